@@ -1,0 +1,28 @@
+package contract
+
+// An Invariant is one guarantee of a contract. Invariants are compared by address.
+type Invariant struct {
+	// Name is stable, and starts with the contract's: "limiter.no-drift".
+	Name string
+	// Guarantee states it in a sentence.
+	Guarantee string
+	// Needs lists the operations that it is about. It is left out for a target
+	// that lacks them all. With none listed it always applies.
+	Needs []*Op
+}
+
+// A Verdict is what a search concluded about one invariant.
+type Verdict string
+
+const (
+	// Held means checked at least once and never broken.
+	Held Verdict = "held"
+	// Violated means broken.
+	Violated Verdict = "violated"
+	// Waived means broken, by a target that waives it.
+	Waived Verdict = "waived"
+	// NotExercised means that it applies but was never put to the test. It is not a pass.
+	NotExercised Verdict = "not-exercised"
+	// Inconclusive means that the harness could not judge. It is not a pass.
+	Inconclusive Verdict = "inconclusive"
+)

@@ -1,0 +1,93 @@
+package contract
+
+import (
+	"iter"
+	"time"
+)
+
+// Horizon bounds the virtual time of a scenario. Steps that would begin after
+// it are not played, and [Run.Sleep] stops at twice as much.
+const Horizon = 100 * 365 * 24 * time.Hour
+
+// A Run is one play of one scenario, inside a testing/synctest bubble. Only
+// Shakedown implements it, and methods may be added.
+//
+// The goroutine that calls Spec.Play is the driver. The methods under "Playing"
+// and "Driving" are for it alone; the rest may be called from any goroutine.
+// State that the driver shares with hooks needs a mutex of its own, never held
+// across a call into the target.
+type Run interface {
+	// Playing.
+
+	// Config returns the scenario's configuration.
+	Config() Args
+	// Refuse says that the target does not take this configuration. The
+	// scenario is counted and skipped, and Play should return.
+	Refuse(err error)
+	// Lacks says that the target does not offer op. Such steps are not
+	// generated or yielded, and invariants that need it are left out.
+	Lacks(op *Op)
+	// Steps yields the steps with repeats unrolled. A [Together] is yielded as
+	// one step: start each of its [Step.Parts] with Go, then Settle.
+	Steps() iter.Seq[*Step]
+	// Round returns how often the body of the innermost repeat around the
+	// current step has been played before, and 0 outside a repeat.
+	Round() int64
+	// Closed says that the target has been shut down and every call has been let
+	// go. A goroutine that remains some virtual minutes after Play is a leak.
+	Closed()
+
+	// Driving.
+
+	// Go calls f on a new goroutine, as any call that may block must be made. In
+	// a [Together] the calls line up, and all start at the next Settle. A panic
+	// that escapes f breaks no-crash.
+	Go(f func())
+	// Settle returns when every other goroutine is blocked. No time passes.
+	Settle()
+	// Sleep settles, lets d pass and settles again.
+	Sleep(d time.Duration)
+	// OnJam sets what to do when a goroutine waits for a mutex, which stops
+	// virtual time: the target may hold that mutex across a hook of ours. The
+	// driver calls release from Settle. It should let held hooks go, and report
+	// whether there were any.
+	OnJam(release func() bool)
+	// Careful reports whether this target has stopped virtual time before. Only
+	// then are jams looked for, and a hook should not be held across a Sleep.
+	Careful() bool
+	// Overdue sets a function that is asked, from outside the bubble, when
+	// virtual time has stopped for good. If it can prove that the target is at
+	// fault, so that no tick of a real clock would help, it says why and at what
+	// time. Otherwise it returns "", and a replay on the real clock decides.
+	Overdue(prove func() (why string, at time.Duration))
+
+	// Judging.
+
+	// Pass counts a check of inv whose precondition arose and that held.
+	Pass(inv *Invariant)
+	// Fail counts a check of inv that did not hold. The message should say what
+	// happened and what was wanted. The scenario goes on.
+	Fail(inv *Invariant, format string, args ...any)
+	// Check calls Pass or Fail, and returns ok.
+	Check(inv *Invariant, ok bool, format string, args ...any) bool
+	// Equal checks that got and want are equal by go-cmp, and shows their diff.
+	Equal(inv *Invariant, what string, got, want any) bool
+	// Stop ends Steps early, for when a failure leaves nothing more to judge.
+	Stop()
+
+	// Telling.
+
+	// Now returns the virtual time since the scenario began.
+	Now() time.Duration
+	// Skip adds d to Now without waking anything, for a target that takes time
+	// as an argument. The next Go, Settle or Sleep makes time.Now catch up.
+	Skip(d time.Duration)
+	// Note adds an event to the timeline. The lane names who acted. The
+	// arguments are formatted later, so they must not change.
+	Note(lane, format string, args ...any)
+	// Tracing reports whether notes are kept, so a hot path can skip making them.
+	Tracing() bool
+	// Spend adds to the estimate of work done (see Spec.StepCost) and shows that
+	// the target is alive. Call it from hooks that run many times in one step.
+	Spend(cost time.Duration)
+}

@@ -1,0 +1,113 @@
+// Package jsonfile reads JSON as editors and shells really save it, and says
+// where it is damaged.
+package jsonfile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Clean returns data as UTF-8 with no byte order mark. It refuses anything but
+// one JSON value, nested at most maxDepth deep, that gives no key twice.
+func Clean(data []byte, maxDepth int) ([]byte, error) {
+	data = toUTF8(data)
+	switch {
+	case len(bytes.TrimSpace(data)) == 0:
+		return nil, errors.New("the file is empty")
+	case !utf8.Valid(data):
+		return nil, errors.New("the file is not text in UTF-8 or UTF-16")
+	}
+	dec := json.NewDecoder(bytes.NewReader(data))
+	dec.UseNumber()
+	err := walk(dec, maxDepth)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("damaged JSON: it ends too soon")
+	} else if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("damaged JSON: %w", err)
+	} else if err == nil && len(bytes.TrimSpace(data[dec.InputOffset():])) > 0 {
+		err = errors.New("damaged JSON: more follows the end")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(data[:dec.InputOffset()], []byte("\n")), err)
+	}
+	return data, nil
+}
+
+func toUTF8(data []byte) []byte {
+	var order binary.ByteOrder
+	switch {
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
+		order = binary.LittleEndian
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
+		order = binary.BigEndian
+	default:
+		return bytes.TrimPrefix(data, []byte("\ufeff"))
+	}
+	units := make([]uint16, len(data)/2-1)
+	for i := range units {
+		units[i] = order.Uint16(data[2+2*i:])
+	}
+	return []byte(string(utf16.Decode(units)))
+}
+
+// walk reads one value. encoding/json would keep the last of two equal keys.
+func walk(dec *json.Decoder, depth int) error {
+	token, err := dec.Token()
+	open, nests := token.(json.Delim)
+	if err != nil || !nests {
+		return err
+	}
+	if depth == 0 {
+		return errors.New("nested deeper than the limit")
+	}
+	seen := map[json.Token]bool{}
+	for dec.More() {
+		if open == '{' {
+			key, err := dec.Token()
+			if err != nil {
+				return err
+			}
+			if seen[key] {
+				return fmt.Errorf("the key %q is given twice", key)
+			}
+			seen[key] = true
+		}
+		if err := walk(dec, depth-1); err != nil {
+			return err
+		}
+	}
+	_, err = dec.Token()
+	return err
+}
+
+// Decode is json.Unmarshal, with errors that do not speak of Go's types.
+func Decode[T any](data []byte, into *T) error {
+	return explain(json.Unmarshal(data, into))
+}
+
+// DecodeStrict is like [Decode], and refuses a key that T does not have.
+func DecodeStrict[T any](data []byte, into *T) error {
+	dec := json.NewDecoder(bytes.NewReader(data))
+	dec.DisallowUnknownFields()
+	return explain(dec.Decode(into))
+}
+
+func explain(err error) error {
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if mismatch.Field == "" {
+			return fmt.Errorf("the file holds a JSON %s, want an object", mismatch.Value)
+		}
+		return fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	}
+	if err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+// Package settings names the environment variables that steer a search. The
+// first three are for users. The rest are how the command talks to the test
+// binaries that it runs.
+package settings
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+)
+
+const (
+	// Seed replaces the fixed seed: a whole number.
+	Seed = "SHAKEDOWN_SEED"
+	// Budget replaces the fixed amount of work by a duration for each target.
+	Budget = "SHAKEDOWN_BUDGET"
+	// InProcess, if true, searches in the test's own process.
+	InProcess = "SHAKEDOWN_INPROCESS"
+
+	// Out names a directory in which each Check keeps a report of its own
+	// target current, in a file of its own that ends in ".json". That report is
+	// Partial until the search has ended.
+	Out = "SHAKEDOWN_OUT"
+	// List, if true, makes Check write its report to Out at once, with the
+	// target and no results, and run nothing.
+	List = "SHAKEDOWN_LIST"
+	// Target makes every Check return at once, but for the target of this name.
+	Target = "SHAKEDOWN_TARGET"
+	// Replay names a scenario file. Check plays that file alone, with no search,
+	// and its report has the timeline whether or not anything was violated.
+	Replay = "SHAKEDOWN_REPLAY"
+)
+
+// DefaultSeed makes a plain go test repeatable.
+const DefaultSeed = 1
+
+// Values is what the environment says.
+type Values struct {
+	Seed                int64
+	Budget              time.Duration
+	InProcess, List     bool
+	Out, Target, Replay string
+}
+
+// Read parses the environment.
+func Read() (Values, error) {
+	v := Values{Seed: DefaultSeed, Out: os.Getenv(Out), Target: os.Getenv(Target), Replay: os.Getenv(Replay)}
+	var err error
+	if text := os.Getenv(Seed); text != "" {
+		if v.Seed, err = strconv.ParseInt(text, 10, 64); err != nil {
+			return v, fmt.Errorf("%s is %q, want a whole number that fits in 64 bits", Seed, text)
+		}
+	}
+	if text := os.Getenv(Budget); text != "" {
+		if v.Budget, err = time.ParseDuration(text); err != nil || v.Budget <= 0 {
+			return v, fmt.Errorf("%s is %q, want a positive duration such as 30s", Budget, text)
+		}
+	}
+	if v.InProcess, err = flag(InProcess); err != nil {
+		return v, err
+	}
+	v.List, err = flag(List)
+	return v, err
+}
+
+func flag(name string) (bool, error) {
+	text := os.Getenv(name)
+	on, err := strconv.ParseBool(text)
+	if err != nil && text != "" {
+		return false, fmt.Errorf("%s is %q, want 1 or 0", name, text)
+	}
+	return on, nil
+}
