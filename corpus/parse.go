@@ -56,8 +56,11 @@ func length(steps []Step) (n float64) {
 // UnmarshalJSON takes strings and numbers alike.
 func (v *Values) UnmarshalJSON(data []byte) error {
 	var members map[string]json.RawMessage
-	if json.Unmarshal(data, &members) != nil || members == nil {
+	if json.Unmarshal(data, &members) != nil {
 		return fmt.Errorf("found %.40s, want an object of names and values", data)
+	}
+	if members == nil {
+		return nil // null, which is how nil Values are written
 	}
 	*v = Values{}
 	for name, raw := range members {

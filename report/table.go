@@ -1,0 +1,147 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/terminal"
+)
+
+// TextOptions says how [Report.WriteText] writes.
+type TextOptions struct {
+	// Color marks the verdicts with ANSI colours.
+	Color bool
+}
+
+// WriteText writes r for a terminal: a table of verdicts under each target, the
+// text of each violation, why any target could not be run, and a last line that
+// sums it up. Control characters in users' text are escaped.
+func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
+	p := page{color: opts.Color}
+	for _, res := range r.Results {
+		p.nameWidth = max(p.nameWidth, len([]rune(res.Invariant)))
+		p.countWidth = max(p.countWidth, len(human.Count(res.Checks)))
+	}
+	sections := r.sections()
+	for _, s := range sections {
+		p.table(s)
+	}
+	for _, res := range r.With(contract.Violated) {
+		p.block(res.String())
+	}
+	for _, s := range sections {
+		if s.Error != "" {
+			p.block("could not be run: " + s.title() + "\n  " + strings.ReplaceAll(strings.TrimSpace(s.Error), "\n", "\n  "))
+		}
+	}
+	p.summary(r, sections)
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+type page struct {
+	strings.Builder
+	color                 bool
+	nameWidth, countWidth int
+}
+
+var verdictStyles = map[contract.Verdict]terminal.Style{
+	contract.Held:         terminal.Green,
+	contract.Violated:     terminal.Red,
+	contract.Waived:       terminal.Dim,
+	contract.NotExercised: terminal.Yellow,
+	contract.Inconclusive: terminal.Yellow,
+}
+
+func (p *page) paint(style terminal.Style, line string) string {
+	return style.Paint(terminal.Line(line), p.color)
+}
+
+func (p *page) table(s section) {
+	fmt.Fprintln(p, p.paint(terminal.Bold, s.title()))
+	if s.Scenarios+s.Refused+s.Discarded > 0 {
+		fmt.Fprintf(p, "  %s\n", p.paint(terminal.Dim, s.effort()))
+	}
+	if s.Error != "" {
+		fmt.Fprintf(p, "  %s (see below)\n", p.paint(terminal.Red, "could not be run"))
+	} else if len(s.results) == 0 {
+		fmt.Fprintf(p, "  %s\n", p.paint(terminal.Yellow, "not searched"))
+	}
+	for _, res := range s.results {
+		verdict := fmt.Sprintf("%-*s", len(contract.NotExercised), res.Verdict)
+		fmt.Fprintf(p, "  %s  %-*s  %*s %s", p.paint(verdictStyles[res.Verdict], verdict),
+			p.nameWidth, terminal.Line(res.Invariant), p.countWidth, human.Count(res.Checks), human.Plural(res.Checks, "check"))
+		if why := cmp.Or(res.Reason, res.Waiver); why != "" && res.Verdict != contract.Held {
+			fmt.Fprintf(p, "  (%s)", terminal.Line(why))
+		}
+		fmt.Fprintln(p)
+	}
+	fmt.Fprintln(p)
+}
+
+// title names the target, or for one that never reported, as much as is known.
+func (s section) title() string {
+	place := strings.TrimSpace(s.Package + " " + s.Test)
+	if s.Name == "" || place == "" {
+		return s.Name + place
+	}
+	return s.Name + " (" + place + ")"
+}
+
+func (s section) effort() string {
+	text := human.Quantity(s.Scenarios, "scenario")
+	if s.Elapsed > 0 {
+		text += " in " + human.Duration(s.Elapsed.Round(10*time.Millisecond))
+	}
+	if s.Simulated > 0 {
+		text += ", the longest " + human.Roughly(s.Simulated) + " of simulated time"
+	}
+	if s.Refused > 0 {
+		text += ", " + human.Count(s.Refused) + " refused"
+	}
+	if s.Discarded > 0 {
+		text += ", " + human.Count(s.Discarded) + " discarded"
+	}
+	return text
+}
+
+func (p *page) block(text string) {
+	headline, rest, _ := strings.Cut(text, "\n")
+	fmt.Fprintf(p, "%s\n%s\n\n", p.paint(terminal.Red, headline), terminal.Text(rest))
+}
+
+func (p *page) summary(r *Report, sections []section) {
+	counts := map[contract.Verdict]int64{}
+	for _, res := range r.Results {
+		counts[res.Verdict]++
+	}
+	var parts []string
+	count := func(n int64, style terminal.Style, what string) {
+		if n > 0 {
+			parts = append(parts, p.paint(style, human.Count(n)+" "+what))
+		}
+	}
+	for _, v := range verdicts {
+		count(counts[v], verdictStyles[v], string(v))
+	}
+	var failed, waiting int64
+	for _, s := range sections {
+		if s.Error != "" {
+			failed++
+		} else if len(s.results) == 0 {
+			waiting++
+		}
+	}
+	count(failed, terminal.Red, human.Plural(failed, "target")+" could not be run")
+	count(waiting, terminal.Yellow, human.Plural(waiting, "target")+" not searched")
+	if r.Partial {
+		fmt.Fprintln(p, p.paint(terminal.Yellow, "The search did not finish: these results are partial."))
+	}
+	fmt.Fprintf(p, "%s, seed %d: %s\n", human.Quantity(int64(len(sections)), "target"), r.Seed,
+		cmp.Or(strings.Join(parts, ", "), "nothing was checked"))
+}
