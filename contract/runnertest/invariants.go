@@ -1,0 +1,202 @@
+package runnertest
+
+import (
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/human"
+)
+
+func (t Target) invariants() []*contract.Invariant {
+	all := []*contract.Invariant{
+		noOverlap, minGap, maxGap, servesTrigger, triggersMerge, neverBlocks, retryAfter, quietStart, noNeedlessRun, stops,
+	}
+	if t.Gap == StartToStart {
+		all = append(all, runsWhenAllowed)
+	}
+	if t.RetriesOnError {
+		all = append(all, retriesOnError)
+	}
+	return all
+}
+
+// Checks call Pass and Fail rather than Check, whose arguments would be
+// allocated on every run.
+
+var noOverlap = &contract.Invariant{
+	Name:      "runner.no-overlap",
+	Guarantee: "A run never starts while another is going on.",
+}
+
+func (l *ledger) checkNoOverlap() {
+	if l.running == 0 {
+		l.r.Pass(noOverlap)
+		return
+	}
+	l.r.Fail(noOverlap, "a run started while the one from %s was still going on", show(l.lastStart))
+}
+
+var minGap = &contract.Invariant{
+	Name:      "runner.min-gap",
+	Guarantee: "Runs are at least Min apart, except for a burst that has been saved up.",
+}
+
+func (l *ledger) checkMinGap(now time.Duration) {
+	switch rested := l.lastEnd + l.Min - tolerance(l.Min); {
+	case l.runs == 0:
+	case now < l.fast.nextToken():
+		l.r.Fail(minGap, "a run started %s after the last one did, %s too soon for min %s and burst %d",
+			show(now-l.lastStart), show(l.fast.nextToken()-now+tolerance(l.Min)), show(l.Min), l.Burst)
+	case l.gap == EndToStart && now < rested:
+		l.r.Fail(minGap, "a run started %s after the last one ended, want at least %s (if Min counts from its start, set Gap: StartToStart)",
+			show(now-l.lastEnd), show(l.Min))
+	default:
+		l.r.Pass(minGap)
+	}
+}
+
+var maxGap = &contract.Invariant{
+	Name:      "runner.max-gap",
+	Guarantee: "The runner never goes longer than Max without a run.",
+}
+
+var servesTrigger = &contract.Invariant{
+	Name:      "runner.serves-trigger",
+	Guarantee: "Every trigger is followed by a run, at once or at most Min after the last run ended.",
+	Needs:     []*contract.Op{opTrigger},
+}
+
+var retryAfter = &contract.Invariant{
+	Name:      "runner.retry-after",
+	Guarantee: "A run follows RetryAfter within the soonest time asked for, once Min allows.",
+	Needs:     []*contract.Op{opRetryAfter},
+}
+
+var retriesOnError = &contract.Invariant{
+	Name:      "runner.retries-on-error",
+	Guarantee: "A run that fails is followed by another within Retry, once Min allows.",
+}
+
+// checkNotLate judges the four invariants above: each demand has its deadline.
+// A missed one is reported once. They pass in [ledger.serve].
+func (l *ledger) checkNotLate(now time.Duration) {
+	for i := range l.demands {
+		d := &l.demands[i]
+		if now <= l.deadline(d) {
+			continue
+		}
+		hint := ""
+		if d.invariant == retriesOnError {
+			hint = " (if errors are not retried, unset RetriesOnError)"
+		}
+		l.r.Fail(d.invariant, "%s was due at %s, but no run had started %s later%s",
+			d.name, show(d.due), show(now-d.due), hint)
+		d.due = never
+	}
+}
+
+var runsWhenAllowed = &contract.Invariant{
+	Name:      "runner.runs-when-allowed",
+	Guarantee: "A trigger that finds a token saved up is served at once, or as soon as the current run ends.",
+	Needs:     []*contract.Op{opTrigger},
+}
+
+func (l *ledger) checkRunsWhenAllowed(now time.Duration) {
+	seen, token := max(l.demands[triggered].due, l.lastEnd), l.slow.nextToken()
+	switch {
+	case l.gap != StartToStart || seen == never || token > seen:
+	case now <= max(seen, token+grace):
+		l.r.Pass(runsWhenAllowed)
+	default:
+		l.r.Fail(runsWhenAllowed, "a trigger waited %s from %s, want no wait: a token was saved up "+
+			"(if Min counts from the end of a run, set Gap: EndToStart; if there is no burst, refuse Burst > 1 in New)",
+			show(now-seen), show(seen))
+	}
+}
+
+var triggersMerge = &contract.Invariant{
+	Name:      "runner.triggers-merge",
+	Guarantee: "Triggers that wait together are served by one run, not by one each.",
+	Needs:     []*contract.Op{opTrigger},
+}
+
+var quietStart = &contract.Invariant{
+	Name:      "runner.quiet-start",
+	Guarantee: "Nothing runs at start-up: the first run waits for a request, or for Max.",
+}
+
+var noNeedlessRun = &contract.Invariant{
+	Name:      "runner.no-needless-run",
+	Guarantee: "Every run has a cause since the last one: a trigger, a retry that is due, or Max having passed.",
+}
+
+// checkCause judges the three invariants above, which share the blame for a run
+// that nothing called for.
+func (l *ledger) checkCause(now time.Duration, caused bool) {
+	switch {
+	case caused && l.runs == 0:
+		l.r.Pass(quietStart)
+	case caused:
+		l.r.Pass(noNeedlessRun)
+	case l.runs == 0:
+		l.r.Fail(quietStart, "the first run started at %s with nothing asked for, want none before %s", show(now), show(l.Max))
+	case l.causes.merged > 0:
+		l.causes.merged--
+		l.r.Fail(triggersMerge, "another run started at %s, for a trigger that an earlier run had served", show(now))
+	case l.lastFailed && !l.retriesOnError:
+		l.r.Fail(noNeedlessRun, "a run started %s after one failed, with nothing asked for (if errors are retried, set RetriesOnError)",
+			show(now-l.lastEnd))
+	default:
+		l.r.Fail(noNeedlessRun, "a run started %s after the last one ended, with nothing asked for or due; want none for %s",
+			show(now-l.lastEnd), show(l.Max))
+	}
+}
+
+// checkMerged is called when the runner has gone a whole period with no run, so
+// that the triggers which should have merged are known to be gone.
+func (l *ledger) checkMerged() {
+	if l.causes.merged > 0 {
+		l.causes.merged = 0
+		l.r.Pass(triggersMerge)
+	}
+}
+
+var neverBlocks = &contract.Invariant{
+	Name:      "runner.never-blocks",
+	Guarantee: "Trigger and RetryAfter return at once, even during a run.",
+	Needs:     []*contract.Op{opTrigger, opRetryAfter},
+}
+
+// checkNeverBlocks is called when nothing can move. It passes in [ledger.returned].
+func (l *ledger) checkNeverBlocks() bool {
+	switch {
+	case l.calls == 0:
+		return true
+	case l.running > 0:
+		l.r.Fail(neverBlocks, "%s blocked during a run, want it to return at once", l.lastCall)
+	default:
+		l.r.Fail(neverBlocks, "%s blocked, want it to return at once", l.lastCall)
+	}
+	return false
+}
+
+var stops = &contract.Invariant{
+	Name:      "runner.stops",
+	Guarantee: "Once cancelled, Loop returns within Min of the last run's end, and nothing runs after that.",
+	Needs:     []*contract.Op{opStop},
+}
+
+func (l *ledger) checkNoRunAfterStop(now time.Duration) bool {
+	if l.stoppedAt == never || now <= min(l.stopDeadline(), max(l.stoppedAt, l.exitedAt)) {
+		return true
+	}
+	l.r.Fail(stops, "a run started %s after the runner was told to stop, want none", show(now-l.stoppedAt))
+	return false
+}
+
+func (l *ledger) checkLoopReturned() {
+	l.r.Check(stops, l.exitedAt <= l.stopDeadline(), "Loop was cancelled at %s and had not returned by %s",
+		show(l.stoppedAt), show(l.stopDeadline()))
+}
+
+func show(d time.Duration) string { return human.Duration(d) }

@@ -1,0 +1,86 @@
+package runnertest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+// A Target is a runner under test. Name and New are required.
+type Target struct {
+	// Name names the target in reports, and the folder of its saved scenarios.
+	Name string
+	// New builds a runner that calls fn. An error refuses the configuration,
+	// which is then counted and skipped.
+	New func(c Config, fn func() error) (Ops, error)
+	// Configs, if set, holds the only configurations to search. Each is also
+	// left idle for a month, or for 300,000 periods if that is shorter.
+	Configs []Config
+	// Waive maps the name of an invariant to the reason why it may be broken.
+	Waive map[string]string
+
+	// Gap says how Config.Min is measured.
+	Gap Gap
+	// RetriesOnError says that a run that fails is followed by another after
+	// Config.Retry. Otherwise an error changes nothing.
+	RetriesOnError bool
+}
+
+// Ops are the operations of one runner. Leave nil those that it does not offer.
+type Ops struct {
+	// Loop serves until its context is cancelled. It is called once, on a
+	// goroutine of its own. If it is nil, New starts a runner that never stops.
+	Loop func(context.Context)
+	// Trigger asks for a run as soon as the rate limit allows.
+	Trigger func()
+	// RetryAfter asks for a run this long after the call. The soonest request
+	// wins, the rate limit still applies, and any run cancels it.
+	RetryAfter func(time.Duration)
+}
+
+// A Gap is a way to measure the least time between runs.
+type Gap int
+
+const (
+	// StartToStart is a token bucket: a run takes a token as it starts, a token
+	// is earned every Min, and up to Burst are kept.
+	StartToStart Gap = iota
+	// EndToStart rests for Min after every run, and has no burst.
+	EndToStart
+)
+
+// Spec makes t a [contract.Target].
+func (t Target) Spec() (*contract.Spec, error) {
+	switch {
+	case t.Name == "":
+		return nil, errors.New("runnertest: the target has no Name")
+	case t.New == nil:
+		return nil, fmt.Errorf("runnertest: target %q has no New", t.Name)
+	case t.Gap != StartToStart && t.Gap != EndToStart:
+		return nil, fmt.Errorf("runnertest: target %q has Gap %d, want StartToStart or EndToStart", t.Name, t.Gap)
+	}
+	var pinned []contract.Args
+	for i, c := range t.Configs {
+		if err := t.validate(c); err != nil {
+			return nil, fmt.Errorf("runnertest: target %q, Configs[%d]: %w", t.Name, i, err)
+		}
+		pinned = append(pinned, c.args())
+	}
+	return &contract.Spec{
+		Name:       t.Name,
+		Contract:   "runner",
+		Invariants: t.invariants(),
+		Waive:      t.Waive,
+		Config:     []*contract.Field{minParam.Field, maxParam.Field, burstParam.Field, retryParam.Field},
+		Pinned:     pinned,
+		Fit:        t.fit,
+		Ops:        allOps,
+		Shutdown:   opStop,
+		DrawConfig: t.drawConfig,
+		DrawSteps:  drawSteps,
+		Play:       t.play,
+	}, nil
+}
