@@ -1,0 +1,156 @@
+// Package engine searches a target for violations, shrinks them and reports
+// them. The three searches differ only in the [Strategy] that they give it.
+//
+// The test's own process directs. Scenarios are played in a worker, which is the
+// same binary run again up to the same call, and is replaced when it crashes.
+package engine
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/settings"
+	"github.com/shakedown/shakedown/report"
+)
+
+// A Strategy calls try with scenario number d.From, then the next and so on,
+// until it returns false. Each must depend on nothing but d and its number.
+type Strategy func(p *play.Plan, d Draw, try func(contract.Scenario) bool)
+
+// A Draw says where in a search to draw scenarios.
+type Draw struct {
+	Seed, From int64
+	Lacking    []string
+}
+
+// Options says how to search. The environment gives the defaults.
+type Options struct {
+	settings.Values
+	// Search names the strategy in reports.
+	Search   string
+	Strategy Strategy
+	// Effort multiplies the fixed amount of work, when there is no Budget.
+	Effort float64
+	// Until ends the search once the invariant of this name is found broken.
+	Until string
+	// Corpus is the directory that holds the saved scenarios of every target.
+	Corpus string
+}
+
+// An Option changes the defaults.
+type Option func(*Options)
+
+// defaultWork is the estimated CPU time of a search with no budget.
+const defaultWork = 2 * time.Second
+
+// Check replays the target's saved scenarios, each as a subtest, and searches in
+// the subtest "search". It saves what it finds, and fails t on a violation.
+func Check(t *testing.T, target contract.Target, opts ...Option) {
+	t.Helper()
+	s, _ := begin(t, target, opts)
+	if s == nil || s.Target != "" && s.Target != s.plan.Name {
+		return
+	}
+	s.publishing, s.saving = s.Out != "", true
+	defer s.end()
+	switch {
+	case s.List:
+		s.listing = true
+	case s.Replay != "":
+		s.alone = true
+		s.replayFile(t, s.Replay)
+	default:
+		s.replaySaved(t)
+		t.Run("search", func(t *testing.T) {
+			t.Helper()
+			s.explore()
+			s.tell(t)
+		})
+	}
+}
+
+// Search searches the target and returns what it found. It neither reads nor
+// saves scenarios, and fails t only if the target cannot be run.
+func Search(t *testing.T, target contract.Target, opts ...Option) *report.Report {
+	t.Helper()
+	return value(t, target, opts, (*search).explore)
+}
+
+// Replay is like [Search], for one given scenario.
+func Replay(t *testing.T, target contract.Target, saved corpus.Scenario, opts ...Option) *report.Report {
+	t.Helper()
+	return value(t, target, opts, func(s *search) {
+		s.alone = true
+		scenario, err := saved.Decode(&s.plan.Spec)
+		if s.fail(err); err == nil {
+			s.replay(scenario)
+		}
+	})
+}
+
+func value(t *testing.T, target contract.Target, opts []Option, do func(*search)) *report.Report {
+	t.Helper()
+	s, earlier := begin(t, target, opts)
+	if s == nil {
+		return earlier
+	}
+	defer s.end()
+	do(s)
+	r := s.report()
+	remember(s.call, r)
+	if why := r.Targets[0].Error; why != "" {
+		t.Fatalf("shakedown: %s could not be run: %s", s.plan.Name, why)
+	}
+	return r
+}
+
+// Probe returns the target's plan, and the operations that it does not offer.
+// To learn those it builds the target a few times, in this process.
+func Probe(t *testing.T, target contract.Target) (*play.Plan, []string) {
+	t.Helper()
+	s := prepare(t, target, []Option{func(o *Options) { o.InProcess = true }})
+	s.probe()
+	return s.plan, s.tally.Lacking
+}
+
+// begin returns the search to run. In a worker it either serves and never
+// returns, or returns what this call gave in the directing process.
+func begin(t *testing.T, target contract.Target, opts []Option) (*search, *report.Report) {
+	t.Helper()
+	s := prepare(t, target, opts)
+	s.call = nextCall(t, s.plan.Name)
+	if IsWorker() {
+		return nil, attend(s.call, s.local)
+	}
+	if !s.InProcess {
+		s.worker = &worker{call: s.call, plan: s.plan}
+	}
+	return s, nil
+}
+
+func prepare(t *testing.T, target contract.Target, opts []Option) *search {
+	t.Helper()
+	env, envErr := settings.Read()
+	o := Options{Values: env, Effort: 1, Corpus: corpus.Root}
+	for _, opt := range opts {
+		opt(&o)
+	}
+	plan, err := play.NewPlan(target)
+	switch {
+	case envErr != nil:
+		err = envErr
+	case err != nil:
+	case !(o.Effort > 0 && o.Effort < 1e6) || o.Budget < 0:
+		err = fmt.Errorf("effort %v and budget %v: want them positive", o.Effort, o.Budget)
+	case o.Until != "" && plan.Invariant(o.Until) == nil:
+		err = fmt.Errorf("target %q has no invariant %q to search until", plan.Name, o.Until)
+	}
+	if err != nil {
+		t.Fatal("shakedown: ", err)
+	}
+	return newSearch(t, plan, o)
+}

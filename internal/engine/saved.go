@@ -1,0 +1,177 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/sim"
+)
+
+// replaySaved replays each saved scenario of the target as a subtest.
+func (s *search) replaySaved(t *testing.T) {
+	t.Helper()
+	paths, err := corpus.Paths(corpus.Dir(s.Corpus, s.plan.Name))
+	if err != nil {
+		s.fileErr = err
+		t.Error("shakedown: ", err)
+	}
+	for _, path := range paths {
+		t.Run(subtest(path), func(t *testing.T) {
+			t.Helper()
+			s.replayFile(t, path)
+		})
+	}
+}
+
+func subtest(path string) string {
+	return strings.ReplaceAll(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), " ", "_")
+}
+
+func (s *search) replayFile(t *testing.T, path string) {
+	t.Helper()
+	scenario, err := s.load(path)
+	if err != nil {
+		s.fileErr = errors.Join(s.fileErr, err)
+		t.Error("shakedown: ", err)
+		return
+	}
+	refused, discarded := s.tally.Refused, s.discarded
+	broken := s.replay(scenario)
+	for _, name := range slices.Sorted(maps.Keys(broken)) {
+		broken[name].path, broken[name].Command = filepath.ToSlash(path), s.command(path)
+		s.tellFound(t, name, broken[name])
+	}
+	switch {
+	case s.err != nil:
+		t.Errorf("shakedown: %s could not be run: %v", s.plan.Name, s.err)
+	case s.alone:
+	case s.tally.Refused > refused:
+		t.Skipf("%s was not replayed: the target refuses its configuration", path)
+	case s.discarded > discarded:
+		t.Skipf("%s was not judged: it stops virtual time", path)
+	}
+}
+
+func (s *search) load(path string) (contract.Scenario, error) {
+	f, err := corpus.Load(path)
+	if err != nil {
+		return contract.Scenario{}, err
+	}
+	if f.Contract != s.plan.Contract {
+		return contract.Scenario{}, fmt.Errorf("%s: saved for the %s contract, but %s is a %s", path, f.Contract, s.plan.Name, s.plan.Contract)
+	}
+	scenario, err := f.Decode(&s.plan.Spec)
+	if err != nil {
+		return scenario, fmt.Errorf("%s: %w", path, err)
+	}
+	return scenario, nil
+}
+
+// replay plays a given scenario as it is, and returns what it broke. One that
+// passes is played again, in case it is a race, for as long as that is cheap.
+func (s *search) replay(scenario contract.Scenario) map[string]*found {
+	// Saved scenarios do not eat into the search, which must not depend on them.
+	before := s.tally.Work
+	defer func() { s.tally.Work = before }()
+	var suspects []*suspect
+	for n := 0; len(suspects) == 0 && n < replays && s.tally.Work-before < slowScenario && !s.halted(); n++ {
+		opts := play.Options{Clock: s.clock, Patience: s.patience, Trace: s.alone && n == 0}
+		out := s.thaw(scenario, s.play(scenario, opts), &opts)
+		if opts.Trace {
+			s.timeline = out.Timeline
+		}
+		if out.Stall != nil {
+			c := s.stalled(scenario, out)
+			if !c.confirm() {
+				s.discarded++
+				s.lastWhere = out.Stall.Where
+				break
+			}
+			suspects, out = append(suspects, c), &play.Outcome{Findings: []play.Finding{c.finding}}
+		} else {
+			for _, f := range out.Findings {
+				suspects = append(suspects, &suspect{search: s, scenario: scenario, finding: f, clock: opts.Clock, cost: out.Work})
+			}
+		}
+		if s.tally.add(s.plan, out); out.Refusal != "" {
+			if s.alone {
+				s.doubt = "the target refuses the scenario's configuration " + out.Refusal
+			}
+			break
+		}
+	}
+	broken := map[string]*found{}
+	for _, c := range suspects {
+		began, name := time.Now(), c.finding.Invariant
+		broken[name] = c.record(c.measure())
+		s.shrinking += time.Since(began)
+		if s.found[name] == nil {
+			s.found[name] = broken[name]
+		}
+	}
+	return broken
+}
+
+func (s *search) save(invariant string, f *found) {
+	file := corpus.File{
+		Package: importPath(), Test: s.t.Name(), Target: s.plan.Name, Contract: s.plan.Contract,
+		Invariant: invariant, Scenario: f.Scenario,
+	}
+	path, err := file.Save(s.Corpus)
+	if err != nil {
+		f.Message += fmt.Sprintf("\n(the scenario could not be saved: %v)", err)
+		return
+	}
+	f.path, f.Command = filepath.ToSlash(path), s.command(path)
+}
+
+// command returns the shell command that replays the saved file.
+func (s *search) command(path string) string {
+	pattern := regexp.QuoteMeta(s.t.Name() + "/" + subtest(path))
+	race := ""
+	if sim.Slowdown > 1 {
+		race = "-race "
+	}
+	return fmt.Sprintf("go test %s-run %s %s", race, shellQuote(pattern), shellQuote(packageDir()))
+}
+
+var shellSafe = regexp.MustCompile(`^\.[\w./-]*$`)
+
+func shellQuote(s string) string {
+	if shellSafe.MatchString(s) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+// startDir is the package's directory, wherever a test has moved to since.
+var startDir, _ = os.Getwd()
+
+// packageDir returns the package's directory from the root of its module.
+func packageDir() string {
+	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return "." + filepath.ToSlash(strings.TrimPrefix(startDir, dir))
+		}
+	}
+	return "."
+}
+
+func importPath() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return strings.TrimSuffix(info.Path, ".test")
+	}
+	return ""
+}

@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/settings"
+)
+
+const (
+	// exitGrace is how long a worker gets for the test's clean-ups.
+	exitGrace = 5 * time.Second
+	// crashCost is the estimated CPU time of starting a worker anew.
+	crashCost = 10 * time.Millisecond
+)
+
+// A worker is the directing side of the process that plays scenarios. It starts
+// one whenever there is none.
+type worker struct {
+	call call
+	plan *play.Plan
+
+	cmd            *exec.Cmd
+	in             io.WriteCloser
+	out            *bufio.Reader
+	stdout, stderr *tail
+	progress       *os.File
+}
+
+func (w *worker) do(req request) response {
+	if w.cmd == nil {
+		if err := w.start(); err != nil {
+			return response{Error: fmt.Sprintf("starting a worker: %v\n"+
+				"A worker runs the test again up to this call, so the test must get there the same way each time. "+
+				"%s=1 searches without one.", err, settings.InProcess)}
+		}
+	}
+	var resp response
+	if json.NewEncoder(w.in).Encode(req) == nil && read(w, &resp) {
+		if resp.Littered {
+			w.stop()
+		}
+		return resp
+	}
+	var number [8]byte
+	_, _ = w.progress.ReadAt(number[:], 0) // it stays 0 if no batch had begun
+	exit := w.stop()
+	message, stacks := crash(w.stderr.String(), exit)
+	return response{
+		Next: max(req.Batch.From, int64(binary.BigEndian.Uint64(number[:]))) + 1,
+		Outcome: &play.Outcome{
+			Findings: []play.Finding{{Invariant: w.plan.NoCrash.Name, Message: message, Stacks: stacks, Step: -1}},
+			Work:     crashCost,
+		},
+	}
+}
+
+func (w *worker) start() error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(self, workerArgs(w.call.Test)...)
+	cmd.Dir = startDir
+	// A data race ends the worker, and so is shrunk like any other crash.
+	cmd.Env = append(cmd.Environ(), workerEnv+"=1", "GOTRACEBACK=single",
+		"GORACE="+os.Getenv("GORACE")+" halt_on_error=1 atexit_sleep_ms=0 log_path=stderr")
+	cmd.WaitDelay = time.Second
+	w.stdout, w.stderr = &tail{}, &tail{}
+	cmd.Stderr = w.stderr
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	w.cmd, w.in, w.out = cmd, in, bufio.NewReader(out)
+	if w.progress, err = os.CreateTemp("", "shakedown-"); err != nil {
+		return errors.Join(err, w.stop())
+	}
+	for arrived := (call{}); read(w, &arrived); {
+		if arrived == w.call {
+			return json.NewEncoder(w.in).Encode(greeting{Progress: w.progress.Name()})
+		}
+		if json.NewEncoder(w.in).Encode(greeting{Result: recall(arrived)}) != nil {
+			break
+		}
+	}
+	exit := cmp.Or(w.stop(), errors.New("exit status 0"))
+	return fmt.Errorf("it ended before it came to this call (%w):\n%s%s", exit, w.stdout, w.stderr)
+}
+
+// read returns the worker's next message, or false if it has ended.
+func read[T call | response](w *worker, into *T) bool {
+	for {
+		line, err := w.out.ReadBytes('\n')
+		if err != nil {
+			return false
+		}
+		if message, ours := bytes.CutPrefix(line, []byte(marker)); ours {
+			return json.Unmarshal(message, into) == nil
+		}
+		_, _ = w.stdout.Write(line)
+	}
+}
+
+// stop ends the process, if there is one, and returns how it exited.
+func (w *worker) stop() error {
+	cmd := w.cmd
+	if cmd == nil {
+		return nil
+	}
+	w.cmd = nil
+	_ = w.in.Close()
+	kill := time.AfterFunc(exitGrace, func() { _ = cmd.Process.Kill() })
+	defer kill.Stop()
+	_, _ = io.Copy(w.stdout, w.out)
+	err := cmd.Wait()
+	if w.progress != nil {
+		_ = w.progress.Close()
+		_ = os.Remove(w.progress.Name())
+	}
+	return err
+}
+
+// workerArgs returns this process's own arguments, so that the test's flags and
+// coverage carry over, with the testing package told to run one test once.
+func workerArgs(test string) []string {
+	levels := strings.Split(test, "/")
+	for i, name := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(name) + "$"
+	}
+	overrides := []string{"-test.run=" + strings.Join(levels, "/"), "-test.count=1", "-test.timeout=0", "-test.v=false", "-test.paniconexit0=false"}
+	for _, name := range strings.Fields("skip bench fuzz cpu testlogfile coverprofile cpuprofile memprofile blockprofile mutexprofile trace") {
+		overrides = append(overrides, "-test."+name+"=")
+	}
+	args := slices.Clone(os.Args[1:])
+	end := max(0, len(args)-flag.NArg())
+	if end > 0 && args[end-1] == "--" {
+		end--
+	}
+	return slices.Insert(args, end, overrides...)
+}

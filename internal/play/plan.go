@@ -1,0 +1,138 @@
+// Package play is the one way to run a scenario against a target.
+package play
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+// A Plan is a Spec that has been validated and given the invariants that every
+// contract shares.
+type Plan struct {
+	contract.Spec
+	NoCrash, NoDeadlock, NoSpin *contract.Invariant
+	// NoLeak is nil for a contract with no Shutdown.
+	NoLeak *contract.Invariant
+}
+
+// NewPlan returns the plan for a target, or what is wrong with the target.
+func NewPlan(target contract.Target) (*Plan, error) {
+	if target == nil {
+		return nil, errors.New("the target is nil")
+	}
+	spec, err := target.Spec()
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{Spec: *spec}
+	p.Invariants = slices.Clone(p.Invariants)
+	common := func(name, guarantee string, needs ...*contract.Op) *contract.Invariant {
+		inv := &contract.Invariant{Name: p.Contract + "." + name, Guarantee: guarantee, Needs: needs}
+		p.Invariants = append(p.Invariants, inv)
+		return inv
+	}
+	p.NoCrash = common("no-crash", "It never panics, hits a fatal error, has a data race or ends the process.")
+	p.NoDeadlock = common("no-deadlock", "It never blocks for good.")
+	p.NoSpin = common("no-spin", "It never burns CPU without making progress.")
+	if p.Shutdown != nil {
+		p.NoLeak = common("no-goroutine-leak", "Once it is shut down, none of its goroutines remain.", p.Shutdown)
+	}
+	if p.StepCost <= 0 {
+		p.StepCost = 100 * time.Nanosecond
+	}
+	if err := p.validate(); err != nil {
+		return nil, fmt.Errorf("target %q: %w", p.Name, err)
+	}
+	return p, nil
+}
+
+func (p *Plan) validate() error {
+	switch {
+	case strings.TrimSpace(p.Name) == "":
+		return errors.New("it needs a Name")
+	case p.Contract == "" || p.Play == nil || len(p.Ops) == 0:
+		return errors.New("its Spec needs a Contract, Ops and Play")
+	}
+	invariants := names(p.Invariants, func(inv *contract.Invariant) string { return inv.Name })
+	fields := func(fs []*contract.Field) []string { return names(fs, func(f *contract.Field) string { return f.Name }) }
+	errs := []error{
+		distinct("invariant", invariants),
+		distinct("field", fields(p.Config)),
+		distinct("op", append(names(p.Ops, func(op *contract.Op) string { return op.Name }), "repeat", "together")),
+	}
+	for _, op := range p.Ops {
+		errs = append(errs, distinct("field of "+op.Name, append(fields(op.Fields), "do")))
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Waive)) {
+		if !slices.Contains(invariants, name) {
+			errs = append(errs, fmt.Errorf("it waives %q, which is not one of its invariants: %s", name, strings.Join(invariants, ", ")))
+		} else if strings.TrimSpace(p.Waive[name]) == "" {
+			errs = append(errs, fmt.Errorf("it waives %q without a reason", name))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func names[T any](items []T, name func(T) string) []string {
+	out := make([]string, len(items))
+	for i, item := range items {
+		out[i] = name(item)
+	}
+	return out
+}
+
+func distinct(what string, names []string) error {
+	for i, name := range names {
+		if name == "" || slices.Contains(names[:i], name) {
+			return fmt.Errorf("the %s name %q is empty, reserved or used twice", what, name)
+		}
+	}
+	return nil
+}
+
+// Applies reports whether inv is about something that the target offers.
+func Applies(inv *contract.Invariant, lacking []string) bool {
+	return len(inv.Needs) == 0 ||
+		slices.ContainsFunc(inv.Needs, func(op *contract.Op) bool { return !slices.Contains(lacking, op.Name) })
+}
+
+// Fitted returns the valid configuration nearest to config.
+func (p *Plan) Fitted(config contract.Args) contract.Args {
+	if p.Fit == nil {
+		return config
+	}
+	return p.Fit(config)
+}
+
+// Draw generates the scenario with this index from rng. Pinned configurations
+// take turns.
+func (p *Plan) Draw(rng *rand.Rand, index int64, lacking []string) contract.Scenario {
+	g := &contract.Gen{Rand: rng, Index: index, Lacking: lacking}
+	switch n := int64(len(p.Pinned)); {
+	case n > 0:
+		g.Config, g.Index, g.Pinned = p.Pinned[index%n], index/n, true
+	case p.DrawConfig != nil:
+		g.Config = p.Fitted(p.DrawConfig(g))
+	default:
+		g.Config = p.Fitted(g.Args(p.Config...))
+	}
+	if p.DrawSteps == nil {
+		return contract.Scenario{Config: g.Config, Steps: g.Steps(p.Ops...)}
+	}
+	return contract.Scenario{Config: g.Config, Steps: p.DrawSteps(g)}
+}
+
+// Invariant returns the invariant of this name, or nil.
+func (p *Plan) Invariant(name string) *contract.Invariant {
+	if i := slices.IndexFunc(p.Invariants, func(inv *contract.Invariant) bool { return inv.Name == name }); i >= 0 {
+		return p.Invariants[i]
+	}
+	return nil
+}

@@ -1,0 +1,183 @@
+package play
+
+import (
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/sim"
+	"github.com/shakedown/shakedown/report"
+)
+
+// scenarioCost is the estimated CPU time of drawing and playing an empty scenario.
+const scenarioCost = 40 * time.Microsecond
+
+// Options says how to play a scenario.
+type Options struct {
+	Clock sim.Clock
+	// Patience is the CPU time without progress that counts as a spin.
+	Patience time.Duration
+	// Allowance, if set, ends the steps early once so much work is done, or once
+	// the target proves far slower than estimated.
+	Allowance time.Duration
+	// Until ends the steps when the invariant of this name breaks.
+	Until string
+	// Trace keeps a timeline.
+	Trace bool
+}
+
+// An Outcome is what one play showed. It crosses from a worker as JSON.
+type Outcome struct {
+	// Checks counts, for each of the plan's invariants, the times it was checked.
+	Checks []int64
+	// Findings holds the first failure of each invariant that broke.
+	Findings []Finding
+	// Stall is set if the play was abandoned with no proof of a fault.
+	Stall *sim.Stall
+	// Refusal is the target's reason for not taking the configuration.
+	Refusal string
+	Lacking []string
+
+	Steps     int64
+	Simulated time.Duration
+	// Work is the estimate of CPU time, or the real figure for a play that was
+	// far slower than estimated.
+	Work     time.Duration
+	Timeline []report.Event
+	// Litter weighs what the play left behind in its process; see [MaxLitter].
+	Litter int
+	// Spinning says that a goroutine was left burning CPU.
+	Spinning bool
+}
+
+// MaxLitter is the total of Outcome.Litter at which a process should be replaced.
+// Blocked goroutines cost memory and slow down every look at the stacks, and
+// one that spins takes a core.
+const MaxLitter = 400
+
+// A Finding is one broken invariant.
+type Finding struct {
+	Invariant       string
+	Message, Stacks string
+	At              time.Duration
+	// Step is how many steps had begun, or -1 if that is not known.
+	Step int64
+}
+
+// Finding returns the finding for the named invariant, or nil.
+func (o *Outcome) Finding(invariant string) *Finding {
+	if i := slices.IndexFunc(o.Findings, func(f Finding) bool { return f.Invariant == invariant }); i >= 0 {
+		return &o.Findings[i]
+	}
+	return nil
+}
+
+// Run plays s in this process.
+func (p *Plan) Run(t *testing.T, s contract.Scenario, opts Options) Outcome {
+	r := &run{plan: p, scenario: s, opts: opts, checks: make([]atomic.Int64, len(p.Invariants))}
+	r.Options = sim.Options{
+		Clock:      opts.Clock,
+		StepCost:   p.StepCost,
+		Patience:   opts.Patience * sim.Slowdown,
+		Hurry:      opts.Allowance > 0,
+		LongTimers: len(p.Pinned) > 0,
+	}
+	end := sim.Run(t, &r.World, func() {
+		p.Play(r)
+		r.played.Store(int64(r.Now()))
+	})
+	stall := r.conclude(end)
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	out := Outcome{
+		Checks:    make([]int64, len(r.checks)),
+		Findings:  slices.Clone(r.findings),
+		Stall:     stall,
+		Refusal:   r.refusal,
+		Lacking:   names(r.lacking, func(op *contract.Op) string { return op.Name }),
+		Steps:     r.World.Steps(),
+		Simulated: r.simulated(),
+		Work:      scenarioCost + r.Work(),
+		Timeline:  r.timeline.events(),
+		Litter:    litter(end, opts.Clock),
+		Spinning:  end.Stall != nil && end.Stall.Spin,
+	}
+	if cpu := end.CPU / sim.Slowdown; end.Stall == nil && cpu > 10*time.Millisecond+10*out.Work {
+		out.Work = cpu
+	}
+	for i := range r.checks {
+		out.Checks[i] = r.checks[i].Load()
+	}
+	return out
+}
+
+func (r *run) simulated() time.Duration {
+	if d := r.played.Load(); d > 0 {
+		return time.Duration(d)
+	}
+	return r.Reached()
+}
+
+// conclude judges the invariants that every contract shares, and returns a
+// stall that is left unexplained.
+func (r *run) conclude(end sim.Ending) *sim.Stall {
+	p := r.plan
+	r.mu.Lock()
+	refused, prove := r.refusal != "", r.overdue
+	r.mu.Unlock()
+	switch {
+	case r.Clock == sim.Real:
+		return end.Stall
+	case end.Panic != nil:
+		// A lock that the panic left held, or a goroutine left waiting, is no news.
+		r.record(p.NoCrash, *end.Panic, r.simulated())
+	case end.Deadlock != nil:
+		r.record(p.NoDeadlock, *end.Deadlock, r.simulated())
+	case end.Stall != nil:
+		if prove == nil {
+			return end.Stall
+		}
+		why, at := prove()
+		if why == "" {
+			return end.Stall
+		}
+		r.played.Store(int64(at))
+		r.record(p.Stalled(end.Stall), sim.Trouble{Message: why, Stacks: end.Stall.Stacks}, at)
+	case !refused:
+		r.Pass(p.NoCrash)
+		r.Pass(p.NoDeadlock)
+		r.Pass(p.NoSpin)
+		if p.NoLeak == nil || !r.shutDown.Load() || r.stopped.Load() || r.Cut() {
+			break
+		}
+		if end.Leak != nil {
+			r.record(p.NoLeak, *end.Leak, r.simulated())
+		} else {
+			r.Pass(p.NoLeak)
+		}
+	}
+	return nil
+}
+
+// Stalled returns the invariant that the stall breaks, if it is confirmed.
+func (p *Plan) Stalled(stall *sim.Stall) *contract.Invariant {
+	if stall.Spin {
+		return p.NoSpin
+	}
+	return p.NoDeadlock
+}
+
+func litter(end sim.Ending, clock sim.Clock) int {
+	switch {
+	case clock == sim.Real, end.Stall != nil && end.Stall.Spin:
+		return MaxLitter
+	case end.Stall != nil, end.Deadlock != nil, end.Leak != nil && (end.Leak.Message != "" || clock == sim.Careful):
+		return MaxLitter / 16
+	case end.Leak != nil:
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,183 @@
+package play
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/sim"
+)
+
+// run implements contract.Run, which documents its methods. Its World does the
+// driving and keeps the time.
+type run struct {
+	sim.World
+	plan     *Plan
+	scenario contract.Scenario
+	opts     Options
+	round    int64
+
+	checks                  []atomic.Int64
+	stopped, done, shutDown atomic.Bool
+	played                  atomic.Int64 // the time at which Play returned
+
+	mu       sync.Mutex
+	findings []Finding
+	refusal  string
+	lacking  []*contract.Op // written by the driver alone, which reads it freely
+	overdue  func() (string, time.Duration)
+	timeline timeline
+}
+
+func (r *run) Config() contract.Args     { return r.scenario.Config }
+func (r *run) Round() int64              { return r.round }
+func (r *run) Careful() bool             { return r.Clock != sim.Fast }
+func (r *run) OnJam(release func() bool) { r.World.OnJam = release }
+func (r *run) Tracing() bool             { return r.opts.Trace }
+
+func (r *run) Refuse(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.refusal = fmt.Sprintf("(%v): %v", r.scenario.Config, err)
+}
+
+func (r *run) Lacks(op *contract.Op) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lacking = append(r.lacking, op)
+}
+
+func (r *run) Overdue(prove func() (string, time.Duration)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.overdue = prove
+}
+
+func (r *run) Closed() {
+	r.shutDown.Store(true)
+	r.World.Closed()
+}
+
+func (r *run) Stop() {
+	// Timing is loose on the real clock, so a failure there means nothing.
+	if r.Clock != sim.Real {
+		r.stopped.Store(true)
+		r.done.Store(true)
+	}
+}
+
+func (r *run) Steps() iter.Seq[*contract.Step] {
+	return func(yield func(*contract.Step) bool) {
+		if r.walk(r.scenario.Steps, 0, yield) {
+			r.Step(false) // recovery is a step too, so that a failure in it is placed after the last
+		}
+		r.round = 0
+		r.Linger()
+	}
+}
+
+func (r *run) walk(steps []contract.Step, round int64, yield func(*contract.Step) bool) bool {
+	for i := range steps {
+		step := &steps[i]
+		if step.IsRepeat() {
+			for n := range step.Times {
+				if !r.walk(step.Steps, round*step.Times+n, yield) {
+					return false
+				}
+			}
+			continue
+		}
+		if r.done.Load() || r.Over() || r.Reached() > contract.Horizon || r.opts.Allowance > 0 && r.Work() > r.opts.Allowance {
+			return false
+		}
+		r.round = round
+		r.Step(step.IsTogether())
+		if step = r.offered(step); step != nil && !yield(step) {
+			return false
+		}
+	}
+	return true
+}
+
+// offered returns step without what the target lacks, or nil if that is all of it.
+func (r *run) offered(step *contract.Step) *contract.Step {
+	lacks := func(s contract.Step) bool { return slices.Contains(r.lacking, s.Op) }
+	if slices.Contains(r.lacking, step.Op) {
+		return nil
+	}
+	if slices.ContainsFunc(step.Steps, lacks) {
+		return new(contract.Together(slices.DeleteFunc(slices.Clone(step.Steps), lacks)...))
+	}
+	return step
+}
+
+func (r *run) Pass(inv *contract.Invariant) {
+	i := slices.Index(r.plan.Invariants, inv)
+	if i < 0 {
+		panic(fmt.Sprintf("the contract checks %s, which is not among its Spec's Invariants", inv.Name))
+	}
+	if !r.Cut() {
+		r.checks[i].Add(1)
+	}
+}
+
+func (r *run) Fail(inv *contract.Invariant, format string, args ...any) {
+	if r.Clock == sim.Real || r.Cut() {
+		return
+	}
+	r.mu.Lock()
+	known := r.broken(inv)
+	r.mu.Unlock()
+	if known {
+		r.Pass(inv) // counts the check, and saves formatting a message that is not kept
+		return
+	}
+	r.record(inv, sim.Trouble{Message: fmt.Sprintf(format, args...)}, r.Now())
+}
+
+func (r *run) broken(inv *contract.Invariant) bool {
+	return slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Invariant == inv.Name })
+}
+
+func (r *run) record(inv *contract.Invariant, trouble sim.Trouble, at time.Duration) {
+	r.Pass(inv)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.broken(inv) {
+		return
+	}
+	r.findings = append(r.findings, Finding{inv.Name, trouble.Message, trouble.Stacks, at, r.World.Steps()})
+	if inv.Name == r.opts.Until {
+		r.done.Store(true)
+		r.timeline.ended = true
+	}
+}
+
+func (r *run) Check(inv *contract.Invariant, ok bool, format string, args ...any) bool {
+	if ok {
+		r.Pass(inv)
+	} else {
+		r.Fail(inv, format, args...)
+	}
+	return ok
+}
+
+func (r *run) Equal(inv *contract.Invariant, what string, got, want any) bool {
+	diff := cmp.Diff(want, got)
+	return r.Check(inv, diff == "", "%s (-want +got):\n%s", what, diff)
+}
+
+func (r *run) Note(lane, format string, args ...any) {
+	if r.opts.Trace {
+		at := r.Now()
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.timeline.add(note{at, lane, format, args})
+	}
+}

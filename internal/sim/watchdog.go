@@ -1,0 +1,116 @@
+package sim
+
+import (
+	"time"
+)
+
+const (
+	tick = 3 * time.Millisecond
+	// outsideWait is how long a run may wait for something that is not in its
+	// bubble, such as a socket, and syscallWait how long for a system call.
+	outsideWait = 2 * time.Second
+	syscallWait = 30 * time.Second
+)
+
+// A lull is a stretch of real time without progress.
+type lull struct {
+	work  time.Duration
+	began time.Time
+	cpu   time.Duration
+}
+
+func (w *World) newLull() lull { return lull{w.Work(), time.Now(), CPUTime()} }
+
+// watch waits for a run in virtual time to end, and abandons it if it stalls.
+// It judges by stacks and CPU time, so a loaded machine does not look like a stall.
+func (w *World) watch(done <-chan Ending) (end Ending) {
+	timer := time.NewTimer(tick)
+	defer timer.Stop()
+	select {
+	case end = <-done:
+		return end
+	case <-timer.C:
+	}
+	first := w.newLull()
+	defer func() { end.CPU = CPUTime() - first.cpu }()
+	for current, jams := first, 0; ; {
+		timer.Reset(tick)
+		select {
+		case end = <-done:
+			return end
+		case <-timer.C:
+		}
+		if w.Hurry && CPUTime()-first.cpu > Slowdown*(40*time.Millisecond+20*w.Work()) {
+			w.late.Store(true)
+		}
+		if w.Work() != current.work {
+			current, jams = w.newLull(), 0
+			continue
+		}
+		all := snapshot()[1:]
+		members := w.members(all)
+		busy, waited := members.any(goroutine.busy), time.Since(current.began)
+		if jams++; all.any(goroutine.busy) || !members.any(goroutine.onMutex) {
+			jams = 0
+		}
+		spin := busy && CPUTime()-current.cpu > w.Patience
+		stalled := spin || jams == 2 || !busy && waited > outsideWait || waited > syscallWait
+		if stalled && len(members) > 0 && len(done) == 0 && w.Work() == current.work {
+			w.abandoned.Store(true)
+			return Ending{Stall: stallOf(members, spin)}
+		}
+	}
+}
+
+// What it takes to confirm a stall on the real clock.
+const (
+	realLimit = 6 * time.Second
+	// A spin that merely waits for the clock to tick is over in microseconds.
+	spinProof = 30 * time.Millisecond
+	// A deadlock is certain sooner when no goroutine could be waiting for a timer.
+	deadlockProof      = 250 * time.Millisecond
+	timedDeadlockProof = 2 * time.Second
+)
+
+// watchReal follows a run on the real clock, and returns a Stall only for a spin
+// or a deadlock that lasts.
+func (w *World) watchReal(done <-chan Ending) Ending {
+	defer w.abandoned.Store(true)
+	var (
+		began              = time.Now()
+		spinning, stuck    = w.newLull(), w.newLull()
+		samples, busyCount int
+	)
+	for time.Since(began) < realLimit {
+		time.Sleep(tick)
+		if time.Since(began) > 2*realBudget {
+			w.late.Store(true)
+		}
+		finished := len(done) > 0
+		members := w.members(snapshot()[1:])
+		busy, jammed := members.any(goroutine.busy), members.any(goroutine.onMutex)
+		sleeping := members.any(goroutine.asleep)
+		timed := members.any(goroutine.maybeOnTimer)
+		if finished && !busy && (!jammed || sleeping && time.Since(began) > 2*realBudget || timed && w.LongTimers) {
+			break
+		}
+
+		if samples++; busy {
+			busyCount++
+		}
+		if w.Work() != spinning.work || busyCount*5 < samples*4 {
+			spinning, samples, busyCount = w.newLull(), 0, 0
+		}
+		if burnt := CPUTime() - spinning.cpu; busy && samples >= 8 && burnt > spinProof && burnt > time.Since(spinning.began)/4 {
+			return Ending{Stall: stallOf(members, true)}
+		}
+
+		if w.Work() != stuck.work || sleeping || timed && w.LongTimers || busy && !jammed {
+			stuck = w.newLull()
+		}
+		if waited := time.Since(stuck.began); !busy && (waited > timedDeadlockProof || waited > deadlockProof && !timed) {
+			return Ending{Stall: stallOf(members, false)}
+		}
+	}
+	return Ending{}
+}

@@ -1,0 +1,202 @@
+package sim
+
+import (
+	"runtime"
+	"sync/atomic"
+	"testing/synctest"
+	"time"
+)
+
+// Estimates of CPU time, from which a search of fixed size reckons its work.
+const (
+	goCost     = 1500 * time.Nanosecond
+	settleCost = 700 * time.Nanosecond
+	sleepCost  = 1200 * time.Nanosecond
+	pollCost   = 150 * time.Microsecond
+)
+
+const (
+	// endOfTime keeps the bubble's clock, which starts in 2000, short of the
+	// overflow in 2262.
+	endOfTime = 200 * 365 * 24 * time.Hour
+	// A run on the real clock sleeps realBudget in all, and after that at most
+	// realNap at a time.
+	realBudget = 700 * time.Millisecond
+	realNap    = 10 * time.Millisecond
+)
+
+// A World is the clock and the goroutines of one run. Its methods mirror those
+// of contract.Run, which documents them.
+type World struct {
+	Options
+	// OnJam lets go of held hooks, and reports whether there were any.
+	OnJam func() bool
+
+	start  time.Time
+	racing bool
+	lineup []func()
+	giveUp chan<- Ending
+	before map[int64]bool // the goroutines that were there before a Real run
+
+	// The watchdog reads these while the driver runs.
+	bubble, steps, spent, slept, skipped atomic.Int64
+	closed, returned                     atomic.Bool
+	late, cut, abandoned                 atomic.Bool
+	panicked                             atomic.Pointer[Trouble]
+	// calls orders a finished call before the next poll, for the race detector.
+	calls atomic.Int64
+}
+
+// Step counts a step. A racing one holds back its calls until the next Settle.
+func (w *World) Step(racing bool) {
+	w.steps.Add(1)
+	w.racing = racing
+}
+
+// Steps returns how many steps have begun.
+func (w *World) Steps() int64 { return w.steps.Load() }
+
+// Spend adds to the work done.
+func (w *World) Spend(cost time.Duration) { w.spent.Add(int64(cost)) }
+
+// Work returns the estimate of work done. It grows whenever there is progress.
+func (w *World) Work() time.Duration {
+	return time.Duration(w.steps.Load())*w.StepCost + time.Duration(w.spent.Load())
+}
+
+// Over reports whether no further step should begin.
+func (w *World) Over() bool { return w.late.Load() || w.panicked.Load() != nil }
+
+// Cut reports whether a sleep was cut short, so that times no longer add up.
+func (w *World) Cut() bool { return w.cut.Load() }
+
+// Closed says that no goroutine should outlive the run.
+func (w *World) Closed() { w.closed.Store(true) }
+
+// Now returns the time since the run began. Only the run's goroutines may call it.
+func (w *World) Now() time.Duration { return time.Since(w.start) + time.Duration(w.skipped.Load()) }
+
+// Reached returns the time that the driver has slept to, or is sleeping to.
+func (w *World) Reached() time.Duration { return time.Duration(w.slept.Load() + w.skipped.Load()) }
+
+// Skip adds d to the time, and leaves the sleeping for later.
+func (w *World) Skip(d time.Duration) {
+	w.skipped.Add(int64(min(max(d, 0), endOfTime-w.Reached())))
+}
+
+func (w *World) catchUp() {
+	if w.skipped.Load() > 0 {
+		w.Sleep(0)
+	}
+}
+
+// Go calls f on a goroutine of the run.
+func (w *World) Go(f func()) {
+	w.catchUp()
+	w.Spend(goCost)
+	if w.racing {
+		w.lineup = append(w.lineup, f)
+		return
+	}
+	go w.call(f)
+}
+
+func (w *World) call(f func()) {
+	defer w.calls.Add(1)
+	w.guard(f)
+}
+
+// Settle returns when every other goroutine of the run is blocked.
+func (w *World) Settle() {
+	w.catchUp()
+	w.startRace()
+	w.Spend(settleCost)
+	if w.Clock == Fast {
+		synctest.Wait()
+	} else {
+		w.poll()
+	}
+	if w.abandoned.Load() {
+		select {}
+	}
+}
+
+// Sleep lets d pass, and settles.
+func (w *World) Sleep(d time.Duration) {
+	w.Skip(d)
+	d = time.Duration(w.skipped.Swap(0))
+	if w.Clock != Fast || len(w.lineup) > 0 {
+		w.Settle()
+	}
+	slept := time.Duration(w.slept.Add(int64(d))) - d
+	w.Spend(sleepCost)
+	switch w.Clock {
+	case Fast:
+		time.Sleep(d)
+	case Careful:
+		w.sleepInStages(d)
+	case Real:
+		time.Sleep(min(d, max(realBudget-slept, realNap)))
+	}
+	w.Settle()
+}
+
+// Linger gives a spin on the real clock time to show, before recovery ends it.
+func (w *World) Linger() {
+	if w.Clock == Real {
+		time.Sleep(4 * spinProof)
+	}
+}
+
+// sleepInStages shows progress as time passes. A target with a fast ticker can
+// take minutes over a virtual month, which must not be mistaken for a spin. Each
+// stage is as long as all before it, so it costs no more than they did.
+func (w *World) sleepInStages(d time.Duration) {
+	for stage := time.Microsecond; d > 0; stage *= 2 {
+		if w.late.Load() {
+			w.cut.Store(true)
+			return
+		}
+		stage = min(stage, d)
+		time.Sleep(stage)
+		d -= stage
+		w.Spend(1)
+	}
+}
+
+// poll settles by reading stacks until none of the run's goroutines is busy.
+func (w *World) poll() {
+	const patience = 100 // polls before a busy goroutine is taken to be waiting for a hook
+	w.Spend(pollCost)
+	defer w.calls.Load()
+	for polls := 1; !w.abandoned.Load(); polls++ {
+		if w.Clock == Real {
+			time.Sleep(min(time.Duration(polls)*100*time.Microsecond, 5*time.Millisecond))
+		}
+		runtime.Gosched()
+		all := snapshot()[1:] // the first is the caller
+		members := w.members(all)
+		switch jammed := members.any(goroutine.onMutex); {
+		case members.any(goroutine.busy):
+			if polls%patience == 0 {
+				w.unjam()
+			}
+		case !jammed:
+			return
+		case w.Clock == Careful && all.any(goroutine.busy) && polls < patience:
+			// The holder may be outside the bubble, and about to let go.
+		case w.unjam():
+			polls = 0
+		case w.Clock == Real:
+			return
+		default:
+			w.giveUp <- Ending{Stall: stallOf(members, false)}
+			select {}
+		}
+	}
+}
+
+func (w *World) unjam() bool {
+	w.calls.Load()
+	return w.OnJam != nil && w.OnJam()
+}

@@ -1,0 +1,68 @@
+package props
+
+import (
+	"math"
+	mathrand "math/rand"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/leanovate/gopter"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/engine"
+	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/shrink"
+)
+
+// Gen returns the generator that [Check] draws from, for properties of your own.
+// Its values are of type [contract.Scenario], grow with gopter's size, and shrink.
+// To play one, pass it through corpus.Encode to [Replay].
+//
+// Gen builds the target a few times, in this process, to learn what it offers.
+func Gen(t *testing.T, target contract.Target) gopter.Gen {
+	t.Helper()
+	return scenarios(engine.Probe(t, target))
+}
+
+func scenarios(plan *play.Plan, lacking []string) gopter.Gen {
+	rules := shrink.Rules{Pinned: len(plan.Pinned) > 0, Fit: plan.Fitted}
+	shrinker := func(value any) gopter.Shrink {
+		candidates := slices.Collect(shrink.Candidates(value.(contract.Scenario), rules))
+		return func() (any, bool) {
+			if len(candidates) == 0 {
+				return nil, false
+			}
+			next := candidates[0]
+			candidates = candidates[1:]
+			return next, true
+		}
+	}
+	return func(params *gopter.GenParameters) *gopter.GenResult {
+		return gopter.NewGenResult(plan.Draw(rand.New(params.Rng), int64(params.MaxSize), lacking), shrinker)
+	}
+}
+
+// forAll is the search: a gopter property that holds for as long as the engine
+// wants another scenario. The engine shrinks, because it can do so across a crash.
+func forAll(plan *play.Plan, d engine.Draw, try func(contract.Scenario) bool) {
+	gen, next := scenarios(plan, d.Lacking), d.From
+	params := gopter.TestParameters{MinSuccessfulTests: math.MaxInt32, Workers: 1, Rng: mathrand.New(&source{})}
+	gopter.Prop(func(p *gopter.GenParameters) *gopter.PropResult {
+		// Each scenario has a seed of its own, so any one can be drawn again alone.
+		p.Rng.Seed(int64(rand.NewPCG(uint64(d.Seed), uint64(next)).Uint64()))
+		scenario := gen(p.WithSize(int(next))).Result.(contract.Scenario)
+		next++
+		if try(scenario) {
+			return &gopter.PropResult{Status: gopter.PropTrue}
+		}
+		return &gopter.PropResult{Status: gopter.PropFalse}
+	}).Check(&params)
+}
+
+// source is a math/rand source that is cheap to seed: the standard one takes
+// longer to seed than a scenario takes to play.
+type source struct{ rand.PCG }
+
+func (s *source) Seed(seed int64) { s.PCG.Seed(uint64(seed), uint64(seed)*0x9e3779b97f4a7c15) }
+func (s *source) Int63() int64    { return int64(s.Uint64() >> 1) }

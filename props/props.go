@@ -1,0 +1,83 @@
+// Package props searches for a scenario that breaks a contract, with gopter.
+//
+//	func TestBucket(t *testing.T) { props.Check(t, bucket) }
+//
+// A plain go test uses a fixed seed and a fixed amount of work, about two seconds
+// a target, so it is repeatable but for races. SHAKEDOWN_SEED changes the seed,
+// and SHAKEDOWN_BUDGET gives each target a duration instead.
+//
+// # Workers
+//
+// A panic in the target's own goroutine, a fatal error or a spin cannot be
+// survived in process. So scenarios are played in a worker: the test binary, run
+// again for that one test. TestMain and whatever the test does before the call
+// therefore run again in each worker, and must lead to the same call. For a
+// debugger, or set-up that is costly, use [InProcess] or SHAKEDOWN_INPROCESS=1.
+package props
+
+import (
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/engine"
+	"github.com/shakedown/shakedown/report"
+)
+
+// Check replays the target's saved scenarios and then searches for new ones. It
+// fails t for each invariant that is violated, or if the target cannot be run,
+// and logs the other verdicts.
+//
+// Each violation is shrunk and saved under testdata/shakedown/<target>/. A saved
+// scenario is a subtest named after its file, and the search is the subtest "search".
+func Check(t *testing.T, target contract.Target, opts ...Option) {
+	t.Helper()
+	engine.Check(t, target, options(opts)...)
+}
+
+// Search is like [Check], but returns its results, so a test can expect a
+// violation. It neither replays nor saves scenarios, and runner check ignores it.
+// It fails t only if the target cannot be run.
+func Search(t *testing.T, target contract.Target, opts ...Option) *report.Report {
+	t.Helper()
+	return engine.Search(t, target, options(opts)...)
+}
+
+// Replay is like [Search] for one given scenario, which it does not shrink.
+func Replay(t *testing.T, target contract.Target, scenario corpus.Scenario, opts ...Option) *report.Report {
+	t.Helper()
+	return engine.Replay(t, target, scenario, options(opts)...)
+}
+
+// An Option changes how a search runs. It takes precedence over the environment.
+type Option struct{ apply engine.Option }
+
+// Seed sets the seed.
+func Seed(seed int64) Option { return Option{func(o *engine.Options) { o.Seed = seed }} }
+
+// Budget searches for a length of real time, instead of a fixed amount of work.
+func Budget(d time.Duration) Option { return Option{func(o *engine.Options) { o.Budget = d }} }
+
+// Effort multiplies the fixed amount of work. It has no effect under a budget.
+func Effort(times float64) Option { return Option{func(o *engine.Options) { o.Effort = times }} }
+
+// Until ends the search once the named invariant is found broken.
+func Until(invariant string) Option { return Option{func(o *engine.Options) { o.Until = invariant }} }
+
+// InProcess plays scenarios in the test's own process. A crash outside the
+// calling goroutine then ends the test binary, and a spin is not shrunk.
+func InProcess() Option { return Option{func(o *engine.Options) { o.InProcess = true }} }
+
+// Corpus keeps saved scenarios under dir, instead of testdata/shakedown.
+func Corpus(dir string) Option { return Option{func(o *engine.Options) { o.Corpus = dir }} }
+
+func options(opts []Option) []engine.Option {
+	all := []engine.Option{func(o *engine.Options) { o.Search, o.Strategy = "props", forAll }}
+	for _, opt := range opts {
+		if opt.apply != nil {
+			all = append(all, opt.apply)
+		}
+	}
+	return all
+}
