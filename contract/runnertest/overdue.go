@@ -30,8 +30,20 @@ func (p *player) overdue() (why string, at time.Duration) {
 	return "", 0
 }
 
-// nextEvent returns the first time after now at which a run should start or
-// end. The driver wakes then, since nobody can read a frozen bubble's clock.
+// postWitness has the time noted after d, if a proof could come of it. The
+// clock of a frozen bubble cannot be read from outside, but the timers that
+// were due at that instant have all fired. It needs p.mu.
+func (p *player) postWitness(d time.Duration) {
+	switch {
+	case p.witness != nil:
+		p.witness.Reset(d)
+	case p.ledger.runs >= habit:
+		note := func(now time.Duration) { p.witnessed = now }
+		p.witness = time.AfterFunc(d, func() { p.record(note) })
+	}
+}
+
+// nextEvent returns the first time after now at which a run should start or end.
 func (p *player) nextEvent(now time.Duration) time.Duration {
 	next := never
 	if p.heldUntil > now {

@@ -21,8 +21,9 @@ type player struct {
 
 	mu     sync.Mutex
 	ledger ledger
-	// witnessed is the last time at which the driver was awake.
+	// witnessed is a time that the clock is known to have reached.
 	witnessed time.Duration
+	witness   *time.Timer
 	// over says that nothing more is judged.
 	over bool
 
@@ -141,11 +142,15 @@ func (p *player) stop() {
 	p.cancel()
 }
 
-// settle waits for the runner to come to rest, and judges where it stands.
 func (p *player) settle() {
 	p.r.Settle()
-	p.record(func(now time.Duration) {
-		p.streak = 0
+	p.review()
+}
+
+// review judges a runner that has come to rest, and returns the time.
+func (p *player) review() time.Duration {
+	return p.record(func(now time.Duration) {
+		p.streak, p.witnessed = 0, now
 		p.ledger.checkNotLate(now)
 		if !p.ledger.checkNeverBlocks() || p.ledger.runs > mostRuns {
 			p.abandon()
@@ -153,7 +158,7 @@ func (p *player) settle() {
 	})
 }
 
-// sleep lets d pass, waking at each event on the way (see nextEvent).
+// sleep lets d pass, and reviews the runner at each event on the way.
 func (p *player) sleep(d time.Duration) {
 	if p.r.Careful() {
 		p.hurry(true)
@@ -161,14 +166,18 @@ func (p *player) sleep(d time.Duration) {
 	}
 	for d > 0 {
 		var nap time.Duration
-		p.record(func(now time.Duration) { nap = min(d, p.nextEvent(now)-now) })
+		from := p.record(func(now time.Duration) {
+			nap = min(d, p.nextEvent(now)-now)
+			p.postWitness(nap)
+		})
 		if nap == 0 {
 			return
 		}
-		time.Sleep(nap)
+		p.r.Sleep(nap)
+		if p.review() == from {
+			return // the search has run out of time
+		}
 		d -= nap
-		p.record(func(now time.Duration) { p.witnessed = now })
-		p.settle()
 	}
 }
 

@@ -1,0 +1,97 @@
+package runnertest_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/contract/runnertest"
+	"github.com/shakedown/shakedown/props"
+	"github.com/shakedown/shakedown/report"
+)
+
+func ExampleTarget() {
+	target := runnertest.Target{
+		Name:    "rule-syncer",
+		New:     waitsFirst, // builds the runner, and returns its Loop and Trigger
+		Configs: []runnertest.Config{{Min: 3 * time.Second, Max: 10 * time.Second, Burst: 1}},
+	}
+	// A test would now call props.Check(t, target).
+	spec, err := target.Spec()
+	fmt.Println(spec.Pinned, err)
+	// Output: [min 3s, max 10s, burst 1] <nil>
+}
+
+func wantOnly(t *testing.T, rep *report.Report, verdicts ...contract.Verdict) {
+	t.Helper()
+	if len(rep.Results) == 0 {
+		t.Fatalf("no results: %+v", rep.Targets)
+	}
+	for _, res := range rep.Results {
+		if !slices.Contains(verdicts, res.Verdict) {
+			t.Errorf("%s is %s %s: %+v", res.Invariant, res.Verdict, res.Reason, res.Violation)
+		}
+	}
+}
+
+func TestBadTargetsAreExplained(t *testing.T) {
+	pin := func(c config) runnertest.Target {
+		return runnertest.Target{Name: "r", New: waitsFirst, Configs: []config{{Max: time.Second}, c}}
+	}
+	fromEnd, retrying := pin(config{Max: time.Second, Burst: 2}), pin(config{})
+	fromEnd.Gap, retrying.RetriesOnError = runnertest.EndToStart, true
+	for want, target := range map[string]runnertest.Target{
+		"no Name":                  {New: waitsFirst},
+		"no New":                   {Name: "r"},
+		"Gap 7":                    {Name: "r", New: waitsFirst, Gap: 7},
+		"Configs[1]: want Max":     pin(config{}),
+		"Min from 0 to 7d, got -1": pin(config{Min: -1, Max: time.Second}),
+		"at least Min (1m)":        pin(config{Min: time.Minute, Max: time.Second}),
+		"Retry from 0":             pin(config{Max: time.Second, Retry: -1}),
+		"got 1001":                 pin(config{Max: time.Second, Burst: 1001}),
+		"as Gap is EndToStart":     fromEnd,
+		"sets RetriesOnError":      retrying,
+	} {
+		if _, err := target.Spec(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got error %v, want one with %q", err, want)
+		}
+	}
+}
+
+func TestAnUndeclaredPolicyIsNamed(t *testing.T) {
+	retries := []config{{Min: time.Second, Max: time.Minute, Retry: 5 * time.Second}}
+	for _, c := range []struct {
+		invariant, hint string
+		target          runnertest.Target
+	}{
+		{"runner.runs-when-allowed", "set Gap: EndToStart", runnertest.Target{New: sleepsAfter}},
+		{"runner.min-gap", "set Gap: StartToStart", runnertest.Target{New: waitsFirst, Gap: runnertest.EndToStart}},
+		{"runner.no-needless-run", "set RetriesOnError", runnertest.Target{New: sleepsAfter, Configs: retries}},
+		{"runner.retries-on-error", "unset RetriesOnError", runnertest.Target{New: waitsFirst, RetriesOnError: true}},
+	} {
+		t.Run(c.invariant, func(t *testing.T) {
+			c.target.Name = "undeclared"
+			res := props.Search(t, c.target, props.Until(c.invariant), props.InProcess()).Result(c.invariant)
+			if res == nil || res.Violation == nil || !strings.Contains(res.Violation.Message, c.hint) {
+				t.Errorf("got %+v, want a violation that says %q", res, c.hint)
+			}
+		})
+	}
+}
+
+func TestInvariantsOfMissingOperationsAreLeftOut(t *testing.T) {
+	rep := props.Search(t, runnertest.Target{
+		Name: "periodic-only",
+		New: func(c config, fn func() error) (runnertest.Ops, error) {
+			ops, err := waitsFirst(c, fn)
+			return runnertest.Ops{Loop: ops.Loop}, err
+		},
+	}, props.Effort(0.02))
+	wantOnly(t, rep, contract.Held)
+	if res := rep.Result("runner.serves-trigger"); res != nil {
+		t.Errorf("got %+v for a runner with no Trigger", res)
+	}
+}
