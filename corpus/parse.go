@@ -34,8 +34,12 @@ func Parse(data []byte) (*File, error) {
 	case *head.Version != Version:
 		return nil, fmt.Errorf("there is no format version %v", *head.Version)
 	}
-	var f File
-	switch err := jsonfile.DecodeStrict(data, &f); {
+	f := File{Version: Version}
+	body := struct {
+		*File
+		Version float64 `json:"version"` // some tools write 1.0
+	}{File: &f}
+	switch err := jsonfile.DecodeStrict(data, &body); {
 	case err != nil:
 		return nil, err
 	case f.Target == "" || f.Contract == "" || f.Config == nil || f.Steps == nil:

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -99,12 +100,15 @@ func DecodeStrict[T any](data []byte, into *T) error {
 	return explain(dec.Decode(into))
 }
 
+// embedded matches the names of embedded structs in the path of a field.
+var embedded = regexp.MustCompile(`\b[A-Z]\w*\.`)
+
 func explain(err error) error {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if mismatch.Field == "" {
 			return fmt.Errorf("the file holds a JSON %s, want an object", mismatch.Value)
 		}
-		return fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		return fmt.Errorf("%q cannot be a JSON %s", embedded.ReplaceAllString(mismatch.Field, ""), mismatch.Value)
 	}
 	if err != nil {
 		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
