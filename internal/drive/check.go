@@ -1,0 +1,87 @@
+package drive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/shakedown/shakedown/internal/discover"
+	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/report"
+)
+
+// A Check is a search of every target in some packages.
+type Check struct {
+	Patterns []string
+	Searches []discover.Search
+	Seed     int64
+	// Budget is shared among the targets. With none, each does its fixed work.
+	Budget  time.Duration
+	Race    bool
+	Display *progress.Display
+	// Save is given the partial report: before anything is built, and then as
+	// the search goes on. If it fails that first time, the check ends.
+	Save func(*report.Report) error
+}
+
+// Run returns an error if nothing could be tried. Whatever goes wrong with one
+// package or target is in the report. If ctx ends, the report is partial.
+func (c Check) Run(ctx context.Context) (*report.Report, error) {
+	d, err := newDriver(c.Display, c.Race)
+	if err != nil {
+		return nil, err
+	}
+	defer d.close()
+	c.Display.Step("looking for targets in %s", strings.Join(c.Patterns, " "))
+	packages, err := discover.Find(ctx, discover.Options{Patterns: c.Patterns, BuildFlags: d.buildFlags, Searches: c.Searches})
+	switch {
+	case ctx.Err() != nil:
+		return nil, errors.New("interrupted before any target was found")
+	case err != nil:
+		return nil, err
+	case len(packages) == 0:
+		return nil, c.noTargets("no test there calls")
+	}
+	// From here on, an earlier run's report must not pass for this one's.
+	if err := c.Save(&report.Report{Partial: true, Seed: c.Seed, Budget: c.Budget}); err != nil {
+		return nil, err
+	}
+	jobs := d.prepare(ctx, packages)
+	if len(jobs) == 0 && ctx.Err() == nil {
+		return nil, c.noTargets("when they were run, no test there reached")
+	}
+	return newSearch(c, d, jobs).run(ctx), nil
+}
+
+func (c Check) noTargets(why string) error {
+	var calls []string
+	for _, s := range c.Searches {
+		calls = append(calls, s.Name+".Check")
+	}
+	return fmt.Errorf("no targets found in %s: %s %s.\n"+
+		"Name other packages, or add a test like this one:\n\n"+
+		"\tfunc TestBucket(t *testing.T) { props.Check(t, limitertest.Target{Name: ..., New: ...}) }",
+		strings.Join(c.Patterns, " "), why, strings.Join(calls, " or "))
+}
+
+// prepare builds the packages and lists their targets. It builds one at a time,
+// as the go command uses every core, and they share most of their imports.
+func (d *driver) prepare(ctx context.Context, packages []discover.Package) []job {
+	var jobs []job
+	for i, pkg := range packages {
+		d.display.Step("building %s (%d of %s)", pkg.ImportPath, i+1, human.Quantity(int64(len(packages)), "package"))
+		b, err := d.build(ctx, "", pkg)
+		switch {
+		case ctx.Err() != nil:
+			return jobs
+		case err != nil:
+			jobs = append(jobs, job{target: report.Target{Package: pkg.ImportPath, Error: err.Error()}})
+		default:
+			jobs = append(jobs, d.list(ctx, b)...)
+		}
+	}
+	return jobs
+}

@@ -1,0 +1,187 @@
+package drive
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/internal/settings"
+	"github.com/shakedown/shakedown/report"
+)
+
+const (
+	// minShare is the least that a target gets, however late it starts.
+	minShare = 50 * time.Millisecond
+	// grace is how long a test may outlast its share, for set-up and shrinking.
+	grace = 10 * time.Minute
+
+	pollEvery = 200 * time.Millisecond
+	saveEvery = 2 * time.Second
+)
+
+// A search runs the jobs of a [Check], and keeps the user and the report current.
+type search struct {
+	Check
+	driver *driver
+	jobs   []job
+	// runnable holds the indexes of the jobs that can be run.
+	runnable []int
+	start    time.Time
+
+	mu      sync.Mutex
+	reports []*report.Report // the latest of each job
+	running []int
+	done    int
+	saved   time.Time
+	unsaved bool // the user has been told that saving fails
+}
+
+func newSearch(c Check, d *driver, jobs []job) *search {
+	s := &search{Check: c, driver: d, jobs: jobs, start: time.Now()}
+	for i, j := range jobs {
+		s.reports = append(s.reports, &report.Report{Targets: []report.Target{j.target}})
+		if j.target.Error == "" {
+			s.runnable = append(s.runnable, i)
+		}
+	}
+	return s
+}
+
+func (s *search) run(ctx context.Context) *report.Report {
+	if n := len(s.runnable); n > 0 && ctx.Err() == nil {
+		work := "a fixed amount of work each"
+		if s.Budget > 0 {
+			work = "for " + human.Duration(s.Budget) + " in all"
+		}
+		s.Display.Log("searching %s, %d at a time, %s, seed %d", human.Quantity(int64(n), "target"), min(n, cores()), work, s.Seed)
+	}
+	parallel(ctx, len(s.runnable), func(n int) {
+		s.runJob(ctx, s.runnable[n], share(s.Budget, time.Since(s.start), len(s.runnable)-n, cores()))
+	})
+	r := s.report()
+	r.Partial = ctx.Err() != nil
+	return r
+}
+
+// share returns the time for the next of the targets that are waiting: what is
+// left of the budget, over the turns that they need on these cores. So time that
+// one target leaves unused, or overruns, is spread over the rest.
+func share(budget, spent time.Duration, waiting, cores int) time.Duration {
+	if budget == 0 {
+		return 0
+	}
+	turns := (waiting + cores - 1) / cores
+	return max((budget-spent)/time.Duration(turns), minShare)
+}
+
+func (s *search) runJob(ctx context.Context, i int, budget time.Duration) {
+	t := s.jobs[i].target
+	env := []string{settings.Target + "=" + t.Name, seedSetting(s.Seed)}
+	if budget > 0 {
+		env = append(env, settings.Budget+"="+budget.String())
+	}
+	inv, err := s.driver.invocation(s.jobs[i].bin, t.Test, max(budget, budget+grace), env...)
+	if err != nil {
+		s.finish(i, unrunnable(t, err))
+		return
+	}
+	s.begin(i)
+	ended := make(chan error)
+	go func() { ended <- inv.run(ctx) }()
+	for tick := time.Tick(pollEvery); ; {
+		select {
+		case <-tick:
+			s.poll(i, inv)
+		case err := <-ended:
+			if ctx.Err() != nil {
+				s.poll(i, inv)
+			} else {
+				s.finish(i, inv.conclude(t, err))
+			}
+			return
+		}
+	}
+}
+
+func (s *search) begin(i int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running = append(s.running, i)
+	s.show()
+}
+
+// poll takes in what job i has reported so far. A report that cannot be read is
+// dealt with when the test ends.
+func (s *search) poll(i int, inv *invocation) {
+	r, err := inv.reportOf(s.jobs[i].target)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err == nil && len(r.Targets) > 0 {
+		known := violated(s.reports[i])
+		s.reports[i] = r
+		for _, name := range violated(r) {
+			if r.Partial && !slices.Contains(known, name) {
+				s.Display.Log("%s: %s is violated; the search goes on", r.Targets[0].Name, name)
+				s.saved = time.Time{}
+			}
+		}
+	}
+	if time.Since(s.saved) >= saveEvery {
+		s.save()
+	}
+	s.show()
+}
+
+func (s *search) finish(i int, r *report.Report) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reports[i] = r
+	s.running = slices.DeleteFunc(s.running, func(other int) bool { return other == i })
+	s.done++
+	s.show()
+	s.Display.Log("[%d/%d] %s: %s", s.done, len(s.runnable), s.jobs[i].target.Name, outcome(r))
+	s.save()
+}
+
+// save keeps the report on disk current. A disk that is full for a while is no
+// reason to end a night's search.
+func (s *search) save() {
+	err := s.Save(s.report())
+	if err != nil && !s.unsaved {
+		s.Display.Log("%v", err)
+	}
+	s.saved, s.unsaved = time.Now(), err != nil
+}
+
+func (s *search) report() *report.Report {
+	all := &report.Report{Schema: report.Schema, Partial: true, Seed: s.Seed, Budget: s.Budget}
+	for _, r := range s.reports {
+		join(all, r)
+	}
+	return all
+}
+
+func (s *search) show() {
+	spent := time.Since(s.start)
+	fraction, clock := float64(s.done)/float64(len(s.runnable)), human.Duration(spent.Truncate(time.Second))
+	if s.Budget > 0 {
+		fraction, clock = float64(spent)/float64(s.Budget), clock+" of "+human.Duration(s.Budget)
+	}
+	lines := []string{fmt.Sprintf("%s %s, %d of %d targets done", progress.Bar(fraction), clock, s.done, len(s.runnable))}
+	for _, i := range s.running {
+		t := s.reports[i].Targets[0]
+		line := fmt.Sprintf("  %s: %s", t.Name, human.Quantity(t.Scenarios, "scenario"))
+		if t.Simulated > 0 {
+			line += ", the longest " + human.Roughly(t.Simulated)
+		}
+		if n := len(violated(s.reports[i])); n > 0 {
+			line += fmt.Sprintf(", %d violated", n)
+		}
+		lines = append(lines, line)
+	}
+	s.Display.Status(lines...)
+}
