@@ -14,7 +14,7 @@ const (
 	mostPeriods  = 300_000
 	// idleIndex is the scenario that leaves a pinned configuration idle: early,
 	// but after a few that show a plain bug at less cost.
-	idleIndex = 3
+	idleIndex = 8
 )
 
 func (t Target) drawConfig(g *contract.Gen) contract.Args {

@@ -17,7 +17,8 @@ type Target struct {
 	// which is then counted and skipped.
 	New func(c Config, fn func() error) (Ops, error)
 	// Configs, if set, holds the only configurations to search. Each is also
-	// left idle for a month, or for 300,000 periods if that is shorter.
+	// left idle for a month (at least 10,000 periods, at most 300,000), which
+	// takes about a second of the search's budget.
 	Configs []Config
 	// Waive maps the name of an invariant to the reason why it may be broken.
 	Waive map[string]string
