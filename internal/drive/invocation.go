@@ -37,7 +37,8 @@ func (d *driver) invocation(b *binary, test string, limit time.Duration, env ...
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains([]string{settings.Seed, settings.Budget, settings.Out, settings.List, settings.Target, settings.Replay}, name)
 	})
-	env = slices.Concat(inherited, env, []string{settings.Out + "=" + out, "PWD=" + b.Dir})
+	// With TMPDIR ours, a test that is stopped leaves nothing behind.
+	env = slices.Concat(inherited, env, []string{settings.Out + "=" + out, "PWD=" + b.Dir, "TMPDIR=" + d.scratch})
 	return &invocation{bin: b, test: test, limit: limit, env: env, out: out}, nil
 }
 

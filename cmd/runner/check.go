@@ -1,0 +1,141 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shakedown/shakedown/internal/discover"
+	"github.com/shakedown/shakedown/internal/drive"
+	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/report"
+)
+
+type checkFlags struct {
+	budget budget
+	seed   int64
+	out    string
+	only   []string
+	race   bool
+}
+
+func newCheck() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check [packages]",
+		Short: "Search every target in these packages and write a report",
+		Long: `Check finds the tests that hold targets in these packages (by default ./...),
+searches each target for a scenario that breaks an invariant, and writes
+DIR/report.json. It runs none of the other tests.
+
+Each violation is shrunk and saved under its package's testdata/shakedown, where
+go test and later checks replay it.`,
+		Example: `  runner check
+  runner check --budget 10m --out nightly ./pool/... ./limit
+  runner check --seed 7 --race --only props`,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.Var(&f.budget, "budget", "time for the whole search, build time aside (default: about 2s of work a target)")
+	flags.Int64Var(&f.seed, "seed", 0, "search with the seed `N` (default: a fresh one)")
+	flags.StringVar(&f.out, "out", "shakedown-out", "write report.json in `DIR`")
+	flags.StringSliceVar(&f.only, "only", nil, "run only these `searches`: "+searchNames())
+	flags.BoolVar(&f.race, "race", false, "build the tests with the race detector")
+	return cmd
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, patterns []string) error {
+	searches, err := searchesNamed(f.only)
+	if err != nil {
+		return usageError(cmd, err)
+	}
+	if f.out == "" {
+		return usageError(cmd, errors.New("--out is empty, want a directory"))
+	}
+	if len(patterns) == 0 {
+		patterns = []string{"./..."}
+	}
+	if !cmd.Flags().Changed("seed") {
+		f.seed = rand.Int64N(1e9) // short enough to type, and exact in any JSON tool
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	display := progress.New(cmd.ErrOrStderr())
+	save := func(r *report.Report) error { return saveReport(r, f.out) }
+	r, err := drive.Check{
+		Patterns: patterns, Searches: searches, Seed: f.seed, Budget: time.Duration(f.budget), Race: f.race,
+		Display: display, Save: save,
+	}.Run(ctx)
+	if err != nil {
+		return err
+	}
+	saveErr := save(r)
+	if saveErr == nil {
+		display.Log("wrote %s", reportPath(f.out))
+	}
+	out := cmd.OutOrStdout()
+	fmt.Fprintln(out)
+	if err := errors.Join(saveErr, r.WriteText(out, report.TextOptions{Color: progress.Color(out)})); err != nil {
+		return err
+	}
+	return exit(r.ExitCode())
+}
+
+func reportPath(dir string) string { return filepath.Join(dir, "report.json") }
+
+func saveReport(r *report.Report, dir string) error {
+	if err := r.Save(reportPath(dir)); err != nil {
+		return fmt.Errorf("cannot write %s: %w\nGive --out a directory that can be written", reportPath(dir), err)
+	}
+	return nil
+}
+
+func searchesNamed(names []string) ([]discover.Search, error) {
+	if len(names) == 0 {
+		return discover.Searches, nil
+	}
+	var searches []discover.Search
+	for _, name := range names {
+		i := slices.IndexFunc(discover.Searches, func(s discover.Search) bool { return s.Name == strings.TrimSpace(name) })
+		if i < 0 {
+			return nil, fmt.Errorf("--only has %q, want some of %s", name, searchNames())
+		}
+		searches = append(searches, discover.Searches[i])
+	}
+	return searches, nil
+}
+
+func searchNames() string {
+	var names []string
+	for _, s := range discover.Searches {
+		names = append(names, s.Name)
+	}
+	return strings.Join(names, ",")
+}
+
+// A budget is a flag that takes a positive duration.
+type budget time.Duration
+
+func (b *budget) Set(text string) error {
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 {
+		return errors.New("want a positive duration such as 30s, 10m or 8h")
+	}
+	*b = budget(d)
+	return nil
+}
+
+func (b *budget) String() string {
+	if *b == 0 {
+		return ""
+	}
+	return time.Duration(*b).String()
+}
+
+func (b *budget) Type() string { return "duration" }

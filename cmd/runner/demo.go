@@ -1,0 +1,45 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/shakedown/shakedown/internal/demo"
+	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/report"
+)
+
+func newDemo() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Find a real incident's bug, with no module, toolchain or cluster",
+		Long: `Demo searches a built-in copy of the runner that stopped after eleven days in
+production, and then a correct one. Every figure is computed as you watch.
+
+It exits 0 if the bug was found and the correct runner held.`,
+		Example: `  runner demo
+  runner demo --out demo-report`,
+		Args: exactly(0, "no arguments"),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			save := func(r *report.Report) error {
+				if out == "" {
+					return nil
+				}
+				return saveReport(r, out)
+			}
+			if err := save(&report.Report{Partial: true}); err != nil {
+				return err
+			}
+			w := cmd.OutOrStdout()
+			demo.Main(w, progress.Color(w), func(r *report.Report, err error) int {
+				if saveErr := save(r); err == nil {
+					err = saveErr
+				}
+				return exitCode(err)
+			})
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "write report.json in `DIR` (default: write nothing)")
+	return cmd
+}

@@ -1,0 +1,84 @@
+// Runner finds the Shakedown targets in a module's tests, searches them, and
+// writes a report. See docs/command.md, or run it with --help.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shakedown/shakedown/internal/demo"
+	"github.com/shakedown/shakedown/internal/engine"
+	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/report"
+)
+
+func main() {
+	if engine.IsWorker() {
+		demo.Work()
+	}
+	os.Exit(exitCode(newRoot().Execute()))
+}
+
+// An exit ends a command that has said all there is to say.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// exitCode prints err, if it has anything to say, and returns its code.
+func exitCode(err error) int {
+	if code, ok := errors.AsType[exit](err); ok || err == nil {
+		return int(code)
+	}
+	fmt.Fprintln(os.Stderr, "runner:", terminal.Text(err.Error()))
+	return report.ExitError
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "runner",
+		Short: "Find the bugs in pools, rate limiters and periodic runners",
+		Long: `Shakedown finds, in seconds, the bugs in pools, rate limiters and periodic
+runners that production finds in weeks.
+
+Exit codes:
+  0  everything held or was waived
+  1  an invariant was violated
+  2  bad usage, input or environment
+  3  nothing was violated, but something was not exercised or inconclusive`,
+		Example: `  runner demo
+  runner check ./...`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(newCheck(), newReplay(), newDemo())
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
+}
+
+// exactly accepts n arguments, and otherwise says what is wanted.
+func exactly(n int, want string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != n {
+			return usageError(cmd, fmt.Errorf("%s takes %s, and was given %d", cmd.Name(), want, len(args)))
+		}
+		return nil
+	}
+}
+
+// interruptible returns a context that ends at the first Ctrl-C. A second one
+// ends the process.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/drive"
+	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/report"
+)
+
+func newReplay() *cobra.Command {
+	var race bool
+	cmd := &cobra.Command{
+		Use:   "replay FILE",
+		Short: "Replay one saved scenario and print its timeline",
+		Long: `Replay builds the test that a saved scenario belongs to, plays that scenario
+alone against today's code, and prints what happened.
+
+It exits 1 if an invariant is still violated, 0 if none is, and 2 if the file
+cannot be read or its target is gone.`,
+		Example: `  runner replay limit/testdata/shakedown/sync-limiter/3f9a01c4.json`,
+		Args:    exactly(1, "one scenario file"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			file, err := corpus.Load(args[0])
+			if err != nil {
+				return err
+			}
+			ctx, stop := interruptible(cmd)
+			defer stop()
+			r, err := drive.Replay{File: file, Path: args[0], Race: race, Display: progress.New(cmd.ErrOrStderr())}.Run(ctx)
+			if err != nil {
+				return err
+			}
+			return exit(tellReplay(cmd.OutOrStdout(), file, r))
+		},
+	}
+	cmd.Flags().BoolVar(&race, "race", false, "build the test with the race detector")
+	return cmd
+}
+
+// tellReplay prints r and returns the exit code. One scenario is not expected
+// to exercise every invariant, so that does not count against it.
+func tellReplay(w io.Writer, file *corpus.File, r *report.Report) int {
+	color := progress.Color(w)
+	tell := func(style terminal.Style, text string) {
+		headline, rest, _ := strings.Cut(terminal.Text(text)+"\n", "\n")
+		fmt.Fprint(w, style.Paint(headline, color), "\n", rest)
+	}
+	broken := r.With(contract.Violated)
+	for _, res := range broken {
+		tell(terminal.Red, res.String()+"\n") // with its timeline
+	}
+	if len(broken) > 0 {
+		return report.ExitViolated
+	}
+	t := r.Targets[0]
+	tell(terminal.Bold, fmt.Sprintf("%s (%s %s)\n%s", t.Name, t.Package, t.Test, report.Timeline(t.Timeline)))
+	for _, res := range r.With(contract.Waived) {
+		tell(terminal.Yellow, res.String())
+	}
+	if doubted := r.With(contract.Inconclusive); len(doubted) > 0 {
+		tell(terminal.Yellow, "inconclusive: "+doubted[0].Reason)
+		return report.ExitUnproven
+	}
+	switch own := r.Result(file.Invariant); {
+	case own == nil:
+		tell(terminal.Green, "no violation")
+	case own.Verdict == contract.Held:
+		tell(terminal.Green, fmt.Sprintf("no violation: %s held in %s", own.Invariant, human.Quantity(t.Scenarios, "replay")))
+	case own.Verdict == contract.NotExercised:
+		tell(terminal.Yellow, fmt.Sprintf("no violation, but this scenario no longer exercises %s", own.Invariant))
+	}
+	return report.ExitHeld
+}
