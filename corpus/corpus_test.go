@@ -111,7 +111,7 @@ func TestParseReadsWhatEditorsSave(t *testing.T) {
 		"BOM and CRLF":    "\ufeff" + strings.ReplaceAll(saved, "\n", "\r\n"),
 		"one line":        strings.Join(strings.Fields(saved), ""),
 		"other key order": strings.ReplaceAll(saved, `"do": "allow", "n": 1`, `"n": 1, "do": "allow"`),
-		"quoted numbers":  strings.NewReplacer(`"n": 2`, `"n": "2"`, "100080", `"100080"`).Replace(saved),
+		"quoted numbers":  strings.NewReplacer(`"n": 2`, `"n": "2"`, "100080", `"100080"`, `"version": 1`, `"version": "1"`).Replace(saved),
 		"floats":          strings.NewReplacer(`"n": 2`, `"n": 2.0`, "100080", "1.0008e5", `"version": 1`, `"version": 1.0`).Replace(saved),
 		"a bare big one":  strings.Replace(saved, `"9007199254740993"`, "9007199254740993", 1),
 	} {

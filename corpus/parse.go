@@ -23,21 +23,25 @@ func Parse(data []byte) (*File, error) {
 		return nil, err
 	}
 	// The version comes first: a newer file may differ in any other way.
-	var head struct{ Version *float64 }
-	switch err := jsonfile.Decode(data, &head); {
-	case err != nil:
+	var head struct {
+		Version json.RawMessage `json:"version"` // some tools write 1.0 or "1"
+	}
+	if err := jsonfile.Decode(data, &head); err != nil {
 		return nil, err
+	}
+	text, _ := scalar(head.Version)
+	switch version, _ := strconv.ParseFloat(text, 64); {
 	case head.Version == nil:
 		return nil, errors.New(`not a saved scenario: it has no "version"`)
-	case *head.Version > Version:
-		return nil, fmt.Errorf("format version %v is newer than version %d, which this Shakedown reads: upgrade it", *head.Version, Version)
-	case *head.Version != Version:
-		return nil, fmt.Errorf("there is no format version %v", *head.Version)
+	case version > Version:
+		return nil, fmt.Errorf("format version %v is newer than version %d, which this Shakedown reads: upgrade it", version, Version)
+	case version != Version:
+		return nil, fmt.Errorf("there is no format version %.40s", head.Version)
 	}
 	f := File{Version: Version}
 	body := struct {
 		*File
-		Version float64 `json:"version"` // some tools write 1.0
+		Version json.RawMessage `json:"version"`
 	}{File: &f}
 	switch err := jsonfile.DecodeStrict(data, &body); {
 	case err != nil:
