@@ -67,7 +67,9 @@ func parse(data []byte) (*Report, error) {
 		return nil, err
 	}
 	// The schema comes first: a newer report may differ in any other way.
-	var head struct{ Schema *float64 }
+	var head struct {
+		Schema *float64 `json:"schema"`
+	}
 	switch err := jsonfile.Decode(data, &head); {
 	case err != nil:
 		return nil, err

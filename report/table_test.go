@@ -58,16 +58,16 @@ func TestExitCodeAndSummary(t *testing.T) {
 }
 
 func TestOnlyOurEscapesReachTheTerminal(t *testing.T) {
-	const clear = "\x1b[2J"
-	r := also(reportOf(contract.Violated, contract.Waived), report.Target{Name: clear, Error: clear})
-	r.Results[0].Violation = &report.Violation{Message: clear}
-	r.Results[1].Waiver = clear
+	const wipe = "\x1b[2J"
+	r := also(reportOf(contract.Violated, contract.Waived), report.Target{Name: wipe, Error: wipe})
+	r.Results[0].Violation = &report.Violation{Message: wipe}
+	r.Results[1].Waiver = wipe
 	for _, color := range []bool{false, true} {
 		var text strings.Builder
 		if err := r.WriteText(&text, report.TextOptions{Color: color}); err != nil {
 			t.Fatal(err)
 		}
-		if got := text.String(); strings.Contains(got, clear) || strings.Contains(got, "\x1b") != color {
+		if got := text.String(); strings.Contains(got, wipe) || strings.Contains(got, "\x1b") != color {
 			t.Errorf("with Color %v, got %q", color, got)
 		}
 	}

@@ -66,7 +66,7 @@ func Find(ctx context.Context, opts Options) ([]Package, error) {
 		g.add(l)
 		if !l.DepOnly && l.ForTest == "" {
 			if l.Error != nil && len(l.GoFiles)+len(l.InvalidGoFiles) == 0 {
-				return nil, fmt.Errorf("cannot check %s: %s\nName packages as go test takes them, such as ./...", l.ImportPath, l.Error.Err)
+				return nil, fmt.Errorf("cannot check %s: %s\nName packages as go test takes them, such as ./... or ./pool", l.ImportPath, l.Error.Err)
 			}
 			matched[l.ImportPath] = &Package{ImportPath: l.ImportPath, Dir: l.Dir, Problem: l.problem()}
 		}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/internal/discover"
-	"github.com/shakedown/shakedown/internal/human"
 	"github.com/shakedown/shakedown/internal/progress"
 	"github.com/shakedown/shakedown/report"
 )
@@ -72,7 +71,7 @@ func (c Check) noTargets(why string) error {
 func (d *driver) prepare(ctx context.Context, packages []discover.Package) []job {
 	var jobs []job
 	for i, pkg := range packages {
-		d.display.Step("building %s (%d of %s)", pkg.ImportPath, i+1, human.Quantity(int64(len(packages)), "package"))
+		d.display.Step("building %s (%d of %d)", pkg.ImportPath, i+1, len(packages))
 		b, err := d.build(ctx, "", pkg)
 		switch {
 		case ctx.Err() != nil:
