@@ -35,8 +35,6 @@ type Options struct {
 	Strategy Strategy
 	// Effort multiplies the fixed amount of work, when there is no Budget.
 	Effort float64
-	// Until ends the search once the invariant of this name is found broken.
-	Until string
 	// Corpus is the directory that holds the saved scenarios of every target.
 	Corpus string
 }

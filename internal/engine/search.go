@@ -85,7 +85,8 @@ func (s *search) remaining() time.Duration {
 	if s.Budget > 0 {
 		return (s.Budget - time.Since(s.began)) / sim.Slowdown
 	}
-	work := time.Duration(float64(defaultWork) * s.Effort)
+	// Each pinned configuration needs about a second for its long horizon.
+	work := time.Duration(float64(defaultWork) * s.Effort * max(1, float64(len(s.plan.Pinned)+1)/2))
 	if time.Since(s.began) > time.Minute+30*work {
 		return 0 // the target waits in real time, which no estimate of CPU covers
 	}

@@ -27,6 +27,8 @@ const (
 	List = "SHAKEDOWN_LIST"
 	// Target makes every Check return at once, but for the target of this name.
 	Target = "SHAKEDOWN_TARGET"
+	// Until ends a search once the invariant of this name is found broken.
+	Until = "SHAKEDOWN_UNTIL"
 	// Replay names a scenario file. Check plays that file alone, with no search,
 	// and its report has the timeline whether or not anything was violated.
 	Replay = "SHAKEDOWN_REPLAY"
@@ -37,15 +39,15 @@ const DefaultSeed = 1
 
 // Values is what the environment says.
 type Values struct {
-	Seed                int64
-	Budget              time.Duration
-	InProcess, List     bool
-	Out, Target, Replay string
+	Seed                       int64
+	Budget                     time.Duration
+	InProcess, List            bool
+	Out, Target, Until, Replay string
 }
 
 // Read parses the environment.
 func Read() (Values, error) {
-	v := Values{Seed: DefaultSeed, Out: os.Getenv(Out), Target: os.Getenv(Target), Replay: os.Getenv(Replay)}
+	v := Values{Seed: DefaultSeed, Out: os.Getenv(Out), Target: os.Getenv(Target), Until: os.Getenv(Until), Replay: os.Getenv(Replay)}
 	var err error
 	if text := os.Getenv(Seed); text != "" {
 		if v.Seed, err = strconv.ParseInt(text, 10, 64); err != nil {

@@ -1,0 +1,171 @@
+package limitertest
+
+import (
+	"errors"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/human"
+)
+
+// A driver plays one scenario, and feeds each answer to the oracle.
+type driver struct {
+	*Target
+	run     contract.Run
+	tracing bool
+	config  Config
+	ops     Ops
+	rate    float64
+	start   time.Time
+	now     time.Duration
+	round   int64
+
+	ceiling ceiling
+	floor   floor
+	waits
+
+	// The latest timestamps that the limiter has been given, and has acted on.
+	lastSeen, lastAdmitted time.Duration
+	everAdmitted           bool
+	unchanged              bool // the rate is still the one configured
+	faltered               bool // a repeat has already failed
+	suspect                *contract.Invariant
+	history
+}
+
+// A request is one call of AllowN or Allow, or, with n 0, of SetRate.
+type request struct {
+	at                 time.Duration
+	n                  int
+	rate               float64
+	ownClock, admitted bool
+}
+
+func (t *Target) play(run contract.Run) {
+	config := configOf(run.Config())
+	ops, err := t.New(config)
+	if err == nil && ops.AllowN == nil && ops.Allow == nil && ops.Wait == nil {
+		err = errors.New("its Ops have none of AllowN, Allow and Wait")
+	}
+	if err != nil {
+		run.Refuse(err)
+		return
+	}
+	d := &driver{
+		Target: t, run: run, tracing: run.Tracing(), config: config, ops: ops, rate: config.Rate,
+		now: run.Now(), unchanged: true, ceiling: newCeiling(t, config), floor: newFloor(t, config),
+	}
+	d.start = time.Now().Add(-d.now)
+	d.declare()
+	d.noteRate()
+	for step := range run.Steps() {
+		d.round = run.Round()
+		d.do(step)
+	}
+	d.recover()
+}
+
+func (d *driver) noteRate() {
+	if extreme(d.rate, d.config.Burst) {
+		d.suspect = extremeRates
+	}
+}
+
+// call makes the request of a limiter whose scenario began at start.
+func (req request) call(run contract.Run, ops *Ops, start time.Time) bool {
+	if req.ownClock {
+		run.Settle() // time.Now catches up
+		return ops.Allow()
+	}
+	return ops.AllowN(start.Add(req.at), req.n)
+}
+
+func (d *driver) ask(req request) {
+	if req.at < d.now && d.suspect == nil {
+		d.suspect = staleClock
+	}
+	req.admitted = req.call(d.run, &d.ops, d.start)
+	if d.tracing {
+		d.noteAnswer(req)
+	}
+	// A limiter may take a stale request to be as late as the last that it saw,
+	// or as early as the last that it admitted. Each check assumes the kinder.
+	d.lastSeen = max(d.lastSeen, req.at)
+	if req.at == d.now && len(d.pending) == 0 && d.floor.owes(d.now, req.n) {
+		d.checkOwed(req)
+	}
+	if req.admitted {
+		d.checkAdmitted(d.lastSeen, req.n)
+		d.everAdmitted, d.lastAdmitted = true, max(d.lastAdmitted, req.at)
+		d.ceiling.take(d.lastAdmitted, req.n)
+		d.charge(req.n)
+	}
+	d.remember(req)
+}
+
+func (d *driver) noteAnswer(req request) {
+	answer := "refused"
+	if req.admitted {
+		answer = "admitted"
+	}
+	if req.at < d.now {
+		d.run.Note("", "allow %d, stamped %s ago -> %s", req.n, human.Duration(d.now-req.at), answer)
+	} else {
+		d.run.Note("", "allow %d -> %s", req.n, answer)
+	}
+}
+
+func (d *driver) sleep(length time.Duration) {
+	if len(d.pending) == 0 {
+		d.run.Skip(length)
+		d.now += length
+		return
+	}
+	d.run.Sleep(length)
+	d.collect()
+}
+
+func (d *driver) sleepUntil(t time.Duration) {
+	if t > d.now && t < contract.Horizon {
+		d.sleep(t - d.now)
+	}
+}
+
+func (d *driver) setRate(rate float64) {
+	if d.ops.Allow != nil || d.ops.Wait != nil {
+		d.run.Settle() // it may read time.Now
+	}
+	d.ops.SetRate(d.start.Add(d.now), rate)
+	if d.tracing {
+		d.run.Note("", "set the rate to %s", human.Rate(rate))
+	}
+	d.rate, d.unchanged, d.lastSeen = rate, false, d.now
+	d.noteRate()
+	d.ceiling.setRate(d.now, rate)
+	d.floor.setRate(d.now, rate)
+	d.remember(request{at: d.now, rate: rate})
+	d.rebook()
+}
+
+// recover ends every Wait, demands the whole burst back, and closes the limiter.
+func (d *driver) recover() {
+	idle := d.endWaits()
+	// A long repeat has made that demand already, and a new limiter has lost nothing.
+	if idle && d.everAdmitted && d.round < steadyRounds-2 && (d.ops.AllowN != nil || d.ops.Allow != nil) {
+		n := d.config.Burst
+		if d.ops.AllowN == nil || d.Policy == Pacer {
+			n = 1
+		}
+		if at := d.floor.when(n); at < contract.Horizon {
+			d.round = 0
+			d.sleepUntil(add(at, time.Second).Truncate(time.Second))
+			d.ask(request{at: d.now, n: n, ownClock: d.ops.AllowN == nil})
+		}
+	}
+	if d.ops.Close != nil {
+		d.run.Go(d.ops.Close)
+		if d.run.Settle(); idle {
+			d.run.Closed()
+		}
+	}
+}

@@ -1,0 +1,180 @@
+package limitertest
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/human"
+)
+
+var asks = []*contract.Op{opAllowN, opAllow}
+
+var (
+	withinRate = &contract.Invariant{
+		Name:      "limiter.within-rate",
+		Guarantee: "No stretch of time admits more than burst + rate x time.",
+	}
+	startsFull = &contract.Invariant{
+		Name:      "limiter.starts-full",
+		Guarantee: "A new limiter admits its burst.",
+		Needs:     asks,
+	}
+	admitsWhenOwed = &contract.Invariant{
+		Name:      "limiter.admits-when-owed",
+		Guarantee: "A request is admitted when its tokens have been earned.",
+		Needs:     asks,
+	}
+	noDrift = &contract.Invariant{
+		Name:      "limiter.no-drift",
+		Guarantee: "Steady traffic within the rate is admitted however long it goes on.",
+	}
+	refusalIsFree = &contract.Invariant{
+		Name:      "limiter.refusal-is-free",
+		Guarantee: "A refused request changes nothing for those that follow.",
+		Needs:     asks,
+	}
+	waitOnTime = &contract.Invariant{
+		Name:      "limiter.wait-on-time",
+		Guarantee: "Wait succeeds as soon as its token has been earned.",
+		Needs:     []*contract.Op{opWait},
+	}
+	waitHonoursContext = &contract.Invariant{
+		Name:      "limiter.wait-honours-context",
+		Guarantee: "Wait returns when its context ends.",
+		Needs:     []*contract.Op{opWait},
+	}
+	staleClock = &contract.Invariant{
+		Name:      "limiter.stale-clock",
+		Guarantee: "Timestamps that arrive out of order neither mint tokens nor lose them.",
+		Needs:     []*contract.Op{opStale},
+	}
+	extremeRates = &contract.Invariant{
+		Name:      "limiter.extreme-rates",
+		Guarantee: "An absurd rate is refused or kept to; a NaN or negative one earns nothing.",
+	}
+)
+
+func (t *Target) invariants() []*contract.Invariant {
+	list := []*contract.Invariant{withinRate}
+	add := func(when bool, invs ...*contract.Invariant) {
+		if when {
+			list = append(list, invs...)
+		}
+	}
+	add(!t.StartsEmpty, startsFull)
+	add(true, admitsWhenOwed, noDrift, refusalIsFree, waitOnTime)
+	add(t.cancels(), waitHonoursContext)
+	add(t.StaleClock, staleClock)
+	add(t.Extremes, extremeRates)
+	return list
+}
+
+// steadyRounds is how often the same traffic must have been served for a failure
+// to be drift, and not a flaw that shows at once.
+const steadyRounds = 100
+
+// about returns the invariant that a check counts towards. Once a scenario has
+// gone where the target had to opt in, all that follows is put down to that.
+func (d *driver) about(inv *contract.Invariant) *contract.Invariant {
+	if d.suspect != nil {
+		return d.suspect
+	}
+	return inv
+}
+
+// aboutService is like about for a request that is owed, which may be steady traffic.
+func (d *driver) aboutService(inv *contract.Invariant) *contract.Invariant {
+	if d.round >= steadyRounds {
+		inv = noDrift
+	}
+	return d.about(inv)
+}
+
+// checkAdmitted judges n tokens granted at time at against the faster limiter.
+func (d *driver) checkAdmitted(at time.Duration, n int) {
+	if d.ceiling.permits(at, n) {
+		d.run.Pass(d.about(withinRate))
+		return
+	}
+	hint := ""
+	if d.Policy == TokenBucket && d.suspect == nil {
+		hint = "\n(if it counts in windows, or paces, set Policy; if its clock is coarse, Slack)"
+	}
+	d.run.Fail(d.about(withinRate), "admitted %d at %s, want it refused: at most %.9g can be left%s",
+		n, human.Duration(at), d.ceiling.left(at), hint)
+	d.ceiling.drain(at)
+}
+
+// checkOwed judges the answer to a request that the slower limiter admits.
+func (d *driver) checkOwed(req request) {
+	inv := admitsWhenOwed
+	if d.now == 0 && d.unchanged && !d.StartsEmpty {
+		inv = startsFull
+	}
+	inv = d.aboutService(inv)
+	if req.admitted {
+		d.run.Pass(inv)
+		if d.refusals > 0 {
+			d.run.Pass(d.about(refusalIsFree))
+		}
+		return
+	}
+	d.floor.drain(d.now)
+	if !d.blameRefusals(req) {
+		d.failService(inv, fmt.Sprintf("refused %d, want it admitted: %s", req.n, d.earned()))
+	}
+}
+
+// failService reports a request that was not served. Traffic that has failed in
+// earlier rounds says nothing new by failing in a late one.
+func (d *driver) failService(inv *contract.Invariant, message string) {
+	if d.faltered && d.round >= steadyRounds {
+		return
+	}
+	d.faltered = d.faltered || d.round > 1
+	switch {
+	case inv == noDrift:
+		message = fmt.Sprintf("in period %s it %s", human.Count(d.round+1), message)
+	case inv == startsFull:
+		message += "\n(if it starts with no tokens, set StartsEmpty; if it paces, Policy)"
+	case inv == admitsWhenOwed && d.Policy == TokenBucket:
+		message += "\n(if it counts in windows, or paces, set Policy; if its clock is coarse, Slack)"
+	case inv == waitOnTime:
+		message += "\n(if it polls, set Slack; if it starts with no tokens, StartsEmpty; if it paces, Policy)"
+	}
+	d.run.Fail(inv, "%s", message)
+}
+
+func (d *driver) earned() string {
+	if !d.everAdmitted {
+		return "nothing has been taken yet"
+	}
+	return fmt.Sprintf("the last admission was %s ago, and the rate is %s", human.Duration(d.now-d.lastAdmitted), human.Rate(d.rate))
+}
+
+// checkWait judges a Wait that has returned, or that is still running now.
+func (d *driver) checkWait(w *waiter) {
+	at := d.now
+	if w.returned {
+		at = w.at
+	}
+	switch {
+	case d.cancels() && at > add(w.ends, d.Slack) && !w.flagged:
+		w.flagged = true
+		d.run.Fail(d.about(waitHonoursContext), "%s was still blocked at %s, want it to return when its context ended at %s",
+			w.name, human.Duration(at), human.Duration(w.ends))
+	case at > add(d.due, d.Slack) && !w.flagged:
+		w.flagged = true
+		d.failService(d.aboutService(waitOnTime), fmt.Sprintf("kept %s blocked until %s at least, want it served by %s",
+			w.name, human.Duration(at), human.Duration(d.due)))
+	case !w.returned || w.flagged:
+	case w.err == nil:
+		d.run.Pass(d.aboutService(waitOnTime))
+	case at >= w.ends && d.cancels():
+		d.run.Pass(d.about(waitHonoursContext))
+	case w.alone && add(d.due, d.Slack) < w.ends:
+		// It may give up on a deadline that it cannot meet, or on a queue that is full.
+		d.failService(d.aboutService(waitOnTime), fmt.Sprintf("failed %s with %q, want it served by %s", w.name, w.err, human.Duration(d.due)))
+	}
+}

@@ -1,0 +1,118 @@
+// Package limitertest is the contract for rate limiters.
+//
+// The oracle keeps two ideal limiters, one a little faster than configured and
+// one a little slower. What the faster refuses must be refused, what the slower
+// admits must be admitted, and between them either answer is right. So rounding
+// is forgiven, and an error that adds up is not.
+package limitertest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+// A Target is a rate limiter to check. Name and New are required.
+type Target struct {
+	Name string
+	// New builds a fresh limiter. An error refuses the configuration, which is
+	// counted and skipped. Rates of zero and near it are among those tried.
+	New func(Config) (Ops, error)
+	// Configs, if set, are the only configurations searched, and for long horizons.
+	Configs []Config
+	// Waive maps the name of an invariant to the reason why it may be broken.
+	Waive map[string]string
+
+	Policy Policy
+	// Tolerance is how far the real rate may be from the configured one, as a
+	// fraction. Zero means 1e-6, which covers a rate kept in a float32. Rounding
+	// the interval between tokens to a whole nanosecond is always allowed.
+	Tolerance float64
+	// Slack is how early or late an answer may come, for a limiter that polls or
+	// reads a coarse clock. Zero means 2ns.
+	Slack time.Duration
+	// StartsEmpty says that a new limiter has no tokens yet.
+	StartsEmpty bool
+	// PacerCancels says that a Pacer's Wait honours its context. Under the other
+	// policies it always must.
+	PacerCancels bool
+	// StaleClock also gives AllowN timestamps out of order, as callers do that
+	// read the clock before they get the lock.
+	StaleClock bool
+	// Extremes also tries rates that are NaN, infinite, negative, over 1e9 a
+	// second, or whose interval is just past what a time.Duration holds.
+	Extremes bool
+}
+
+// A Policy is the way in which a limiter spreads its rate over time.
+type Policy int
+
+const (
+	// TokenBucket holds up to Burst tokens, which come back continuously.
+	TokenBucket Policy = iota
+	// FixedWindow admits Burst in each window of Burst/Rate seconds, wherever the
+	// windows begin. A sliding log of that length keeps this contract too.
+	FixedWindow
+	// Pacer spaces calls by 1/Rate. After idling it may, but need not, let Burst
+	// more through at once than the one that is due.
+	Pacer
+)
+
+// Ops are the limiter's operations. One that is nil is never called, but one of
+// the first three must be set. time.Now is virtual, and agrees with now.
+type Ops struct {
+	// AllowN takes n tokens if they are there at now, and otherwise none.
+	AllowN func(now time.Time, n int) bool
+	// Allow is AllowN for one token at time.Now.
+	Allow func() bool
+	// Wait blocks until it has taken one token. It is called concurrently.
+	Wait func(context.Context) error
+	// SetRate changes the rate from now on, and keeps the tokens earned so far.
+	SetRate func(now time.Time, rate float64)
+	// Close stops the limiter's goroutines.
+	Close func()
+}
+
+// Spec implements [contract.Target].
+func (t Target) Spec() (*contract.Spec, error) {
+	t.Tolerance = cmp.Or(t.Tolerance, 1e-6)
+	t.Slack = cmp.Or(t.Slack, 2*time.Nanosecond)
+	pinned, err := t.pinned()
+	if err = errors.Join(t.validate(), err); err != nil {
+		return nil, fmt.Errorf("limiter %q: %w", t.Name, err)
+	}
+	return &contract.Spec{
+		Name:       t.Name,
+		Contract:   "limiter",
+		Invariants: t.invariants(),
+		Waive:      t.Waive,
+		Config:     []*contract.Field{rate.Field, burst.Field},
+		Pinned:     pinned,
+		Fit:        t.fit,
+		Ops:        allOps,
+		Shutdown:   opClose,
+		DrawConfig: t.drawConfig,
+		DrawSteps:  t.drawSteps,
+		Play:       t.play,
+	}, nil
+}
+
+func (t *Target) validate() error {
+	switch {
+	case t.New == nil:
+		return errors.New("it needs a New function")
+	case t.Policy < TokenBucket || t.Policy > Pacer:
+		return fmt.Errorf("its Policy is %d, want TokenBucket, FixedWindow or Pacer", t.Policy)
+	case !(t.Tolerance >= 1e-12 && t.Tolerance < 1):
+		return fmt.Errorf("its Tolerance is %v, want a fraction of the rate from 1e-12 up to 1", t.Tolerance)
+	case t.Slack < 0 || t.Slack > 24*time.Hour:
+		return fmt.Errorf("its Slack is %v, want 0 to 24h", t.Slack)
+	}
+	return nil
+}
+
+func (t *Target) cancels() bool { return t.Policy != Pacer || t.PacerCancels }

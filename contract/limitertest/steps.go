@@ -1,0 +1,87 @@
+package limitertest
+
+import (
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+var (
+	tokens  = contract.Int("n", 1, 1, 2*maxBurst)
+	length  = contract.Duration("for", time.Second, 0, contract.Horizon)
+	ago     = contract.Duration("ago", time.Second, 0, 24*time.Hour)
+	edge    = contract.Choice("edge", "owed", "nearly")
+	timeout = contract.Duration("timeout", 0, 0, contract.Horizon) // 0 for none
+	ctx     = contract.Choice("context", "live", "cancelled")
+	which   = contract.Int("which", 0, 0, maxWaiters)
+)
+
+var (
+	opAllowN = &contract.Op{Name: "allow-n", Fields: []*contract.Field{tokens.Field}}
+	opAllow  = &contract.Op{Name: "allow"}
+	// opStale calls AllowN with a timestamp from the past.
+	opStale = &contract.Op{Name: "allow-stale", Fields: []*contract.Field{ago.Field, tokens.Field}}
+	opSleep = &contract.Op{Name: "sleep", Fields: []*contract.Field{length.Field}}
+	// opSleepUntil sleeps to the first nanosecond at which n tokens are owed, or
+	// to the last at which they must be refused.
+	opSleepUntil = &contract.Op{Name: "sleep-until", Fields: []*contract.Field{edge.Field, tokens.Field}}
+	// opWait calls Wait and sleeps until it is due; opStartWait leaves it running.
+	opWait      = &contract.Op{Name: "wait"}
+	opStartWait = &contract.Op{Name: "start-wait", Fields: []*contract.Field{ctx.Field, timeout.Field}}
+	// opCancel cancels one of the Waits that are running.
+	opCancel  = &contract.Op{Name: "cancel", Fields: []*contract.Field{which.Field}}
+	opSetRate = &contract.Op{Name: "set-rate", Fields: []*contract.Field{rate.Field}}
+
+	allOps = []*contract.Op{opAllowN, opAllow, opStale, opSleep, opSleepUntil, opWait, opStartWait, opCancel, opSetRate}
+
+	// opClose is no step: it ends every scenario.
+	opClose = &contract.Op{Name: "close"}
+)
+
+// declare tells the run which steps this limiter has no operation for.
+func (d *driver) declare() {
+	for _, op := range [...]struct {
+		*contract.Op
+		offered bool
+	}{
+		{opAllowN, d.ops.AllowN != nil},
+		{opAllow, d.ops.Allow != nil},
+		{opStale, d.ops.AllowN != nil && d.StaleClock},
+		{opWait, d.ops.Wait != nil},
+		{opStartWait, d.ops.Wait != nil},
+		{opCancel, d.ops.Wait != nil && d.cancels()},
+		{opSetRate, d.ops.SetRate != nil},
+		{opClose, d.ops.Close != nil},
+	} {
+		if !op.offered {
+			d.run.Lacks(op.Op)
+		}
+	}
+}
+
+func (d *driver) do(step *contract.Step) {
+	switch step.Op {
+	case opAllowN:
+		d.ask(request{at: d.now, n: tokens.In(step.Args)})
+	case opAllow:
+		d.ask(request{at: d.now, n: 1, ownClock: true})
+	case opStale:
+		d.ask(request{at: d.now - ago.In(step.Args), n: tokens.In(step.Args)})
+	case opSleep:
+		d.sleep(length.In(step.Args))
+	case opSleepUntil:
+		if n := tokens.In(step.Args); edge.In(step.Args) == "owed" {
+			d.sleepUntil(d.floor.when(n))
+		} else {
+			d.sleepUntil(d.ceiling.when(n) - 1)
+		}
+	case opWait:
+		d.wait()
+	case opStartWait:
+		d.startWait(ctx.In(step.Args) == "cancelled", timeout.In(step.Args))
+	case opCancel:
+		d.cancel(which.In(step.Args))
+	case opSetRate:
+		d.setRate(d.fitRate(rate.In(step.Args), d.config.Burst))
+	}
+}
