@@ -31,7 +31,7 @@ type Spec struct {
 	// Fit, if set, returns the valid configuration nearest to the one given. It
 	// is for rules that span fields, such as min <= max, and must be idempotent.
 	Fit func(Args) Args
-	// Ops lists the kinds of step.
+	// Ops lists the kinds of step, the plainest first: shrinking prefers those.
 	Ops []*Op
 	// Shutdown is the operation after which no goroutine may remain; see
 	// [Run.Closed]. It need not be in Ops.

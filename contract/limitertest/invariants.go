@@ -2,6 +2,7 @@ package limitertest
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
@@ -97,12 +98,15 @@ func (d *driver) checkAdmitted(at time.Duration, n int) {
 		d.run.Pass(d.about(withinRate))
 		return
 	}
-	hint := ""
+	when, hint := "", ""
+	if at != d.now {
+		when = " as of " + human.Duration(at)
+	}
 	if d.Policy == TokenBucket && d.suspect == nil {
 		hint = "\n(if it counts in windows, or paces, set Policy; if its clock is coarse, Slack)"
 	}
-	d.run.Fail(d.about(withinRate), "admitted %d at %s, want it refused: at most %.9g can be left%s",
-		n, human.Duration(at), d.ceiling.left(at), hint)
+	d.run.Fail(d.about(withinRate), "admitted %d%s, want it refused: at most %.9g can have been earned%s",
+		n, when, math.Floor(d.ceiling.left(at)*1e8)/1e8, hint)
 	d.ceiling.drain(at)
 }
 

@@ -93,7 +93,7 @@ func attend(c call, l *local) *report.Report {
 		// Without it a crash is blamed on an earlier scenario, and replays 0 of 20.
 		_, _ = progress.WriteAt(binary.BigEndian.AppendUint64(nil, uint64(n)), 0)
 	}
-	debug.SetMaxStack(64 << 20) // endless recursion fails in milliseconds, not seconds
+	debug.SetMaxStack(16 << 20) // endless recursion fails in milliseconds, not seconds
 	for {
 		var req request
 		if !receive(&req) || !send(l.do(req)) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -62,6 +63,9 @@ func (c *suspect) try(candidate contract.Scenario, trace bool) *play.Finding {
 	} else if f != nil && out.Spinning {
 		c.spent += opts.Patience
 	}
+	if f != nil {
+		c.cost = out.Work
+	}
 	if f != nil && trace {
 		c.timeline = out.Timeline
 	}
@@ -74,10 +78,7 @@ func (c *suspect) immovable() bool {
 }
 
 func (c *suspect) shrink() {
-	budget := shrinkWork
-	if c.cost > slowScenario {
-		budget = c.cost
-	}
+	spent := func() bool { return c.spent >= shrinkWork || c.cost > slowScenario && c.spent >= c.cost || c.halted() }
 	if c.immovable() {
 		return
 	}
@@ -94,13 +95,17 @@ func (c *suspect) shrink() {
 		}
 		return f.Step
 	}
-	rules := shrink.Rules{Pinned: len(c.plan.Pinned) > 0, Fit: c.plan.Fitted}
+	rng := rand.New(rand.NewPCG(0, 0))
+	rules := shrink.Rules{
+		Pinned: len(c.plan.Pinned) > 0, Fit: c.plan.Fitted, Ops: c.plan.Ops,
+		Draw: func() contract.Args { return c.plan.DrawnConfig(rng) },
+	}
 	c.scenario = shrink.Scenario(c.scenario, c.finding.Step, rules, func(candidate contract.Scenario) shrink.Verdict {
 		f := c.try(candidate, false)
-		for n := 1; f == nil && c.racy && n < racyTries && c.spent < budget; n++ {
+		for n := 1; f == nil && c.racy && n < racyTries && !spent(); n++ {
 			f = c.try(candidate, false)
 		}
-		v := shrink.Verdict{Fails: f != nil, Spent: c.spent >= budget || c.halted()}
+		v := shrink.Verdict{Fails: f != nil, Spent: spent()}
 		if f != nil {
 			c.finding, v.Step = *f, position(f)
 		}

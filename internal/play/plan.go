@@ -61,7 +61,9 @@ func (p *Plan) validate() error {
 		return errors.New("its Spec needs a Contract, Ops and Play")
 	}
 	invariants := names(p.Invariants, func(inv *contract.Invariant) string { return inv.Name })
-	fields := func(fs []*contract.Field) []string { return names(fs, func(f *contract.Field) string { return f.Name }) }
+	fields := func(fs []*contract.Field) []string {
+		return names(fs, func(f *contract.Field) string { return f.Name })
+	}
 	errs := []error{
 		distinct("invariant", invariants),
 		distinct("field", fields(p.Config)),
@@ -115,18 +117,25 @@ func (p *Plan) Fitted(config contract.Args) contract.Args {
 // take turns.
 func (p *Plan) Draw(rng *rand.Rand, index int64, lacking []string) contract.Scenario {
 	g := &contract.Gen{Rand: rng, Index: index, Lacking: lacking}
-	switch n := int64(len(p.Pinned)); {
-	case n > 0:
+	if n := int64(len(p.Pinned)); n > 0 {
 		g.Config, g.Index, g.Pinned = p.Pinned[index%n], index/n, true
-	case p.DrawConfig != nil:
-		g.Config = p.Fitted(p.DrawConfig(g))
-	default:
-		g.Config = p.Fitted(g.Args(p.Config...))
+	} else {
+		g.Config = p.config(g)
 	}
 	if p.DrawSteps == nil {
 		return contract.Scenario{Config: g.Config, Steps: g.Steps(p.Ops...)}
 	}
 	return contract.Scenario{Config: g.Config, Steps: p.DrawSteps(g)}
+}
+
+// DrawnConfig generates a configuration alone, whether or not any are pinned.
+func (p *Plan) DrawnConfig(rng *rand.Rand) contract.Args { return p.config(&contract.Gen{Rand: rng}) }
+
+func (p *Plan) config(g *contract.Gen) contract.Args {
+	if p.DrawConfig == nil {
+		return p.Fitted(g.Args(p.Config...))
+	}
+	return p.Fitted(p.DrawConfig(g))
 }
 
 // Invariant returns the invariant of this name, or nil.

@@ -86,7 +86,7 @@ func (p *Plan) Run(t *testing.T, s contract.Scenario, opts Options) Outcome {
 	}
 	end := sim.Run(t, &r.World, func() {
 		p.Play(r)
-		r.played.Store(int64(r.Now()))
+		r.played.Store(new(r.Now()))
 	})
 	stall := r.conclude(end)
 
@@ -115,8 +115,8 @@ func (p *Plan) Run(t *testing.T, s contract.Scenario, opts Options) Outcome {
 }
 
 func (r *run) simulated() time.Duration {
-	if d := r.played.Load(); d > 0 {
-		return time.Duration(d)
+	if d := r.played.Load(); d != nil {
+		return *d
 	}
 	return r.Reached()
 }
@@ -144,7 +144,7 @@ func (r *run) conclude(end sim.Ending) *sim.Stall {
 		if why == "" {
 			return end.Stall
 		}
-		r.played.Store(int64(at))
+		r.played.Store(&at)
 		r.record(p.Stalled(end.Stall), sim.Trouble{Message: why, Stacks: end.Stall.Stacks}, at)
 	case !refused:
 		r.Pass(p.NoCrash)

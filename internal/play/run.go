@@ -25,7 +25,7 @@ type run struct {
 
 	checks                  []atomic.Int64
 	stopped, done, shutDown atomic.Bool
-	played                  atomic.Int64 // the time at which Play returned
+	played                  atomic.Pointer[time.Duration] // the time at which Play returned
 
 	mu       sync.Mutex
 	findings []Finding

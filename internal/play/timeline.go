@@ -8,7 +8,7 @@ import (
 )
 
 // A timeline keeps the start and the end of a scenario, however long it is.
-const headNotes, tailNotes = 6, 14
+const headNotes, tailNotes = 5, 9
 
 type timeline struct {
 	notes []note // the head, and then the tail as a ring

@@ -24,14 +24,18 @@ type Rules struct {
 	Pinned bool
 	// Fit returns the valid configuration nearest to the one given.
 	Fit func(contract.Args) contract.Args
+	// Draw, if set, generates another.
+	Draw func() contract.Args
+	// Ops lists the kinds of step, the plainest first.
+	Ops []*contract.Op
 }
 
 type shrinker struct {
 	Rules
-	best  contract.Scenario
-	try   func(contract.Scenario) Verdict
-	tried map[string]bool
-	spent bool
+	best           contract.Scenario
+	try            func(contract.Scenario) Verdict
+	tried          map[string]bool
+	spent, redrawn bool
 	// exact says that best was cut at its failure, so its last repeat is minimal.
 	exact bool
 }
@@ -49,7 +53,11 @@ func Scenario(s contract.Scenario, step int64, rules Rules, try func(contract.Sc
 		k.shortenRepeats()
 		k.simplifyValues()
 		if k.best.String() == before {
+			k.exhaust(k.substitutions)
 			k.exhaust(k.jointChanges)
+		}
+		if k.best.String() == before {
+			k.redraw()
 		}
 		if k.spent || k.best.String() == before {
 			break

@@ -89,6 +89,9 @@ func regroup(list steps, i int) []steps {
 	}
 	if s.IsRepeat() {
 		body, n := s.Steps, len(s.Steps)
+		if n == 1 && s.Times == 2 && len(body[0].Steps) == 0 {
+			replace(1, body[0], body[0]) // no longer, and easier to read
+		}
 		if n == 1 && body[0].IsRepeat() {
 			replace(1, contract.Repeat(s.Times*body[0].Times, body[0].Steps...))
 		}

@@ -73,55 +73,6 @@ func (k *shrinker) change(s contract.Scenario, to func(nth int, a contract.Arg) 
 	return s, ok
 }
 
-// jointChanges makes two changes at once, where neither fails alone: a smaller
-// pool needs one acquire less.
-func (k *shrinker) jointChanges(s contract.Scenario) iter.Seq[contract.Scenario] {
-	const maxSize, maxLength = 24, 2000 // the number of candidates is quadratic
-	return func(yield func(contract.Scenario) bool) {
-		if s.Size() > maxSize || s.Length() > maxLength {
-			return
-		}
-		for c := range pairDeletions(s) {
-			if !yield(c) {
-				return
-			}
-		}
-		for _, old := range k.args(s) {
-			if old.Field.Kind != contract.KindInt || old.Raw <= old.Field.Plain {
-				continue
-			}
-			for _, keep := range []int64{old.Field.Plain, old.Field.Plain + 1, old.Raw / 2, old.Raw - 1} {
-				// Counts that go with this one come down by as much.
-				lowered, ok := k.change(s, func(_ int, a contract.Arg) int64 {
-					if a.Field.Kind == contract.KindInt && a.Raw >= old.Raw-1 && a.Raw > a.Field.Plain {
-						return max(a.Raw-(old.Raw-keep), a.Field.Plain)
-					}
-					return a.Raw
-				})
-				alone, aloneOK := k.change(s, func(_ int, a contract.Arg) int64 {
-					if a == old {
-						return keep
-					}
-					return a.Raw
-				})
-				if keep >= old.Raw || !aloneOK {
-					continue
-				}
-				if ok && !yield(lowered) {
-					return
-				}
-				for _, also := range []pass{deletions, fewerRepeats} {
-					for c := range also(alone) {
-						if !yield(c) {
-							return
-						}
-					}
-				}
-			}
-		}
-	}
-}
-
 // plainer returns values that are plainer than a's, the plainest first.
 func plainer(a contract.Arg) []int64 {
 	f := a.Field

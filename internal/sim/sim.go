@@ -130,5 +130,5 @@ func (w *World) ending(v any) Ending {
 		return Ending{Leak: &Trouble{}}
 	}
 	left := w.members(snapshot())
-	return Ending{Leak: &Trouble{fmt.Sprintf("%d goroutine(s) still there %v after shutdown, want none", len(left), shutdownGrace), render(left)}}
+	return Ending{Leak: &Trouble{fmt.Sprintf("%d goroutine(s) still there %v minutes after shutdown, want none", len(left), shutdownGrace.Minutes()), render(left)}}
 }

@@ -33,19 +33,24 @@ func (w *World) watch(done <-chan Ending) (end Ending) {
 	}
 	first := w.newLull()
 	defer func() { end.CPU = CPUTime() - first.cpu }()
-	for current, jams := first, 0; ; {
+	for current, jams, cpu := first, 0, first.cpu; ; {
 		timer.Reset(tick)
 		select {
 		case end = <-done:
 			return end
 		case <-timer.C:
 		}
-		if w.Hurry && CPUTime()-first.cpu > Slowdown*(40*time.Millisecond+20*w.Work()) {
+		before := cpu
+		cpu = CPUTime()
+		if w.Hurry && cpu-first.cpu > Slowdown*(40*time.Millisecond+20*w.Work()) {
 			w.late.Store(true)
 		}
 		if w.Work() != current.work {
 			current, jams = w.newLull(), 0
 			continue
+		}
+		if cpu-before > tick/2 && cpu-current.cpu <= w.Patience {
+			continue // it is computing, and reading its stack would only slow it down
 		}
 		all := snapshot()[1:]
 		members := w.members(all)
@@ -53,12 +58,13 @@ func (w *World) watch(done <-chan Ending) (end Ending) {
 		if jams++; all.any(goroutine.busy) || !members.any(goroutine.onMutex) {
 			jams = 0
 		}
-		spin := busy && CPUTime()-current.cpu > w.Patience
+		spin := busy && cpu-current.cpu > w.Patience
 		stalled := spin || jams == 2 || !busy && waited > outsideWait || waited > syscallWait
 		if stalled && len(members) > 0 && len(done) == 0 && w.Work() == current.work {
 			w.abandoned.Store(true)
 			return Ending{Stall: stallOf(members, spin)}
 		}
+		cpu = CPUTime()
 	}
 }
 

@@ -166,14 +166,11 @@ func (w *World) sleepInStages(d time.Duration) {
 
 // poll settles by reading stacks until none of the run's goroutines is busy.
 func (w *World) poll() {
-	const patience = 100 // polls before a busy goroutine is taken to be waiting for a hook
+	const patience = 30 // polls before a busy goroutine is taken to be waiting for a hook
 	w.Spend(pollCost)
 	defer w.calls.Load()
 	for polls := 1; !w.abandoned.Load(); polls++ {
-		if w.Clock == Real {
-			time.Sleep(min(time.Duration(polls)*100*time.Microsecond, 5*time.Millisecond))
-		}
-		runtime.Gosched()
+		w.pause(polls)
 		all := snapshot()[1:] // the first is the caller
 		members := w.members(all)
 		switch jammed := members.any(goroutine.onMutex); {
@@ -193,6 +190,17 @@ func (w *World) poll() {
 			w.giveUp <- Ending{Stall: stallOf(members, false)}
 			select {}
 		}
+	}
+}
+
+// pause spaces the polls out, as each of them stops the world.
+func (w *World) pause(polls int) {
+	if w.Clock == Real {
+		time.Sleep(min(time.Duration(polls)*100*time.Microsecond, 5*time.Millisecond))
+		return
+	}
+	for range min(polls*polls, 10_000) {
+		runtime.Gosched()
 	}
 }
 

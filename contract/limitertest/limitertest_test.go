@@ -1,0 +1,114 @@
+package limitertest_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/contract/limitertest"
+	"github.com/shakedown/shakedown/props"
+)
+
+var (
+	onTheClock = windows(time.Time.Truncate)
+	onDemand   = windows(func(now time.Time, _ time.Duration) time.Time { return now })
+)
+
+// scaled runs a bucket at a multiple of its configured rate.
+func scaled(by float64) func(limitertest.Config) (limitertest.Ops, error) {
+	return func(c limitertest.Config) (limitertest.Ops, error) {
+		c.Rate *= by
+		return floatBucket(c)
+	}
+}
+
+func TestCorrectLimitersPass(t *testing.T) {
+	for _, target := range []limitertest.Target{
+		{Name: "float-bucket", New: floatBucket, StaleClock: true},
+		{Name: "gcra", New: gcra},
+		{Name: "bucket-as-pacer", New: floatBucket, Policy: limitertest.Pacer, PacerCancels: true},
+		{Name: "within-tolerance", New: scaled(1.005), Tolerance: 0.01},
+		{Name: "windows-on-the-clock", New: onTheClock, Policy: limitertest.FixedWindow},
+		{Name: "windows-on-demand", New: onDemand, Policy: limitertest.FixedWindow},
+		{Name: "sliding-log", New: slidingLog, Policy: limitertest.FixedWindow},
+		{Name: "ticking", New: ticking, Policy: limitertest.FixedWindow},
+		{Name: "locked-pacer", New: lockedPacer, Policy: limitertest.Pacer},
+	} {
+		t.Run(target.Name, func(t *testing.T) {
+			t.Parallel()
+			r := props.Search(t, target, props.Effort(0.15))
+			for _, result := range r.With(contract.Violated) {
+				t.Error(result)
+			}
+			if result := r.Result("limiter.within-rate"); result.Checks == 0 {
+				t.Error(result)
+			}
+			t.Logf("%+v", r.Targets[0])
+		})
+	}
+}
+
+func TestWrongLimitersFail(t *testing.T) {
+	oneTooMany := func(c limitertest.Config) (limitertest.Ops, error) {
+		c.Burst++
+		return onDemand(c)
+	}
+	for _, c := range []struct {
+		target         limitertest.Target
+		breaks, saying string
+	}{
+		{limitertest.Target{Name: "a-little-fast", New: scaled(1 + 1e-5)}, "limiter.within-rate", "want it refused"},
+		{limitertest.Target{Name: "a-little-slow", New: scaled(1 - 1e-5)}, "limiter.admits-when-owed", "want it admitted"},
+		{limitertest.Target{Name: "undeclared-windows", New: onTheClock}, "limiter.within-rate", "set Policy"},
+		{limitertest.Target{Name: "wide-windows", New: oneTooMany, Policy: limitertest.FixedWindow}, "limiter.within-rate", "want it refused"},
+		{limitertest.Target{Name: "long-windows", New: oneTooMany, Policy: limitertest.FixedWindow}, "limiter.admits-when-owed", "want it admitted"},
+		{limitertest.Target{Name: "slow-pacer", New: scaled(0.9), Policy: limitertest.Pacer}, "limiter.wait-on-time", "want it served"},
+		{limitertest.Target{Name: "fast-pacer", New: scaled(1.1), Policy: limitertest.Pacer}, "limiter.within-rate", "want it refused"},
+	} {
+		t.Run(c.target.Name, func(t *testing.T) {
+			t.Parallel()
+			result := props.Search(t, c.target, props.Until(c.breaks)).Result(c.breaks)
+			if result.Verdict != contract.Violated || !strings.Contains(result.Violation.Message, c.saying) {
+				t.Errorf("got %v\nwant it violated, saying %q", result, c.saying)
+			}
+		})
+	}
+}
+
+func TestBadTargets(t *testing.T) {
+	pin := func(c limitertest.Config) limitertest.Target {
+		return limitertest.Target{New: gcra, Configs: []limitertest.Config{c}}
+	}
+	for want, target := range map[string]limitertest.Target{
+		"needs a New":       {},
+		"Policy is 7":       {New: gcra, Policy: 7},
+		"Tolerance is -1":   {New: gcra, Tolerance: -1},
+		"Slack is -1s":      {New: gcra, Slack: -time.Second},
+		"conflicts with":    pin(limitertest.Config{Rate: 1, Every: 3 * time.Second, Burst: 1}),
+		"Burst is 0":        pin(limitertest.Config{Rate: 1}),
+		"Every is -1s":      pin(limitertest.Config{Every: -time.Second, Burst: 1}),
+		"with Extremes set": pin(limitertest.Config{Rate: math.NaN(), Burst: 1}),
+	} {
+		if _, err := target.Spec(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+func TestRateAndEveryAreDerivedFromEachOther(t *testing.T) {
+	seen := map[limitertest.Config]bool{}
+	props.Search(t, limitertest.Target{
+		Name:    "pinned",
+		Configs: []limitertest.Config{{Every: 3 * time.Second, Burst: 1}, {Rate: 4, Burst: 2}, {Rate: 3, Burst: 3}},
+		New: func(c limitertest.Config) (limitertest.Ops, error) {
+			seen[c] = true
+			return gcra(c)
+		},
+	}, props.InProcess(), props.Effort(0.001))
+	if len(seen) != 3 || !seen[limitertest.Config{Rate: 1.0 / 3, Every: 3 * time.Second, Burst: 1}] ||
+		!seen[limitertest.Config{Rate: 4, Every: 250 * time.Millisecond, Burst: 2}] || !seen[limitertest.Config{Rate: 3, Burst: 3}] {
+		t.Errorf("New was given %v", seen)
+	}
+}

@@ -1,0 +1,3 @@
+package bugs
+
+func backoffs() []Specimen { return nil }

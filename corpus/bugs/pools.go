@@ -1,0 +1,3 @@
+package bugs
+
+func pools() []Specimen { return nil }

@@ -1,0 +1,3 @@
+package bugs
+
+func workers() []Specimen { return nil }

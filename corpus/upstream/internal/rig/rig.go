@@ -1,0 +1,114 @@
+// Package rig builds an adapter against a chosen version of its library, and runs it.
+package rig
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/settings"
+	"github.com/shakedown/shakedown/report"
+)
+
+// A Rig builds test binaries in a scratch directory, each one once. The working
+// directory must be the root of the upstream module.
+type Rig struct {
+	Dir   string
+	built map[string]Binary
+}
+
+// A Binary is the tests of one package, linked with one version of a library.
+type Binary struct{ Path, scratch string }
+
+// Build compiles the tests in pkg with the module held at version. A plain
+// requirement would not do: Shakedown's own would raise it with no warning.
+func (r *Rig) Build(pkg, module, version string, flags ...string) (Binary, error) {
+	key := fmt.Sprint(pkg, module, version, flags)
+	if b, ok := r.built[key]; ok {
+		return b, nil
+	}
+	dir, err := os.MkdirTemp(r.Dir, "")
+	if err != nil {
+		return Binary{}, err
+	}
+	for _, name := range []string{"go.mod", "go.sum"} {
+		data, err := os.ReadFile(name)
+		if err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), data, 0o644)); err != nil {
+			return Binary{}, err
+		}
+	}
+	modfile, b := "-modfile="+filepath.Join(dir, "go.mod"), Binary{filepath.Join(dir, "adapter.test"), dir}
+	if _, err := goTool("mod", "edit", modfile, "-replace="+module+"="+module+"@"+version); err != nil {
+		return b, err
+	}
+	if _, err := goTool(append(append([]string{"test", "-c", "-mod=mod", "-vet=off", modfile, "-o", b.Path}, flags...), pkg)...); err != nil {
+		return b, err
+	}
+	linked, err := goTool("list", modfile, "-deps", "-test", "-f={{with .Module}}{{with .Replace}}{{.Path}}@{{.Version}}\n{{end}}{{end}}", pkg)
+	if err == nil && !strings.Contains(linked, module+"@"+version+"\n") {
+		err = fmt.Errorf("%s was not linked with %s %s:\n%s", pkg, module, version, linked)
+	}
+	if err != nil {
+		return b, err
+	}
+	if r.built == nil {
+		r.built = map[string]Binary{}
+	}
+	r.built[key] = b
+	return b, nil
+}
+
+func goTool(args ...string) (string, error) {
+	out, err := exec.Command("go", args...).CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, out)
+	}
+	return string(out), nil
+}
+
+// Search runs the test with this seed, at the default budget, until the invariant
+// breaks. With no invariant it runs to the end.
+func (b Binary) Search(test string, seed int, invariant string, env ...string) (*report.Report, error) {
+	return b.Run([]string{"-test.run=^" + test + "$"}, append(env, fmt.Sprint(settings.Seed, "=", seed), settings.Until+"="+invariant)...)
+}
+
+// Replay plays the scenario of a violation.
+func (b Binary) Replay(test string, target report.Target, scenario corpus.Scenario) (*report.Report, error) {
+	file := corpus.File{Target: target.Name, Contract: target.Contract, Scenario: scenario}
+	path, err := file.Save(b.scratch)
+	if err != nil {
+		return nil, err
+	}
+	return b.Run([]string{"-test.run=^" + test + "$"}, settings.Replay+"="+path)
+}
+
+// Run runs the binary in an empty directory, where there is no saved scenario to
+// help it, and returns the report of its one target.
+func (b Binary) Run(args []string, env ...string) (*report.Report, error) {
+	dir, err := os.MkdirTemp(b.scratch, "")
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(b.Path, args...)
+	cmd.Dir = dir
+	cmd.Env = append(append(cmd.Environ(), settings.Out+"="+dir, settings.Budget+"="), env...)
+	output, exit := cmd.CombinedOutput() // a violation fails the test, so only the report counts
+	files, err := filepath.Glob(filepath.Join(dir, "*.json"))
+	if err != nil || len(files) != 1 {
+		return nil, fmt.Errorf("%v wrote %d reports, want 1: %w\n%s", args, len(files), errors.Join(err, exit), output)
+	}
+	var r report.Report
+	data, err := os.ReadFile(files[0])
+	if err = errors.Join(err, json.Unmarshal(data, &r)); err != nil {
+		return nil, err
+	}
+	if why := r.Targets[0].Error; why != "" || r.Partial {
+		return nil, fmt.Errorf("%v did not finish: %s\n%s", args, why, output)
+	}
+	return &r, nil
+}

@@ -1,0 +1,19 @@
+package main
+
+import "slices"
+
+// A bug is a real one, in a released version of a library.
+type bug struct {
+	what, reference string
+	module          string
+	// fixed is empty if no release has a fix. It may hold a later bug of this
+	// list, so only the one scenario is tried on it.
+	buggy, fixed string
+	// pkg and test name the adapter, which knows nothing of the bug.
+	pkg, test string
+	invariant string
+	// race says that it takes two real threads and some luck.
+	race bool
+}
+
+var known = slices.Concat(limiterBugs, backoffBugs, poolBugs, workerBugs)

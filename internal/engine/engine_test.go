@@ -1,0 +1,184 @@
+package engine_test
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/sim"
+	"github.com/shakedown/shakedown/props"
+	"github.com/shakedown/shakedown/report"
+)
+
+var (
+	size   = contract.Int("size", 1, 1, 10)
+	opPoke = &contract.Op{Name: "poke"}
+	opIdle = &contract.Op{Name: "idle"}
+	opRare = &contract.Op{Name: "rare"}
+
+	first  = &contract.Invariant{Name: "toy.first", Guarantee: "The first holds."}
+	second = &contract.Invariant{Name: "toy.second", Guarantee: "The second holds."}
+	rare   = &contract.Invariant{Name: "toy.rare", Guarantee: "The rare one holds.", Needs: []*contract.Op{opRare}}
+)
+
+// toy is a contract that calls poke with the count of pokes so far.
+func toy(poke func(r contract.Run, n int)) *contract.Spec {
+	return &contract.Spec{
+		Name: "toy", Contract: "toy", Invariants: []*contract.Invariant{first, second, rare},
+		Config: []*contract.Field{size.Field}, Ops: []*contract.Op{opPoke, opIdle, opRare},
+		Play: func(r contract.Run) {
+			r.Lacks(opRare)
+			n := 0
+			for step := range r.Steps() {
+				if step.Op == opPoke {
+					n++
+					poke(r, n)
+				} else if step.Op == opRare {
+					panic("a step that the target lacks was played")
+				}
+			}
+		},
+	}
+}
+
+func onThird(do func(r contract.Run)) *contract.Spec {
+	return toy(func(r contract.Run, n int) {
+		if n == 3 {
+			do(r)
+		}
+	})
+}
+
+func verdicts(r *report.Report) map[string]contract.Verdict {
+	m := map[string]contract.Verdict{}
+	for _, result := range r.Results {
+		m[strings.TrimPrefix(result.Invariant, "toy.")] = result.Verdict
+	}
+	return m
+}
+
+func recurse(n int) int { return recurse(n+1) + 1 } //nolint:staticcheck // it is meant to overflow
+
+func TestTroubleIsAViolation(t *testing.T) {
+	background := func(f func()) *contract.Spec {
+		return onThird(func(r contract.Run) { go f(); r.Settle() })
+	}
+	for name, c := range map[string]struct {
+		target         *contract.Spec
+		breaks, saying string
+	}{
+		"panic":           {onThird(func(contract.Run) { panic("boom") }), "toy.no-crash", "panic: boom"},
+		"own goroutine":   {background(func() { panic("boom") }), "toy.no-crash", "engine_test.go"},
+		"fatal error":     {background(func() { new(sync.Mutex).Unlock() }), "toy.no-crash", "unlock of unlocked mutex"},
+		"stack overflow":  {background(func() { recurse(0) }), "toy.no-crash", "stack overflow"},
+		"exit":            {background(func() { os.Exit(7) }), "toy.no-crash", "exit status 7"},
+		"blocked channel": {onThird(func(contract.Run) { <-make(chan int) }), "toy.no-deadlock", "chan receive"},
+		"locked twice": {background(func() {
+			var mu sync.Mutex
+			for range 2 {
+				mu.Lock()
+			}
+		}), "toy.no-deadlock", "sync.Mutex.Lock"},
+		"spin": {background(func() {
+			for time.Now().Year() > 0 {
+				continue
+			}
+		}), "toy.no-spin", "engine_test.go"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if name == "stack overflow" && sim.Slowdown > 1 {
+				t.Skip("the race detector takes minutes to grow a stack")
+			}
+			result := props.Search(t, c.target, props.Until(c.breaks)).Result(c.breaks)
+			if result.Verdict != contract.Violated || !strings.Contains(result.String(), c.saying) {
+				t.Fatalf("got %v\nwant it violated, saying %q", result, c.saying)
+			}
+			if diff := cmp.Diff([]string{"repeat 3 times (poke)"}, result.Violation.Steps); diff != "" {
+				t.Errorf("steps (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestStoppingVirtualTimeIsNoViolation(t *testing.T) {
+	for name, do := range map[string]func(contract.Run){
+		"mutex across a timer": func(r contract.Run) {
+			var mu sync.Mutex
+			for range 2 {
+				r.Go(func() {
+					mu.Lock()
+					defer mu.Unlock()
+					<-time.After(400 * time.Millisecond)
+				})
+			}
+			r.Sleep(time.Second)
+		},
+		"waiting for the clock to tick": func(contract.Run) {
+			for start := time.Now(); time.Since(start) < 2*time.Microsecond; {
+				<-time.After(0)
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			target := toy(func(r contract.Run, _ int) { r.Pass(first); do(r) })
+			target.Pinned = []contract.Args{{size.Is(1)}}
+			target.DrawSteps = func(*contract.Gen) []contract.Step { return []contract.Step{opPoke.With()} }
+			r := props.Search(t, target, props.Effort(0.1*sim.Slowdown))
+			if result := r.Result("toy.first"); len(r.With(contract.Violated)) > 0 || result.Verdict == contract.Held {
+				t.Errorf("got %v, want no violation, and no pass for what was discarded", r.Results)
+			}
+		})
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	both := func(r contract.Run, n int) {
+		r.Check(first, n < 2, "poked twice")
+		r.Check(second, n < 5, "poked five times")
+	}
+	waived := toy(both)
+	waived.Waive = map[string]string{"toy.first": "it is ticklish"}
+	refusing := toy(nil)
+	refusing.Pinned = []contract.Args{{size.Is(1)}, {size.Is(2)}}
+	refusing.Play = func(r contract.Run) {
+		if r.Lacks(opRare); size.In(r.Config()) == 2 {
+			r.Refuse(errors.New("too large"))
+		}
+	}
+	for name, c := range map[string]struct {
+		target              *contract.Spec
+		first, second, rest contract.Verdict
+	}{
+		"one does not hide another": {toy(both), contract.Violated, contract.Violated, contract.Held},
+		"waived":                    {waived, contract.Waived, contract.Violated, contract.Held},
+		"never checked":             {toy(func(r contract.Run, _ int) { r.Pass(first) }), contract.Held, contract.NotExercised, contract.Held},
+		"a pinned setting refused":  {refusing, contract.Inconclusive, contract.Inconclusive, contract.Inconclusive},
+	} {
+		t.Run(name, func(t *testing.T) {
+			want := map[string]contract.Verdict{"first": c.first, "second": c.second, "no-crash": c.rest, "no-deadlock": c.rest, "no-spin": c.rest}
+			if diff := cmp.Diff(want, verdicts(props.Search(t, c.target, props.Effort(0.02)))); diff != "" {
+				t.Errorf("verdicts (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+// The later searches also show that a worker is given the earlier ones' results.
+func TestASeedRepeats(t *testing.T) {
+	target := toy(func(r contract.Run, _ int) { r.Pass(first) })
+	checks := func(opts ...props.Option) int64 {
+		return props.Search(t, target, append(opts, props.Effort(0.01))...).Result("toy.first").Checks
+	}
+	a, b, other := checks(props.Seed(5)), checks(props.Seed(5), props.InProcess()), checks(props.Seed(6))
+	if a != b || a == other {
+		t.Errorf("seed 5 made %d checks, and %d in process; seed 6 made %d", a, b, other)
+	}
+}

@@ -1,0 +1,126 @@
+package shrink
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+// The passes here get a scenario out of a local minimum. They have many
+// candidates, so they are for scenarios that are small already.
+
+func small(s contract.Scenario) bool { return s.Size() <= 24 && s.Length() <= 2000 }
+
+// substitutions moves a setting from a step into the configuration, or does a
+// step with a plainer kind of step.
+func (k *shrinker) substitutions(s contract.Scenario) iter.Seq[contract.Scenario] {
+	return func(yield func(contract.Scenario) bool) {
+		if !small(s) {
+			return
+		}
+		for i, step := range s.Steps {
+			for _, a := range step.Args {
+				config := s.Config.With(a)
+				if !k.Pinned && len(config) == len(s.Config) && k.Fit(config).Equal(config) &&
+					!yield(contract.Scenario{Config: config, Steps: splice(s.Steps, i, i+1)}) {
+					return
+				}
+			}
+		}
+		everywhere(s, func(list steps, yield func(steps) bool) bool {
+			for i, step := range list {
+				for _, op := range k.Ops[:max(0, slices.Index(k.Ops, step.Op))] {
+					args := slices.DeleteFunc(slices.Clone(step.Args), func(a contract.Arg) bool { return !slices.Contains(op.Fields, a.Field) })
+					if !yield(splice(list, i, i+1, op.With(args...))) {
+						return false
+					}
+				}
+			}
+			return true
+		})(yield)
+	}
+}
+
+// jointChanges makes two changes at once, where neither fails alone: a smaller
+// pool needs one acquire less.
+func (k *shrinker) jointChanges(s contract.Scenario) iter.Seq[contract.Scenario] {
+	return func(yield func(contract.Scenario) bool) {
+		if !small(s) {
+			return
+		}
+		for c := range pairDeletions(s) {
+			if !yield(c) {
+				return
+			}
+		}
+		for _, old := range k.args(s) {
+			if old.Field.Kind != contract.KindInt || old.Raw <= old.Field.Plain {
+				continue
+			}
+			for _, keep := range []int64{old.Field.Plain, old.Field.Plain + 1, old.Raw / 2, old.Raw - 1} {
+				// Counts that go with this one come down by as much.
+				lowered, ok := k.change(s, func(_ int, a contract.Arg) int64 {
+					if a.Field.Kind == contract.KindInt && a.Raw >= old.Raw-1 && a.Raw > a.Field.Plain {
+						return max(a.Raw-(old.Raw-keep), a.Field.Plain)
+					}
+					return a.Raw
+				})
+				alone, aloneOK := k.change(s, func(_ int, a contract.Arg) int64 {
+					if a == old {
+						return keep
+					}
+					return a.Raw
+				})
+				if keep >= old.Raw || !aloneOK {
+					continue
+				}
+				if ok && !yield(lowered) {
+					return
+				}
+				for _, also := range []pass{deletions, fewerRepeats} {
+					for c := range also(alone) {
+						if !yield(c) {
+							return
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// redraw tries other floats from the generator: any that lets the rest of the
+// configuration be plain, and else a plainer one. Those that round badly are
+// scattered, so no path leads from an outlandish one to one that people use.
+func (k *shrinker) redraw() {
+	const draws, most, maxLength = 2000, 300, 20
+	if k.Pinned || k.Draw == nil || k.redrawn || k.best.Length() > maxLength {
+		return
+	}
+	k.redrawn = true
+	for _, old := range k.best.Config {
+		if !old.Field.IsFloat() || old.Raw == old.Field.Plain {
+			continue
+		}
+		others := make([]contract.Arg, draws)
+		for i := range others {
+			others[i] = contract.Arg{Field: old.Field, Raw: k.Draw().Raw(old.Field)}
+		}
+		slices.SortFunc(others, compare)
+		others = slices.Compact(others)
+		others = others[:min(len(others), most)]
+		try := func(config contract.Args) bool {
+			return k.Fit(config).Equal(config) && k.accept(contract.Scenario{Config: config, Steps: k.best.Steps})
+		}
+		plain := slices.Clone(k.best.Config)
+		for i, a := range plain {
+			if a.Field != old.Field {
+				plain[i].Raw = a.Field.Plain
+			}
+		}
+		if plain.Equal(k.best.Config) || !slices.ContainsFunc(others, func(a contract.Arg) bool { return try(plain.With(a)) }) {
+			_ = slices.ContainsFunc(others, func(a contract.Arg) bool { return compare(a, old) < 0 && try(k.best.Config.With(a)) })
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package shrink_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/shrink"
+)
+
+var (
+	size    = contract.Int("size", 1, 1, 100)
+	length  = contract.Duration("for", time.Second, 0, time.Hour)
+	opTake  = &contract.Op{Name: "take", Races: true}
+	opSleep = &contract.Op{Name: "sleep", Fields: []*contract.Field{length.Field}}
+	take    = opTake.With()
+)
+
+func sleep(d time.Duration) contract.Step { return opSleep.With(length.Is(d)) }
+
+// count returns how many of the steps, as played, are wanted.
+func count(steps []contract.Step, wanted func(contract.Step) bool) (n int64) {
+	for _, s := range steps {
+		if n += max(s.Times, 1) * count(s.Steps, wanted); wanted(s) {
+			n++
+		}
+	}
+	return n
+}
+
+func takes(s contract.Scenario) int64 {
+	return count(s.Steps, func(s contract.Step) bool { return s.Op == opTake })
+}
+
+func TestScenario(t *testing.T) {
+	drifts := func(s contract.Scenario) bool {
+		return count(s.Steps, func(s contract.Step) bool { return s.Op == opSleep && length.In(s.Args) >= 3*time.Second }) >= 100_081
+	}
+	overflows := func(s contract.Scenario) bool { return takes(s) > int64(size.In(s.Config)) }
+	three := sleep(3 * time.Second)
+	for name, c := range map[string]struct {
+		steps  []contract.Step
+		fails  func(contract.Scenario) bool
+		pinned bool
+		want   string
+	}{
+		"bisects a repeat":   {[]contract.Step{take, contract.Repeat(900_000, sleep(7300*time.Millisecond), take)}, drifts, false, "[size 1] repeat 100,081 times (sleep 3s)"},
+		"folds equal steps":  {[]contract.Step{contract.Repeat(50_041, three, three)}, drifts, false, "[size 1] repeat 100,081 times (sleep 3s)"},
+		"merges repeats":     {[]contract.Step{contract.Repeat(60_000, three), three, contract.Repeat(60_000, three)}, drifts, false, "[size 1] repeat 100,081 times (sleep 3s)"},
+		"flattens repeats":   {[]contract.Step{contract.Repeat(400, contract.Repeat(400, three))}, drifts, false, "[size 1] repeat 100,081 times (sleep 3s)"},
+		"shrinks the config": {[]contract.Step{contract.Together(take, take, take), three, take, take, take}, overflows, false, "[size 1] take; take"},
+		"keeps a pinned one": {[]contract.Step{contract.Repeat(50, take, three)}, overflows, true, "[size 5] repeat 6 times (take)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			rules := shrink.Rules{Pinned: c.pinned, Fit: func(a contract.Args) contract.Args { return a }}
+			got := shrink.Scenario(contract.Scenario{Config: contract.Args{size.Is(5)}, Steps: c.steps}, -1, rules,
+				func(s contract.Scenario) shrink.Verdict { return shrink.Verdict{Fails: c.fails(s), Step: -1} })
+			if got.String() != c.want {
+				t.Errorf("got  %v\nwant %s", got, c.want)
+			}
+		})
+	}
+}
+
+func TestHasten(t *testing.T) {
+	s := contract.Scenario{Steps: []contract.Step{contract.Repeat(3, sleep(10*time.Second)), sleep(1)}}
+	if got, want := shrink.Hasten(s, time.Second).String(), "[] repeat 3 times (sleep 100ms); sleep 200µs"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
