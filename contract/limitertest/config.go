@@ -38,16 +38,16 @@ func (t *Target) pinned() ([]contract.Args, error) {
 		derived := 1e9 / float64(c.Every)
 		switch {
 		case c.Every < 0:
-			return nil, fmt.Errorf("Configs[%d]: Every is %v, want it positive", i, c.Every)
+			return nil, fmt.Errorf("in Configs[%d], Every is %v, want it positive", i, c.Every)
 		case c.Every > 0 && c.Rate != 0 && !(math.Abs(c.Rate/derived-1) < 1e-12):
-			return nil, fmt.Errorf("Configs[%d]: Rate %v conflicts with Every %v, which is %v a second; set only one", i, c.Rate, c.Every, derived)
+			return nil, fmt.Errorf("in Configs[%d], Rate %v conflicts with Every %v, which is %v a second; set only one", i, c.Rate, c.Every, derived)
 		case c.Burst < 1 || c.Burst > maxBurst:
-			return nil, fmt.Errorf("Configs[%d]: Burst is %d, want 1 to %d", i, c.Burst, maxBurst)
+			return nil, fmt.Errorf("in Configs[%d], Burst is %d, want 1 to %d", i, c.Burst, maxBurst)
 		case c.Every > 0:
 			c.Rate = derived
 		}
 		if extreme(c.Rate, c.Burst) && !t.Extremes {
-			return nil, fmt.Errorf("Configs[%d]: a Rate of %v is checked only with Extremes set", i, c.Rate)
+			return nil, fmt.Errorf("in Configs[%d], a Rate of %v is checked only with Extremes set", i, c.Rate)
 		}
 		pinned = append(pinned, contract.Args{rate.Is(c.Rate), burst.Is(c.Burst)})
 	}

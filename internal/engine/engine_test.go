@@ -36,10 +36,11 @@ func toy(poke func(r contract.Run, n int)) *contract.Spec {
 			r.Lacks(opRare)
 			n := 0
 			for step := range r.Steps() {
-				if step.Op == opPoke {
+				switch step.Op {
+				case opPoke:
 					n++
 					poke(r, n)
-				} else if step.Op == opRare {
+				case opRare:
 					panic("a step that the target lacks was played")
 				}
 			}
@@ -76,7 +77,7 @@ func TestTroubleIsAViolation(t *testing.T) {
 		"panic":           {onThird(func(contract.Run) { panic("boom") }), "toy.no-crash", "panic: boom"},
 		"own goroutine":   {background(func() { panic("boom") }), "toy.no-crash", "engine_test.go"},
 		"fatal error":     {background(func() { new(sync.Mutex).Unlock() }), "toy.no-crash", "unlock of unlocked mutex"},
-		"stack overflow":  {background(func() { recurse(0) }), "toy.no-crash", "stack overflow"},
+		"stack overflow":  {background(func() { panic(recurse(0)) }), "toy.no-crash", "stack overflow"},
 		"exit":            {background(func() { os.Exit(7) }), "toy.no-crash", "exit status 7"},
 		"blocked channel": {onThird(func(contract.Run) { <-make(chan int) }), "toy.no-deadlock", "chan receive"},
 		"locked twice": {background(func() {

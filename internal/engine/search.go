@@ -64,7 +64,7 @@ func newSearch(t *testing.T, plan *play.Plan, o Options) *search {
 func (s *search) end() {
 	s.publish(false)
 	if s.worker != nil {
-		s.worker.stop()
+		_ = s.worker.stop() // the rest of the test is skipped there, so how it exits says nothing
 	}
 }
 

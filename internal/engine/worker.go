@@ -52,7 +52,7 @@ func (w *worker) do(req request) response {
 	var resp response
 	if json.NewEncoder(w.in).Encode(req) == nil && read(w, &resp) {
 		if resp.Littered {
-			w.stop()
+			_ = w.stop()
 		}
 		return resp
 	}

@@ -90,8 +90,8 @@ func (k *shrinker) jointChanges(s contract.Scenario) iter.Seq[contract.Scenario]
 	}
 }
 
-// redraw tries other floats from the generator: any that lets the rest of the
-// configuration be plain, and else a plainer one. Those that round badly are
+// redraw tries other floats from the generator: any that lets all the whole
+// numbers be plain, and else a plainer one. Those that round badly are
 // scattered, so no path leads from an outlandish one to one that people use.
 func (k *shrinker) redraw() {
 	const draws, most, maxLength = 2000, 300, 20
@@ -110,17 +110,21 @@ func (k *shrinker) redraw() {
 		slices.SortFunc(others, compare)
 		others = slices.Compact(others)
 		others = others[:min(len(others), most)]
-		try := func(config contract.Args) bool {
-			return k.Fit(config).Equal(config) && k.accept(contract.Scenario{Config: config, Steps: k.best.Steps})
+		try := func(s contract.Scenario, a contract.Arg) bool {
+			s.Config = s.Config.With(a)
+			return k.Fit(s.Config).Equal(s.Config) && k.accept(s)
 		}
-		plain := slices.Clone(k.best.Config)
-		for i, a := range plain {
-			if a.Field != old.Field {
-				plain[i].Raw = a.Field.Plain
+		plain, ok := k.change(k.best, func(_ int, a contract.Arg) int64 {
+			if a.Field.Kind == contract.KindInt {
+				return a.Field.Plain
 			}
+			return a.Raw
+		})
+		if ok && !plain.Config.Equal(k.best.Config) && slices.ContainsFunc(others, func(a contract.Arg) bool { return try(plain, a) }) {
+			return
 		}
-		if plain.Equal(k.best.Config) || !slices.ContainsFunc(others, func(a contract.Arg) bool { return try(plain.With(a)) }) {
-			_ = slices.ContainsFunc(others, func(a contract.Arg) bool { return compare(a, old) < 0 && try(k.best.Config.With(a)) })
+		if slices.ContainsFunc(others, func(a contract.Arg) bool { return compare(a, old) < 0 && try(k.best, a) }) {
+			return
 		}
 	}
 }
