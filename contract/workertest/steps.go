@@ -1,0 +1,126 @@
+package workertest
+
+import (
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+// How long a task runs, and how it ends.
+const (
+	held  = "held"  // until a finish step
+	quick = "quick" // not at all
+	slow  = "slow"  // for slowTask, or until a finish step
+
+	returns = "return"
+	panics  = "panic"
+	exits   = "goexit"
+
+	slowTask = time.Second
+)
+
+var (
+	pace   = contract.Choice("task", held, quick, slow)
+	ending = contract.Choice("then", returns, panics, exits)
+	which  = contract.Int("which", 0, 0, maxSize)
+	length = contract.Duration("for", time.Second, 0, time.Hour)
+)
+
+var (
+	opSubmit = &contract.Op{Name: "submit", Fields: []*contract.Field{pace.Field, ending.Field}, Races: true}
+	// opFinish lets one of the running tasks come to its end.
+	opFinish = &contract.Op{Name: "finish", Fields: []*contract.Field{which.Field}, Races: true}
+	opSleep  = &contract.Op{Name: "sleep", Fields: []*contract.Field{length.Field}}
+	opResize = &contract.Op{Name: "resize", Fields: []*contract.Field{size.Field}, Races: true}
+	opClose  = &contract.Op{Name: "close", Races: true}
+	// opCancel cancels the context that the pool was built with.
+	opCancel = &contract.Op{Name: "cancel", Races: true}
+
+	allOps = []*contract.Op{opSubmit, opFinish, opSleep, opResize, opClose, opCancel}
+
+	// opShutdown is no step: it stands for either way to stop the pool.
+	opShutdown = &contract.Op{Name: "shutdown"}
+)
+
+// declare tells the run which steps this pool has no operation for.
+func (p *pool) declare() {
+	if p.ops.Resize == nil {
+		p.run.Lacks(opResize)
+	}
+	if p.ops.Close == nil {
+		p.run.Lacks(opClose)
+	}
+	if !p.StopsOnCancel {
+		p.run.Lacks(opCancel)
+	}
+	if p.ops.Close == nil && !p.StopsOnCancel {
+		p.run.Lacks(opShutdown)
+	}
+}
+
+// do plays one step, or several together, and judges what came of it.
+func (p *pool) do(parts ...contract.Step) {
+	p.mu.Lock()
+	before := len(p.tasks)
+	var calls []func()
+	for _, part := range parts {
+		if call := p.prepare(part); call != nil {
+			calls = append(calls, call)
+		}
+	}
+	submitted := append([]*task(nil), p.tasks[before:]...)
+	for _, t := range submitted {
+		if t.late = p.stopping(); t.late {
+			p.lateSubmits++
+		}
+	}
+	p.mu.Unlock()
+
+	for _, call := range calls {
+		p.run.Go(call)
+	}
+	if len(parts) == 1 && parts[0].Op == opSleep {
+		p.sleep(length.In(parts[0].Args))
+	} else {
+		p.run.Settle()
+	}
+	p.checkAnswers(submitted, before)
+	p.takeStock()
+	p.checkServed()
+}
+
+// prepare books a step and returns its call, or nil if there is nothing to do.
+// All the booking comes first, so that no lock of ours keeps racing calls apart.
+func (p *pool) prepare(step contract.Step) func() {
+	switch step.Op {
+	case opSubmit:
+		return p.submit(pace.In(step.Args), p.survivable(ending.In(step.Args)))
+	case opFinish:
+		return p.finish(which.In(step.Args))
+	case opResize:
+		return p.resize(size.In(step.Args))
+	case opClose:
+		return p.close()
+	case opCancel:
+		return p.cancel()
+	}
+	return nil
+}
+
+// survivable returns end, unless the target does not claim to survive it.
+func (t *Target) survivable(end string) string {
+	if end == panics && t.RecoversPanic || end == exits && t.SurvivesGoexit {
+		return end
+	}
+	return returns
+}
+
+func (p *pool) sleep(d time.Duration) {
+	if p.run.Careful() {
+		// A timer of the pool's could run into a mutex that waits for a task of ours.
+		for p.releaseRunning() {
+			p.run.Settle()
+		}
+	}
+	p.run.Sleep(d)
+}
