@@ -19,8 +19,11 @@ type Scenario struct {
 type Op struct {
 	// Name is written in saved scenarios, so it must not change.
 	Name string
-	// Fields are the step's arguments, the most telling one first.
+	// Fields are the step's arguments. The first is written with no name, as in
+	// "sleep 3s", and the others by name when they are not plain.
 	Fields []*Field
+	// Terse says that the first field is written like the others.
+	Terse bool
 	// Races says that the step may be part of a [Together].
 	Races bool
 }

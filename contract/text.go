@@ -89,8 +89,7 @@ func (a Arg) readable() string {
 	return a.String()
 }
 
-// String returns the step on one line. The first argument is always shown, the
-// others by name when they are not plain.
+// String returns the step on one line.
 func (s Step) String() string {
 	switch s.Op {
 	case repeat:
@@ -100,7 +99,7 @@ func (s Step) String() string {
 	}
 	text := s.Op.Name
 	for i, f := range s.Op.Fields {
-		if a := (Arg{f, s.Args.Raw(f)}); i == 0 {
+		if a := (Arg{f, s.Args.Raw(f)}); i == 0 && !s.Op.Terse {
 			text += " " + a.readable()
 		} else if a.Raw != f.Plain {
 			text += " " + f.Name + "=" + a.readable()

@@ -53,7 +53,7 @@ func encodeSteps(steps []contract.Step) []Step {
 			out[i].Steps = encodeSteps(s.Steps)
 		}
 		for j, f := range s.Op.Fields {
-			if a := (contract.Arg{Field: f, Raw: s.Args.Raw(f)}); j == 0 || a.Raw != f.Plain {
+			if a := (contract.Arg{Field: f, Raw: s.Args.Raw(f)}); j == 0 && !s.Op.Terse || a.Raw != f.Plain {
 				out[i].Args[f.Name] = a.String()
 			}
 		}

@@ -1,3 +1,19 @@
 package main
 
-var poolBugs []bug
+var poolBugs = []bug{
+	{
+		what: "the first waiter cancels, and the next, which fits, is left", reference: "golang/sync#10",
+		module: "golang.org/x/sync", buggy: "v0.0.0-20190423024810-112230192c58", fixed: "v0.0.0-20200317015054-43a5402ce75a",
+		pkg: "./semaphore", test: "TestSemaphore", invariant: "pool.no-stranded-waiter",
+	},
+	{
+		what: "a failed constructor strands a waiter", reference: "puddle 513cb84",
+		module: "github.com/jackc/puddle", buggy: "v1.1.2", fixed: "v1.1.3",
+		pkg: "./puddle", test: "TestPool", invariant: "pool.no-stranded-waiter",
+	},
+	{
+		what: "Close during a pre-warm leaves a mutex locked", reference: "puddle aa0e8cd",
+		module: "github.com/jackc/puddle", buggy: "v1.1.3", fixed: "v1.1.4",
+		pkg: "./puddle", test: "TestPool", invariant: "pool.no-deadlock",
+	},
+}

@@ -1,0 +1,136 @@
+package pooltest_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/contract/pooltest"
+	"github.com/shakedown/shakedown/props"
+)
+
+var errPlainOnly = errors.New("it neither shares nor reaps")
+
+// channelSemaphore is the semaphore that everyone writes.
+func channelSemaphore(c pooltest.Config, _ pooltest.Hooks) (pooltest.Ops, error) {
+	slots := make(chan struct{}, c.Size)
+	return pooltest.Ops{Acquire: func(ctx context.Context, _ pooltest.Request) (pooltest.Lease, error) {
+		select {
+		case slots <- struct{}{}:
+			return pooltest.Lease{Release: func() { <-slots }}, nil
+		case <-ctx.Done():
+			return pooltest.Lease{}, ctx.Err()
+		}
+	}}, nil
+}
+
+// coarse holds one mutex across every hook, and so stops virtual time whenever
+// one is slow. When it is full it refuses, or tries again after a pause.
+func coarse(pause time.Duration) func(pooltest.Config, pooltest.Hooks) (pooltest.Ops, error) {
+	return func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
+		if c.PerResource > 1 || c.IdleTimeout > 0 {
+			return pooltest.Ops{}, errPlainOnly
+		}
+		var (
+			mu   sync.Mutex
+			idle []*pooltest.Resource
+			out  int
+		)
+		errFull := errors.New("full")
+		take := func(ctx context.Context) (r *pooltest.Resource, err error) {
+			mu.Lock()
+			defer mu.Unlock()
+			for r == nil && len(idle) > 0 {
+				if r, idle = idle[0], idle[1:]; !h.Valid(r) {
+					h.Destroy(r)
+					r = nil
+				}
+			}
+			if r == nil && out == c.Size {
+				return nil, errFull
+			} else if r == nil {
+				if r, err = h.Create(ctx, ""); err != nil {
+					return nil, err
+				}
+			}
+			out++
+			return r, nil
+		}
+		return pooltest.Ops{Acquire: func(ctx context.Context, _ pooltest.Request) (pooltest.Lease, error) {
+			r, err := take(ctx)
+			for ; errors.Is(err, errFull) && pause > 0 && ctx.Err() == nil; r, err = take(ctx) {
+				time.Sleep(pause)
+			}
+			return pooltest.Lease{Resource: r, Release: func() {
+				mu.Lock()
+				defer mu.Unlock()
+				idle, out = append(idle, r), out-1
+			}}, err
+		}}, nil
+	}
+}
+
+func TestCorrectPoolsPass(t *testing.T) {
+	for _, target := range []pooltest.Target{
+		{Name: "channel-semaphore", New: channelSemaphore},
+		{Name: "pinned-semaphore", New: channelSemaphore, Configs: []pooltest.Config{{Size: 50}}},
+		{Name: "coarse-refusing", New: coarse(0), Validates: true, RefusesWhenFull: true},
+		{Name: "coarse-polling", New: coarse(500 * time.Millisecond), Validates: true},
+	} {
+		t.Run(target.Name, func(t *testing.T) {
+			t.Parallel()
+			r := props.Search(t, target, props.Effort(0.25))
+			for _, result := range r.With(contract.Violated, contract.Inconclusive) {
+				t.Error(result)
+			}
+			if result := r.Result("pool.capacity-returns"); result.Verdict != contract.Held {
+				t.Error(result)
+			}
+			t.Logf("%d judged, %d discarded", r.Targets[0].Scenarios, r.Targets[0].Discarded)
+		})
+	}
+}
+
+func TestASemaphoreHasNoInvariantsAboutResources(t *testing.T) {
+	r := props.Search(t, pooltest.Target{Name: "semaphore", New: channelSemaphore}, props.Effort(0.05))
+	if others := r.With(contract.NotExercised); len(others) > 0 || r.Result("pool.reuses-idle") != nil {
+		t.Errorf("got %v, want only what a semaphore can be held to", r.Results)
+	}
+}
+
+func TestAnUndeclaredPolicyIsNamed(t *testing.T) {
+	const name = "pool.refuses-only-when-full"
+	result := props.Search(t, pooltest.Target{Name: "refusing", New: coarse(0)}, props.Until(name)).Result(name)
+	if !strings.Contains(result.String(), "set RefusesWhenFull") {
+		t.Error(result)
+	}
+}
+
+func TestBadTargets(t *testing.T) {
+	for want, target := range map[string]pooltest.Target{
+		"needs a New":        {},
+		"Size is 0":          {New: channelSemaphore, Configs: []pooltest.Config{{}}},
+		"2000 leases":        {New: channelSemaphore, Configs: []pooltest.Config{{Size: 100, PerResource: 100}}},
+		"IdleTimeout is -1s": {New: channelSemaphore, Configs: []pooltest.Config{{Size: 1, IdleTimeout: -time.Second}}},
+		"does not share":     {New: channelSemaphore, Weighted: true, Configs: []pooltest.Config{{Size: 1, PerResource: 2}}},
+		"IdleSlack is -1s":   {New: channelSemaphore, IdleSlack: -time.Second},
+	} {
+		if _, err := target.Spec(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+func ExampleTarget() {
+	target := pooltest.Target{Name: "uploads", New: channelSemaphore, Configs: []pooltest.Config{{Size: 4}}}
+	// In a test: props.Check(t, target)
+	if spec, err := target.Spec(); err == nil {
+		fmt.Println(spec.Contract, spec.Pinned)
+	}
+	// Output: pool [size 4]
+}

@@ -1,0 +1,43 @@
+package sql_test
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"testing"
+
+	"github.com/shakedown/shakedown/contract/pooltest"
+	"github.com/shakedown/shakedown/props"
+)
+
+var pool = pooltest.Target{
+	Name:      "database-sql",
+	Validates: true,
+	Waive:     map[string]string{"pool.growth-serves-waiters": "a finding: see findings_test.go"},
+	New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
+		if c.PerResource > 1 {
+			return pooltest.Ops{}, errors.New("it does not share connections")
+		}
+		db := sql.OpenDB(connector{h})
+		db.SetMaxOpenConns(c.Size)
+		db.SetMaxIdleConns(c.Size)
+		db.SetConnMaxIdleTime(c.IdleTimeout)
+		return pooltest.Ops{
+			Acquire: func(ctx context.Context, _ pooltest.Request) (l pooltest.Lease, err error) {
+				c, err := db.Conn(ctx)
+				if err != nil {
+					return l, err
+				}
+				l.Release = func() { _ = c.Close() }
+				l.Discard = func() { _ = c.Raw(func(any) error { return driver.ErrBadConn }) }
+				err = c.Raw(func(dc any) error { l.Resource = dc.(*conn).resource; return nil })
+				return l, err
+			},
+			Resize: db.SetMaxOpenConns,
+			Close:  func() { _ = db.Close() },
+		}, nil
+	},
+}
+
+func TestPool(t *testing.T) { props.Check(t, pool) }
