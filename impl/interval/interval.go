@@ -1,5 +1,6 @@
 // Package interval converts between rates, intervals and tokens without the
-// usual accidents: truncation, overflow that wraps, and NaN.
+// usual accidents: truncation, overflow that wraps, and NaN. [Backoff] spaces
+// retries with the same care.
 //
 // Each result is the exact value of its arguments, rounded once. A duration too
 // long to represent is [Forever], and none is ever negative. Input that makes no

@@ -1,0 +1,78 @@
+package backofftest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+// A Config is the settings of one backoff. In Target.Configs, a Factor of zero
+// means 2 and a Max of zero means the longest Duration; New is given those.
+type Config struct {
+	// Base is the first delay, and is positive. Max is the cap, and at least Base.
+	// Budget is the time by which every delay must end, or 0 for no limit.
+	Base, Max, Budget time.Duration
+	// Factor is at least 1, and plainly 2. Jitter is from 0 to 1: see [JitterMode].
+	// Those generated are whole percentages.
+	Factor, Jitter float64
+}
+
+const (
+	year      = 365 * 24 * time.Hour
+	forever   = time.Duration(math.MaxInt64)
+	maxBudget = 10 * year
+	maxFactor = 100
+)
+
+var (
+	base   = contract.Duration("base", time.Second, 1, forever)
+	limit  = contract.Duration("max", time.Minute, 1, forever)
+	factor = contract.Float("factor", 2, 1, maxFactor)
+	jitter = contract.Float("jitter", 0, 0, 1)
+	budget = contract.Duration("budget", 0, 0, maxBudget)
+)
+
+func configOf(args contract.Args) Config {
+	return Config{Base: base.In(args), Max: limit.In(args), Budget: budget.In(args), Factor: factor.In(args), Jitter: jitter.In(args)}
+}
+
+func (c Config) args() contract.Args {
+	return contract.Args{base.Is(c.Base), limit.Is(c.Max), factor.Is(c.Factor), jitter.Is(c.Jitter), budget.Is(c.Budget)}
+}
+
+func (t *Target) pinned() ([]contract.Args, error) {
+	var pinned []contract.Args
+	for i, c := range t.Configs {
+		c.Max, c.Factor = cmp.Or(c.Max, forever), cmp.Or(c.Factor, 2)
+		switch {
+		case c.Base <= 0 || c.Max < c.Base:
+			return nil, fmt.Errorf("in Configs[%d], Base is %v and Max is %v, want 0 < Base <= Max", i, c.Base, c.Max)
+		case !(c.Factor >= 1 && c.Factor <= maxFactor):
+			return nil, fmt.Errorf("in Configs[%d], Factor is %v, want 1 to %d", i, c.Factor, maxFactor)
+		case !(c.Jitter >= 0 && c.Jitter <= 1):
+			return nil, fmt.Errorf("in Configs[%d], Jitter is %v, want 0 to 1", i, c.Jitter)
+		case c.Budget < 0 || c.Budget > maxBudget:
+			return nil, fmt.Errorf("in Configs[%d], Budget is %v, want 0 to 10 years", i, c.Budget)
+		}
+		pinned = append(pinned, c.args())
+	}
+	return pinned, nil
+}
+
+func (t *Target) fit(args contract.Args) contract.Args {
+	c := configOf(args)
+	c.Max = max(c.Max, c.Base)
+	if len(t.Configs) > 0 {
+		return c.args()
+	}
+	if !t.Extremes {
+		c.Base, c.Max = min(c.Base, year), min(c.Max, year)
+	}
+	if c.Jitter = math.Abs(math.Round(c.Jitter*100) / 100); t.JitterMode == Full {
+		c.Jitter = math.Ceil(c.Jitter)
+	}
+	return c.args()
+}

@@ -1,0 +1,110 @@
+package backofftest_test
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/shakedown/shakedown/contract/backofftest"
+)
+
+// A style is one choice on each point where correct backoffs differ.
+type style struct {
+	mode backofftest.JitterMode
+	// capFirst jitters the capped delay, and capLast caps the jittered one.
+	capFirst, capLast bool
+	// sums counts only the delays against the budget; cutsShort shortens the last.
+	sums, cutsShort bool
+	// coin has only two jitters, from the same seed in every backoff.
+	coin bool
+	// grain is what each delay is truncated to before it grows.
+	grain time.Duration
+	// loops offers Retry; fromStart counts the attempt as part of the delay; and
+	// byContext leaves the budget to a timeout.
+	loops, fromStart, byContext bool
+}
+
+type styled struct {
+	style
+	backofftest.Config
+	random       *rand.Rand
+	plain, spent time.Duration
+	began        time.Time
+}
+
+func (s style) build(c backofftest.Config) (backofftest.Ops, error) {
+	b := &styled{style: s, Config: c, random: rand.New(rand.NewPCG(1, 2))}
+	if b.reset(); s.loops {
+		return backofftest.Ops{Retry: b.retry}, nil
+	}
+	return backofftest.Ops{Next: b.next, Reset: b.reset}, nil
+}
+
+func (b *styled) reset() { b.plain, b.spent, b.began = b.Base, 0, time.Now() }
+
+func (b *styled) jittered() time.Duration {
+	u, d := b.random.Float64(), float64(b.plain)
+	if b.coin {
+		u = float64(b.random.IntN(2))
+	}
+	switch {
+	case b.Jitter == 0:
+	case b.mode == backofftest.Full:
+		d *= u
+	case b.mode == backofftest.Additive:
+		d *= 1 + b.Jitter*u
+	default:
+		d *= 1 + b.Jitter*(2*u-1)
+	}
+	return time.Duration(d)
+}
+
+func (b *styled) next() (time.Duration, bool) {
+	if b.capFirst {
+		b.plain = min(b.plain, b.Max)
+	}
+	delay := b.jittered()
+	if b.capLast {
+		delay = min(delay, b.Max)
+	}
+	b.plain = max(b.plain, time.Duration(min(float64(b.plain)*b.Factor, 1e18)).Truncate(b.grain))
+	if b.Budget == 0 || b.byContext {
+		return delay, true
+	}
+	left := b.Budget - time.Since(b.began)
+	if b.sums {
+		left = b.Budget - b.spent
+	}
+	if b.cutsShort {
+		delay = max(0, min(delay, left))
+	}
+	b.spent += delay
+	return delay, delay <= left && (left > 0 || !b.sums)
+}
+
+func (b *styled) retry(ctx context.Context, op func() error) error {
+	if b.byContext && b.Budget > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, b.Budget)
+		defer cancel()
+	}
+	for {
+		start := time.Now()
+		err := op()
+		if err == nil {
+			return nil
+		}
+		delay, ok := b.next()
+		if !ok || ctx.Err() != nil {
+			return err
+		}
+		if b.fromStart {
+			delay -= time.Since(start)
+		}
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package backofftest
+
+import (
+	"math"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+// drawConfig leaves each option plain two times in three, so that code with none
+// of them still takes three configurations in ten.
+func (t *Target) drawConfig(g *contract.Gen) contract.Args {
+	const optional = 1.0 / 3
+	c := Config{Base: g.Interval(), Factor: 2}
+	if g.Chance(0.15) {
+		c.Base = contract.OneOf(g, 1, time.Microsecond, 1<<g.IntN(40), time.Duration(g.Magnitude(1, int64(year))))
+	}
+	if g.Chance(optional) {
+		c.Factor = contract.OneOf(g, 1, 1.01, 1.1, 1.3, 1.5, 1.5, 1.6, 2.5, 3, 4, 5, 10)
+	}
+	c.Max = drawMultiple(g, c)
+	if t.Extremes && g.Chance(0.3) {
+		c.Max = contract.OneOf(g, forever, forever, forever-1, forever/2, forever/2+1, 100*year)
+		if g.Chance(0.1) {
+			c.Base = c.Max / contract.OneOf[time.Duration](g, 1, 2, 3)
+		}
+	}
+	if g.Chance(optional) {
+		c.Jitter = contract.OneOf(g, 0.1, 0.2, 0.25, 0.5, 0.5, 1, float64(1+g.IntN(100))/100)
+	}
+	if g.Chance(optional) {
+		c.Budget = contract.OneOf(g, g.Interval(), drawMultiple(g, c), g.Near(total(c, 1+g.IntN(12))))
+	}
+	return c.args()
+}
+
+// drawMultiple draws a round duration, or one on or beside a delay.
+func drawMultiple(g *contract.Gen, c Config) time.Duration {
+	switch g.IntN(4) {
+	case 0:
+		return g.Near(duration(float64(c.Base) * math.Pow(c.Factor, float64(g.IntN(20)))))
+	case 1:
+		return contract.OneOf(g, time.Hour, 24*time.Hour, 30*24*time.Hour, year)
+	}
+	return min(duration(float64(c.Base)*contract.OneOf[float64](g, 1, 3, 10, 30, 60, 100, 1000, 100_000)), year)
+}
+
+// total returns the sum of the first n delays, without jitter.
+func total(c Config, n int) time.Duration {
+	sum := 0.0
+	for i := range n {
+		sum += min(float64(c.Base)*math.Pow(c.Factor, float64(i)), float64(c.Max))
+	}
+	return duration(sum)
+}
+
+func drawSteps(g *contract.Gen) []contract.Step {
+	switch g.IntN(4) {
+	case 0: // one long outage
+		most := int64(5000)
+		if g.Pinned {
+			most = 100_000
+		}
+		return []contract.Step{drawOutage(g, contract.OneOf(g, 70, 130, g.Count(most), g.Count(most), min(most, 70+g.Index*10)))}
+	case 1: // many short ones, which shows the jitter below the cap
+		return []contract.Step{contract.Repeat(1+g.Count(60), drawOutage(g, 1+g.Int64N(20)), drawRestart(g))}
+	}
+	var steps []contract.Step
+	for range g.Count(6) {
+		if steps = append(steps, drawOutage(g, g.Count(80))); g.Chance(0.7) {
+			steps = append(steps, drawRestart(g))
+		}
+	}
+	return append(steps, drawOutage(g, g.Count(8)))
+}
+
+// drawOutage draws a step in which n attempts fail.
+func drawOutage(g *contract.Gen, n int64) contract.Step {
+	var args contract.Args
+	if c := configOf(g.Config); g.Chance(0.2) {
+		args = append(args, work.Is(contract.OneOf(g, g.Interval(), g.Near(c.Base), g.Near(c.Budget), c.Budget/3)))
+	}
+	if g.Offers(opNext) && (!g.Offers(opRetry) || g.Chance(0.5)) {
+		return contract.Repeat(n, opNext.With(args...))
+	}
+	if g.Chance(0.05) {
+		n = 0
+	}
+	return opRetry.With(append(args, failures.Is(int(n)), g.Arg(cancel.Field))...)
+}
+
+func drawRestart(g *contract.Gen) contract.Step {
+	if g.Offers(opReset) && g.Chance(0.9) {
+		return opReset.With()
+	}
+	return opNew.With()
+}

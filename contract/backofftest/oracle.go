@@ -1,0 +1,188 @@
+package backofftest
+
+import (
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+// An oracle judges delays, however they were seen.
+type oracle struct {
+	*Target
+	Config
+	run contract.Run
+
+	attempt int  // whose delay is next, from 1
+	plain   span // that delay without jitter, from rounding always down to always up
+	// The budget may count the time since began, or only the delays, which come to spent.
+	made, began time.Duration
+	spent       float64
+	// proven is how many delays in a row this backoff has got right, and beforeReset
+	// what that was at the last Reset. To get those wrong now is Reset's fault.
+	proven, beforeReset int
+	spread              spread
+}
+
+func (o *oracle) beginNew() {
+	o.made, o.proven = o.run.Now(), 0
+	o.beginAgain()
+}
+
+func (o *oracle) beginAgain() {
+	o.attempt, o.plain = 1, span{float64(o.Base), float64(o.Base)}
+	o.began, o.spent, o.beforeReset = o.run.Now(), 0, o.proven
+}
+
+func (o *oracle) advance() {
+	o.attempt++
+	grown := span{o.plain.low * o.Factor, o.plain.high * o.Factor}.widened(o.Slack)
+	o.plain = span{min(max(grown.low, o.plain.low), float64(o.Max)), min(grown.high, float64(o.Max))}
+}
+
+// jittered returns where jitter may take a delay, if no cap follows.
+func (o *oracle) jittered(s span) span {
+	switch {
+	case o.Jitter == 0:
+		return s
+	case o.JitterMode == Full:
+		return span{0, s.high}
+	case o.JitterMode == Additive:
+		return span{s.low, s.high * (1 + o.Jitter)}
+	}
+	return span{s.low * (1 - o.Jitter), s.high * (1 + o.Jitter)}
+}
+
+func (o *oracle) allowed(plain span) span {
+	s := o.jittered(plain)
+	if !o.CapBeforeJitter {
+		s.high = min(s.high, float64(o.Max))
+	}
+	return s.widened(o.Slack)
+}
+
+func (o *oracle) bounds() span { return o.allowed(span{float64(o.Base), float64(o.Max)}) }
+
+// longest returns the most that the next delay may be.
+func (o *oracle) longest() time.Duration { return duration(o.allowed(o.plain).high + 1) }
+
+// reaches reports whether a delay from now may use up a budget that started at since.
+func (o *oracle) reaches(since, now, delay time.Duration) bool {
+	return o.Budget > 0 && delay >= o.Budget-(now-since)-o.Slack
+}
+
+// judgeDelay judges a delay that began at the given time, of which up to overlap
+// may have passed unseen during the attempt. It returns how much time should pass
+// before the next: a budget that is spent to the nanosecond needs the clock to
+// tick, as a real one would, before it is seen to be exceeded.
+func (o *oracle) judgeDelay(at, delay, overlap time.Duration) (tick time.Duration) {
+	if o.run.Tracing() {
+		o.run.Note("", "attempt %d fails -> delay %v", o.attempt, delay)
+	}
+	o.run.Pass(keepsTrying)
+	bounds, want := o.bounds(), o.allowed(o.plain)
+	cutShort := delay >= 0 && float64(delay) < want.low && o.reaches(o.began, at, delay)
+	if !cutShort {
+		bounds.low, want.low = max(0, bounds.low-float64(overlap)), max(0, want.low-float64(overlap))
+		if o.judgeLength(delay, bounds, want) && overlap == 0 && !o.reaches(o.began, at, o.longest()) {
+			o.judgeSpread(delay)
+		}
+	}
+	o.judgeSpending(delay)
+	if cutShort && delay == 0 && overlap == 0 && o.spent >= float64(o.Budget) {
+		tick = o.Slack + time.Millisecond
+		o.spent += float64(tick)
+	}
+	o.advance()
+	return tick
+}
+
+func (o *oracle) judgeLength(delay time.Duration, bounds, want span) bool {
+	if !bounds.has(delay) {
+		o.run.Fail(withinBounds, "delay %d is %v, want %v%s", o.attempt, delay, bounds, o.hint(delay))
+		return false
+	}
+	o.run.Pass(withinBounds)
+	inv := grows
+	if o.Jitter > 0 {
+		inv = jitterInRange
+	}
+	again := o.attempt <= o.beforeReset
+	switch {
+	case want.has(delay):
+		if o.run.Pass(inv); again {
+			o.run.Pass(resets)
+		}
+		if o.attempt == o.proven+1 {
+			o.proven++
+		}
+		return true
+	case again && (o.Jitter == 0 || float64(delay) > 2*want.high): // too far for stray jitter
+		o.run.Fail(resets, "delay %d after Reset is %v, want %v as before", o.attempt, delay, want)
+	default:
+		o.run.Fail(inv, "delay %d is %v, want %v%s", o.attempt, delay, want, o.hint(delay))
+	}
+	return false
+}
+
+// hint names the policy that would allow a delay.
+func (o *oracle) hint(delay time.Duration) string {
+	switch {
+	case delay < 0 || float64(delay) > 2*o.plain.high+float64(o.Slack):
+		return ""
+	case o.Jitter == 0 && o.JitterMode == Full:
+		return " (if it always jitters, have New refuse a Jitter of 0)"
+	case o.Jitter == 0:
+		return ""
+	case !o.CapBeforeJitter && delay > o.Max:
+		return " (if jitter may pass Max, set CapBeforeJitter)"
+	}
+	return " (if its jitter has another range, set JitterMode)"
+}
+
+func (o *oracle) judgeSpread(delay time.Duration) {
+	whole := o.jittered(o.plain)
+	width := whole.high - whole.low
+	// The cap may flatten the range, and rounding may blur it.
+	capped := !o.CapBeforeJitter && whole.high >= float64(o.Max) || whole.high > float64(forever)
+	if o.Jitter == 0 || capped || width < 32*(o.plain.high-o.plain.low+float64(o.Slack)) {
+		return
+	}
+	if o.JitterMode == Full {
+		width *= o.Jitter // a pinned one under 1 may mean that only so much is random
+	}
+	if o.spread.add(o.attempt, (float64(delay)-whole.low)/width); o.spread.conclusive() {
+		o.run.Check(jitterSpreads, o.spread.width() >= spreadWanted,
+			"%d delays cover %.0f%% of the range that jitter gives them, want at least %.0f%%",
+			o.spread.samples, 100*o.spread.width(), 100*spreadWanted)
+		o.spread = spread{}
+	}
+}
+
+func (o *oracle) judgeSpending(delay time.Duration) {
+	if o.Budget == 0 {
+		return
+	}
+	o.spent += float64(max(delay, 0))
+	if (span{0, float64(o.Budget)}).widened(o.Slack).has(duration(o.spent)) {
+		o.run.Pass(withinBudget)
+		return
+	}
+	o.run.Fail(withinBudget, "delay %d is %v, which brings the delays to %v, want at most the budget of %v",
+		o.attempt, delay, duration(o.spent), o.Budget)
+}
+
+// judgeGivingUp judges the decision, made at the given time, to try no more.
+func (o *oracle) judgeGivingUp(at time.Duration, hint string) {
+	o.run.Note("", "attempt %d fails -> gives up", o.attempt)
+	switch {
+	case o.reaches(o.began, at, o.longest()):
+		o.run.Pass(keepsTrying)
+	case o.Budget == 0:
+		o.run.Fail(keepsTrying, "it gave up after attempt %d with no budget set, want a delay of %v (%s)", o.attempt, o.allowed(o.plain), hint)
+	case o.reaches(o.made, at, o.longest()):
+		o.run.Fail(resets, "it gave up %v after Reset, want the whole budget of %v again", at-o.began, o.Budget)
+	default:
+		o.run.Fail(keepsTrying, "it gave up after attempt %d with %v of its budget left, want a delay of %v",
+			o.attempt, o.Budget-(at-o.began), o.allowed(o.plain))
+	}
+}

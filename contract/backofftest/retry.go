@@ -1,0 +1,202 @@
+package backofftest
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+var errAttempt = errors.New("the attempt failed")
+
+const (
+	attemptCost = 2 * time.Microsecond
+	// spareAttempts bounds a loop that never waits, and so never meets its cancellation.
+	spareAttempts = 100
+)
+
+// A loop is one call of Retry. Its delays are the gaps between attempts.
+type loop struct {
+	failures int
+	work     time.Duration
+	cancelAt string
+	cancel   context.CancelFunc
+
+	mu sync.Mutex // guards the rest, and the oracle while Retry runs
+	*oracle
+	attempts                       int
+	events                         int // that show progress
+	working, succeeded             bool
+	cancelled, returned, abandoned bool
+	// idleSince is when the last attempt ended, or the context if that was later.
+	idleSince time.Duration
+}
+
+// retry reports whether Retry returned.
+func (d *driver) retry(args contract.Args) bool {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	l := &loop{
+		oracle: &d.oracle, failures: failures.In(args), cancelAt: cancel.In(args), cancel: stop, idleSince: d.run.Now(),
+	}
+	if !d.run.Careful() {
+		l.work = work.In(args)
+	}
+	if l.cancelAt == "beforehand" {
+		l.endContext()
+	}
+	d.retried = true
+	d.run.Go(func() {
+		defer l.locked(func() { l.returned = true })
+		err := d.ops.Retry(ctx, l.op)
+		l.locked(func() { l.judgeReturn(err) })
+	})
+	d.run.Settle()
+	if l.await() {
+		return true
+	}
+	stop()
+	d.run.Settle()
+	return false
+}
+
+func (l *loop) locked(f func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	f()
+}
+
+// await lets time pass until Retry returns, or is silent for longer than it may be.
+func (l *loop) await() bool {
+	for seen, silences := -1, 0; ; {
+		l.mu.Lock()
+		if silences++; l.events != seen {
+			seen, silences = l.events, 0
+		}
+		pause := min(l.longest(), contract.Horizon) + l.work
+		if silences == 1 {
+			// It is late. Wait on, to learn by how much.
+			pause = min(duration(2*l.bounds().high), contract.Horizon-l.run.Now())
+		}
+		returned := l.returned
+		l.abandoned = !returned && (silences > 1 || l.run.Now() > contract.Horizon)
+		if l.abandoned && silences > 1 {
+			l.judgeSilence()
+		}
+		over := returned || l.abandoned
+		l.mu.Unlock()
+		if over {
+			return returned
+		}
+		l.run.Sleep(pause)
+	}
+}
+
+func (l *loop) endContext() {
+	if !l.returned && !l.abandoned {
+		l.run.Note("", "the context is cancelled")
+		l.cancelled, l.idleSince = true, l.run.Now()
+		l.events++
+		l.cancel()
+	}
+}
+
+// op is the operation that Retry is given.
+func (l *loop) op() (err error) {
+	var pause time.Duration
+	l.run.Spend(attemptCost)
+	l.locked(func() { pause = l.beginAttempt() })
+	time.Sleep(pause)
+	l.locked(func() { err = l.endAttempt() })
+	return err
+}
+
+func (l *loop) beginAttempt() time.Duration {
+	if l.abandoned {
+		return 0
+	}
+	var tick time.Duration
+	switch gap := l.run.Now() - l.idleSince; {
+	case l.succeeded || l.returned:
+		l.run.Fail(reportsOutcome, "attempt %d was made after Retry had its outcome, want no more", l.attempts+1)
+	case l.cancelled:
+		l.judgePromptness("it made another attempt")
+	case l.attempts > 0:
+		tick = l.judgeDelay(l.idleSince, gap, l.work)
+	}
+	l.attempts++
+	l.working = true
+	if l.attempts > l.failures+spareAttempts {
+		return 0
+	}
+	l.events++
+	return l.work + tick
+}
+
+func (l *loop) endAttempt() error {
+	if l.abandoned {
+		return nil
+	}
+	l.working, l.idleSince = false, l.run.Now()
+	last := l.failures
+	if l.cancelAt != "never" {
+		last += spareAttempts
+	}
+	if l.succeeded || l.attempts > last || l.longest() > contract.Horizon-l.run.Now()-l.work {
+		l.run.Note("", "attempt %d succeeds", l.attempts)
+		l.succeeded = true
+		return nil
+	}
+	if l.attempts == max(l.failures, 1) {
+		switch l.cancelAt {
+		case "in-attempt":
+			l.endContext()
+		case "in-delay":
+			time.AfterFunc(duration(l.plain.low/2), func() { l.locked(l.endContext) })
+		}
+	}
+	return errAttempt
+}
+
+func (l *loop) judgePromptness(what string) {
+	late := l.run.Now() - l.idleSince
+	l.run.Check(honoursContext, late <= l.Slack, "%s %v after its context ended, want it to return at once", what, late)
+}
+
+func (l *loop) judgeReturn(err error) {
+	if l.abandoned {
+		return
+	}
+	now := l.run.Now()
+	l.run.Note("", "Retry returns %v", err)
+	switch {
+	case l.cancelled:
+		l.judgePromptness("Retry returned")
+	case !l.succeeded && err != nil:
+		l.judgeGivingUp(l.idleSince, "every error is to be retried, with no limit on attempts")
+		l.judgeSpending(now - l.idleSince)
+	}
+	switch {
+	case !l.succeeded:
+		l.run.Check(reportsOutcome, err != nil, "Retry returned nil after %d attempts of which none succeeded, want an error", l.attempts)
+	case !l.cancelled && !l.reaches(l.began, now, 0): // or else it may report either
+		l.run.Check(reportsOutcome, err == nil && now-l.idleSince <= l.Slack,
+			"Retry returned %v, %v after an attempt succeeded, want nil at once", err, now-l.idleSince)
+	}
+}
+
+func (l *loop) judgeSilence() {
+	switch gap := l.run.Now() - l.idleSince; {
+	case l.working:
+	case l.cancelled:
+		l.judgePromptness("Retry had not returned")
+	case l.succeeded:
+		l.run.Fail(reportsOutcome, "Retry had not returned %v after an attempt succeeded, want nil at once", gap)
+	case float64(gap) > l.bounds().high:
+		l.run.Fail(withinBounds, "delay %d had not ended after %v, want %v", l.attempt, gap, l.bounds())
+	case gap > l.longest():
+		l.judgeDelay(l.idleSince, gap, 0)
+	}
+}
