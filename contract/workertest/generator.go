@@ -21,6 +21,9 @@ type mix struct {
 
 func (t *Target) drawSteps(g *contract.Gen) []contract.Step {
 	m := t.drawMix(g)
+	if g.Chance(0.04) {
+		return m.hammer()
+	}
 	var steps []contract.Step
 	// What goes wrong mostly does so around the last free worker.
 	if n := m.size + contract.OneOf(g, -m.size, -2, -1, -1, 0, 0, 1, 2); n > 4 {
@@ -30,7 +33,7 @@ func (t *Target) drawSteps(g *contract.Gen) []contract.Step {
 			steps = append(steps, m.submit(held))
 		}
 	}
-	racy := g.Chance(0.4)
+	racy := g.Chance(0.1)
 	steps = append(steps, m.steps(g.Count(24), racy)...)
 	if g.Chance(0.1) {
 		steps = append(steps, contract.Repeat(1+g.Count(100), m.steps(g.Magnitude(1, 3), racy)...))
@@ -39,13 +42,24 @@ func (t *Target) drawSteps(g *contract.Gen) []contract.Step {
 	for _, op := range []*contract.Op{opClose, opCancel} {
 		if g.Offers(op) && g.Chance(0.3) {
 			stop := op.With()
-			if racy && g.Chance(0.7) {
+			if g.Chance(0.25) {
 				stop = m.race(stop)
 			}
 			steps = slices.Insert(steps, len(steps)-int(g.Magnitude(0, int64(len(steps)))), stop)
 		}
 	}
 	return steps
+}
+
+// hammer repeats one race. Most races are tried this way: a rare one is hard to
+// shrink, so it is best found in a scenario that is small already.
+func (m *mix) hammer() []contract.Step {
+	first := m.submit(contract.OneOf(m.Gen, m.paces...))
+	if op := contract.OneOf(m.Gen, opClose, opCancel); m.Offers(op) && m.Chance(0.2) {
+		first = op.With()
+	}
+	body := append(m.steps(m.Magnitude(0, 2), false), m.race(first))
+	return []contract.Step{contract.Repeat(20+m.Count(400), body...)}
 }
 
 func (t *Target) drawMix(g *contract.Gen) *mix {
@@ -70,7 +84,7 @@ func (t *Target) drawMix(g *contract.Gen) *mix {
 func (m *mix) steps(n int64, racy bool) []contract.Step {
 	steps := make([]contract.Step, n)
 	for i := range steps {
-		if steps[i] = m.step(); racy && steps[i].Op.Races && m.Chance(0.6) {
+		if steps[i] = m.step(); racy && steps[i].Op.Races && m.Chance(0.4) {
 			steps[i] = m.race(steps[i])
 		}
 	}

@@ -23,8 +23,8 @@ const (
 	crewLeavesSubmitters
 	crewAcceptsWhenClosed
 	crewDoesNotRecover
-	crewKeepsLock
-	crewPollsOnClose
+	crewLocksTwice
+	crewSpinsOnClose
 	crewLeaksMonitor
 )
 
@@ -53,8 +53,8 @@ func workers() []Specimen {
 		specimen("forgetful-workers", crewLeavesSubmitters, "stop-frees-submitters", "A submitter that wakes to a closed pool goes back to sleep."),
 		specimen("swallowing-workers", crewAcceptsWhenClosed, "late-submit", "Once closed, it accepts tasks and drops them."),
 		specimen("fragile-workers", crewDoesNotRecover, "no-crash", "It says that it recovers a task's panic, and does not."),
-		specimen("locked-workers", crewKeepsLock, "no-deadlock", "A refusal after Close returns without unlocking."),
-		specimen("polling-workers", crewPollsOnClose, "no-spin", "Close polls a count that it read only once."),
+		specimen("locked-workers", crewLocksTwice, "no-deadlock", "Close calls Resize with the lock already held."),
+		specimen("spinning-workers", crewSpinsOnClose, "no-spin", "Close busy-waits for the count of tasks to fall below zero."),
 		specimen("leaking-workers", crewLeaksMonitor, "no-goroutine-leak", "Close does not stop its monitor."),
 	}
 }

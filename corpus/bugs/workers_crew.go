@@ -37,9 +37,6 @@ func newCrew(size int, flaw crewFlaw) workertest.Ops {
 
 func (c *crew) submit(task func()) error {
 	c.mu.Lock()
-	if c.closed && c.flaw == crewKeepsLock {
-		return errCrewClosed
-	}
 	defer c.mu.Unlock()
 	switch {
 	case c.closed && c.flaw == crewAcceptsWhenClosed:
@@ -102,10 +99,11 @@ func (c *crew) close() {
 	defer c.mu.Unlock()
 	c.closed = true
 	c.changed.Broadcast()
-	for busy := c.busy; busy > 0 && c.flaw == crewPollsOnClose; {
-		c.mu.Unlock()
-		runtime.Gosched()
-		c.mu.Lock()
+	if c.flaw == crewLocksTwice {
+		c.resize(0)
+	}
+	for c.flaw == crewSpinsOnClose && c.busy >= 0 {
+		continue
 	}
 	for c.busy > 0 && c.flaw != crewClosesEarly || c.turnedAway > 0 && c.flaw == crewWaitsForDropped {
 		c.changed.Wait()

@@ -7,7 +7,13 @@ import (
 	"time"
 )
 
-const raceCost = 15 * time.Microsecond
+const (
+	// raceCost is mostly the wait at the gate for a second thread to wake.
+	raceCost = 50 * time.Microsecond
+	// gateSpins bounds that wait at about 100µs. A tenth of it is over before
+	// most threads have woken, and ten times as much lands no more races.
+	gateSpins = 200_000
+)
 
 // startRace starts the calls that have lined up. Goroutines that are merely
 // started in a row mostly run in a row, as waking a second thread takes longer
@@ -27,7 +33,7 @@ func (w *World) startRace() {
 		stagger := rand.IntN(1 << rand.IntN(11))
 		go w.call(func() {
 			arrived.Add(1)
-			for spins := 0; arrived.Load() < quorum && spins < 200_000; spins++ {
+			for spins := 0; arrived.Load() < quorum && spins < gateSpins; spins++ {
 				continue
 			}
 			for range stagger {
