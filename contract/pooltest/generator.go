@@ -41,10 +41,12 @@ func (t *Target) drawSteps(g *contract.Gen) []contract.Step {
 	if d.Chance(0.7) {
 		mix = slices.DeleteFunc(mix, func(op *contract.Op) bool { return op == opClose })
 	}
-	if d.Chance(0.08) {
+	// A bug that needs no race is better shown without one, so races come later.
+	late := g.Index > 600
+	if late && d.Chance(0.08) {
 		return append(steps, d.contention(mix))
 	}
-	racy := d.Chance(0.2)
+	racy := late && d.Chance(0.2)
 	for range 2 + d.Count(40) {
 		switch {
 		case racy && d.Chance(0.25):

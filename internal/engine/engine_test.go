@@ -140,6 +140,17 @@ func TestStoppingVirtualTimeIsNoViolation(t *testing.T) {
 	}
 }
 
+func TestStateThatOutlivesABubbleIsNoViolation(t *testing.T) {
+	done := sync.OnceValue(func() chan int { return make(chan int, 1) })
+	r := props.Search(t, toy(func(r contract.Run, _ int) {
+		done() <- 1
+		r.Check(first, <-done() == 1, "the channel lost a value")
+	}), props.Effort(0.05*sim.Slowdown))
+	if len(r.With(contract.Violated)) > 0 || r.Result("toy.first").Verdict != contract.Held {
+		t.Errorf("got %v, want it checked and held", r.Results)
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	both := func(r contract.Run, n int) {
 		r.Check(first, n < 2, "poked twice")

@@ -25,6 +25,8 @@ type batch struct {
 	Work time.Duration
 	// Known names the invariants that need no further counterexample.
 	Known []string
+	// Single ends it after one scenario.
+	Single bool
 }
 
 const (
@@ -135,7 +137,7 @@ func (l *local) batch(b batch, opts play.Options) response {
 			return false
 		}
 		resp.Tally.add(l.plan, out)
-		return resp.Tally.Work < b.Work && time.Since(began) < batchTime && (l.starting == nil || l.litter < play.MaxLitter)
+		return !b.Single && resp.Tally.Work < b.Work && time.Since(began) < batchTime && (l.starting == nil || l.litter < play.MaxLitter)
 	})
 	// Only a target far slower than estimated is charged by the clock, which
 	// keeps the amount of work the same from run to run for all the others.

@@ -101,7 +101,7 @@ func (s *search) explore() {
 	draw := Draw{Seed: s.Seed, Lacking: slices.Clone(s.tally.Lacking)}
 	for work := s.remaining(); work > 0; work = s.remaining() {
 		opts := play.Options{Clock: s.clock, Patience: s.patience}
-		resp := s.do(request{Options: opts, Batch: batch{draw, work, slices.Collect(maps.Keys(s.found))}})
+		resp := s.do(request{Options: opts, Batch: batch{Draw: draw, Work: work, Known: slices.Collect(maps.Keys(s.found))}})
 		s.tally.merge(resp.Tally)
 		if resp.Outcome != nil {
 			draw.From = resp.Next - 1

@@ -19,13 +19,14 @@ import (
 
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/settings"
+	"github.com/shakedown/shakedown/internal/sim"
 )
 
 const (
 	// exitGrace is how long a worker gets for the test's clean-ups.
 	exitGrace = 5 * time.Second
-	// crashCost is the estimated CPU time of starting a worker anew.
-	crashCost = 10 * time.Millisecond
+	// restartCost is the estimated CPU time of starting a worker anew.
+	restartCost = 10 * time.Millisecond
 )
 
 // A worker is the directing side of the process that plays scenarios. It starts
@@ -33,6 +34,8 @@ const (
 type worker struct {
 	call call
 	plan *play.Plan
+	// isolated says that each scenario needs a process of its own.
+	isolated bool
 
 	cmd            *exec.Cmd
 	in             io.WriteCloser
@@ -50,8 +53,14 @@ func (w *worker) do(req request) response {
 		}
 	}
 	var resp response
+	req.Batch.Single = w.isolated
 	if json.NewEncoder(w.in).Encode(req) == nil && read(w, &resp) {
-		if resp.Littered {
+		if w.isolated && resp.Outcome != nil {
+			resp.Outcome.Work += restartCost
+		} else if w.isolated {
+			resp.Tally.Work += restartCost
+		}
+		if resp.Littered || w.isolated {
 			_ = w.stop()
 		}
 		return resp
@@ -60,13 +69,19 @@ func (w *worker) do(req request) response {
 	_, _ = w.progress.ReadAt(number[:], 0) // it stays 0 if no batch had begun
 	exit := w.stop()
 	message, stacks := crash(w.stderr.String(), exit)
-	return response{
-		Next: max(req.Batch.From, int64(binary.BigEndian.Uint64(number[:]))) + 1,
-		Outcome: &play.Outcome{
-			Findings: []play.Finding{{Invariant: w.plan.NoCrash.Name, Message: message, Stacks: stacks, Step: -1}},
-			Work:     crashCost,
-		},
+	out := &play.Outcome{Work: restartCost}
+	// The runtime ties a package-level channel or WaitGroup to the first bubble that
+	// uses it, and ends the process in the second. That is no fault of the target.
+	switch shared := strings.Contains(message, "synctest"); {
+	case shared && !w.isolated:
+		w.isolated = true
+		return w.do(req)
+	case shared:
+		out.Stall = &sim.Stall{Where: "code that shares a channel with the world outside virtual time: " + message}
+	default:
+		out.Findings = []play.Finding{{Invariant: w.plan.NoCrash.Name, Message: message, Stacks: stacks, Step: -1}}
 	}
+	return response{Next: max(req.Batch.From, int64(binary.BigEndian.Uint64(number[:]))) + 1, Outcome: out}
 }
 
 func (w *worker) start() error {

@@ -63,6 +63,9 @@ func Scenario(s contract.Scenario, step int64, rules Rules, try func(contract.Sc
 			break
 		}
 	}
+	if !k.Pinned {
+		k.best.Config = k.Fit(k.best.Config) // the same values, in the contract's own form
+	}
 	return k.best
 }
 

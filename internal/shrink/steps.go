@@ -87,6 +87,12 @@ func regroup(list steps, i int) []steps {
 	if len(s.Steps) > 0 {
 		replace(1, s.Steps...) // once is enough, or in order will do
 	}
+	for j := 1; s.IsTogether() && j < len(s.Steps); j++ { // or another order will
+		rotated := slices.Concat(s.Steps[j:], s.Steps[:j])
+		replace(1, rotated...)
+		slices.Reverse(rotated)
+		replace(1, rotated...)
+	}
 	if s.IsRepeat() {
 		body, n := s.Steps, len(s.Steps)
 		if n == 1 && s.Times == 2 && len(body[0].Steps) == 0 {

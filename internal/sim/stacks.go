@@ -92,7 +92,11 @@ func (g goroutine) busy() bool {
 		!strings.Contains(g.text, "sim.(*World).watch") &&
 		!strings.Contains(g.text, "os/signal.signal_recv") &&
 		!strings.Contains(g.text, "internal/engine.listen") &&
-		(!strings.Contains(g.text, "sim.(*World).poll") || strings.Contains(g.text, "sim.(*World).unjam"))
+		!g.polling()
+}
+
+func (g goroutine) polling() bool {
+	return strings.Contains(g.text, "sim.(*World).poll") && !strings.Contains(g.text, "sim.(*World).unjam")
 }
 
 func stallOf(members goroutines, spin bool) *Stall {

@@ -55,7 +55,7 @@ func (w *World) watch(done <-chan Ending) (end Ending) {
 		all := snapshot()[1:]
 		members := w.members(all)
 		busy, waited := members.any(goroutine.busy), time.Since(current.began)
-		if jams++; all.any(goroutine.busy) || !members.any(goroutine.onMutex) {
+		if jams++; all.any(goroutine.busy) || members.any(goroutine.polling) || !members.any(goroutine.onMutex) {
 			jams = 0
 		}
 		spin := busy && cpu-current.cpu > w.Patience
