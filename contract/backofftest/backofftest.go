@@ -37,8 +37,9 @@ type Target struct {
 	CapBeforeJitter bool
 	// Slack is how far each delay may be rounded. Zero means 2ns.
 	Slack time.Duration
-	// Extremes also tries a Base and a Max of over a year, up to the longest
-	// Duration, which is how people write "no cap".
+	// Extremes also tries a Base that is not in whole microseconds, and a Base and
+	// a Max of over a year, up to the longest Duration, which is how people write
+	// "no cap".
 	Extremes bool
 }
 

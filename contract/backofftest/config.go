@@ -69,7 +69,8 @@ func (t *Target) fit(args contract.Args) contract.Args {
 		return c.args()
 	}
 	if !t.Extremes {
-		c.Base, c.Max = min(c.Base, year), min(c.Max, year)
+		c.Base = min(max(c.Base.Truncate(time.Microsecond), time.Microsecond), year)
+		c.Max = min(max(c.Max, c.Base), year)
 	}
 	if c.Jitter = math.Abs(math.Round(c.Jitter*100) / 100); t.JitterMode == Full {
 		c.Jitter = math.Ceil(c.Jitter)

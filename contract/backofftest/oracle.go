@@ -17,6 +17,7 @@ type oracle struct {
 	// The budget may count the time since began, or only the delays, which come to spent.
 	made, began time.Duration
 	spent       float64
+	tick        time.Duration // that followed the last delay, and counts if another does
 	// proven is how many delays in a row this backoff has got right, and beforeReset
 	// what that was at the last Reset. To get those wrong now is Reset's fault.
 	proven, beforeReset int
@@ -30,7 +31,7 @@ func (o *oracle) beginNew() {
 
 func (o *oracle) beginAgain() {
 	o.attempt, o.plain = 1, span{float64(o.Base), float64(o.Base)}
-	o.began, o.spent, o.beforeReset = o.run.Now(), 0, o.proven
+	o.began, o.spent, o.tick, o.beforeReset = o.run.Now(), 0, 0, o.proven
 }
 
 func (o *oracle) advance() {
@@ -76,7 +77,7 @@ func (o *oracle) reaches(since, now, delay time.Duration) bool {
 // tick, as a real one would, before it is seen to be exceeded.
 func (o *oracle) judgeDelay(at, delay, overlap time.Duration) (tick time.Duration) {
 	if o.run.Tracing() {
-		o.run.Note("", "attempt %d fails -> delay %v", o.attempt, delay)
+		o.run.Note("", "delay %d is %v", o.attempt, delay)
 	}
 	o.run.Pass(keepsTrying)
 	bounds, want := o.bounds(), o.allowed(o.plain)
@@ -87,11 +88,12 @@ func (o *oracle) judgeDelay(at, delay, overlap time.Duration) (tick time.Duratio
 			o.judgeSpread(delay)
 		}
 	}
+	o.spent += float64(o.tick)
 	o.judgeSpending(delay)
 	if cutShort && delay == 0 && overlap == 0 && o.spent >= float64(o.Budget) {
 		tick = o.Slack + time.Millisecond
-		o.spent += float64(tick)
 	}
+	o.tick = tick
 	o.advance()
 	return tick
 }
@@ -173,7 +175,7 @@ func (o *oracle) judgeSpending(delay time.Duration) {
 
 // judgeGivingUp judges the decision, made at the given time, to try no more.
 func (o *oracle) judgeGivingUp(at time.Duration, hint string) {
-	o.run.Note("", "attempt %d fails -> gives up", o.attempt)
+	o.run.Note("", "it gives up after attempt %d", o.attempt)
 	switch {
 	case o.reaches(o.began, at, o.longest()):
 		o.run.Pass(keepsTrying)
