@@ -27,6 +27,7 @@ func (s span) String() string {
 
 // readable keeps seven digits or so.
 func readable(ns float64) string {
+	ns = min(ns, float64(forever))
 	return duration(ns).Round(duration(math.Pow10(int(math.Log10(ns+1)) - 6))).String()
 }
 

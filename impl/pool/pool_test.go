@@ -102,7 +102,7 @@ func TestIdleResourcesGoButForThoseRetained(t *testing.T) {
 		}
 		time.Sleep(time.Minute - 1)
 		r.has(pool.Stats{Idle: 3})
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		r.has(pool.Stats{Idle: 1})
 	})
 }
