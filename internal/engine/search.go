@@ -56,7 +56,7 @@ func newSearch(t *testing.T, plan *play.Plan, o Options) *search {
 		plan:    plan,
 		local:   &local{t: t, plan: plan, strategy: o.Strategy},
 		began:   time.Now(),
-		stalls:  stalls{patience: usualPatience, seen: map[string]int{}, endless: map[string]bool{}},
+		stalls:  stalls{patience: usualPatience, seen: map[string]int{}, endless: map[string]bool{}, fatal: map[string]bool{}},
 		found:   map[string]*found{},
 	}
 }

@@ -37,10 +37,10 @@ const (
 type stalls struct {
 	clock    sim.Clock
 	patience time.Duration
-	// seen counts stalls by where they happen, and endless holds the places that
-	// spin for good in virtual time.
-	seen    map[string]int
-	endless map[string]bool
+	// seen counts stalls by where they happen. endless holds the places that spin
+	// for good in virtual time, and fatal those confirmed on the real clock.
+	seen           map[string]int
+	endless, fatal map[string]bool
 
 	freezes, confirmations, spinners int
 	discarded                        int64
@@ -67,7 +67,7 @@ func (s *search) thaw(scenario contract.Scenario, out *play.Outcome, opts *play.
 	switch {
 	case stall == nil:
 		return out
-	case stall.Spin && s.endless[stall.Where], !stall.Spin && opts.Clock == sim.Careful:
+	case stall.Spin && s.endless[stall.Where], !stall.Spin && (opts.Clock == sim.Careful || s.fatal[stall.Where]):
 		return out
 	case stall.Spin:
 		opts.Patience = longPatience
@@ -102,6 +102,7 @@ func (s *search) examineStall(scenario contract.Scenario, out *play.Outcome, fou
 		began := time.Now()
 		c := s.stalled(scenario, out)
 		if c.shrink(); c.confirm() {
+			s.fatal[where] = true
 			s.tally.add(s.plan, &play.Outcome{Findings: []play.Finding{c.finding}})
 			s.convict(c, foundAfter, began)
 			return
