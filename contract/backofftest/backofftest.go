@@ -62,6 +62,7 @@ type Ops struct {
 	Next func() (time.Duration, bool)
 	// Retry calls op until it succeeds, the budget is spent or ctx ends. Every
 	// error of op is worth a retry. Each call is on a backoff that is new or reset.
+	// Delays that would pass [contract.Horizon] can be checked only through Next.
 	Retry func(ctx context.Context, op func() error) error
 	// Reset goes back to the first delay and the whole budget.
 	Reset func()

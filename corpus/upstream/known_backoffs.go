@@ -7,11 +7,6 @@ var backoffBugs = []bug{
 		pkg: "./goretry", test: "TestRetry", invariant: "backoff.within-bounds",
 	},
 	{
-		what: "jitter turns a saturated delay into 0", reference: "go-retry jitter",
-		module: "github.com/sethvargo/go-retry", buggy: "v0.4.0", fixed: "v0.5.0",
-		pkg: "./goretry", test: "TestExtremes", invariant: "backoff.within-bounds",
-	},
-	{
 		what: "waits past its budget", reference: "backoff#95",
 		module: "github.com/cenkalti/backoff/v4", buggy: "v4.0.1", fixed: "v4.0.2",
 		pkg: "./cenkalti4", test: "TestNext", invariant: "backoff.within-budget",

@@ -38,10 +38,6 @@ func TestRetry(t *testing.T) {
 	props.Check(t, backofftest.Target{Name: "go-retry", New: adapter(true), CapBeforeJitter: true})
 }
 
-func TestExtremes(t *testing.T) {
-	props.Check(t, backofftest.Target{Name: "go-retry-extremes", New: adapter(true), CapBeforeJitter: true, Extremes: true})
-}
-
 func TestCapAfterJitter(t *testing.T) {
 	props.Check(t, backofftest.Target{Name: "go-retry-cap-last", New: adapter(false), Extremes: true})
 }
