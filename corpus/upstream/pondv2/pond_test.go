@@ -10,23 +10,34 @@ import (
 	"github.com/shakedown/shakedown/props"
 )
 
-// The pool is stopped through its context. StopAndWait runs on a package-level
-// pool, whose WaitGroup testing/synctest lets only one scenario in a process use.
-func pool(name string, whenFull workertest.WhenFull, queue int) workertest.Target {
+// Without wait, the pool is stopped through its context alone. That is far quicker
+// to search: StopAndWait runs on a package-level pool, whose WaitGroup
+// testing/synctest lets only one scenario in a process use.
+func pool(name string, whenFull workertest.WhenFull, queue int, wait bool) workertest.Target {
 	return workertest.Target{
 		Name: name,
 		New: func(ctx context.Context, c workertest.Config) (workertest.Ops, error) {
 			p := pond.NewPool(c.Size, pond.WithContext(ctx), pond.WithQueueSize(queue))
-			return workertest.Ops{Submit: p.Go, Resize: p.Resize}, nil
+			ops := workertest.Ops{Submit: p.Go, Resize: p.Resize}
+			if wait {
+				ops.Close = p.StopAndWait
+			}
+			return ops, nil
 		},
 		WhenFull: whenFull, RecoversPanic: true, SurvivesGoexit: true, StopsOnCancel: true,
 	}
 }
 
-func TestQueueing(t *testing.T) { props.Check(t, pool("pond-v2", workertest.Queue, pond.Unbounded)) }
+func TestQueueing(t *testing.T) {
+	props.Check(t, pool("pond-v2", workertest.Queue, pond.Unbounded, false))
+}
+
+func TestStopAndWait(t *testing.T) {
+	props.Check(t, pool("pond-v2-stop", workertest.Queue, pond.Unbounded, true))
+}
 
 func TestBlocking(t *testing.T) {
-	target := pool("pond-v2-blocking", workertest.Block, 0)
+	target := pool("pond-v2-blocking", workertest.Block, 0, false)
 	target.Waive = blockingFindings
 	props.Check(t, target)
 }
