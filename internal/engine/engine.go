@@ -130,7 +130,7 @@ func begin(t *testing.T, target contract.Target, opts []Option) (*search, *repor
 	return s, nil
 }
 
-func prepare(t *testing.T, target contract.Target, opts []Option) *search {
+func prepare(t testing.TB, target contract.Target, opts []Option) *search {
 	t.Helper()
 	env, envErr := settings.Read()
 	o := Options{Values: env, Effort: 1, Corpus: corpus.Root}

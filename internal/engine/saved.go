@@ -22,30 +22,38 @@ import (
 // replaySaved replays each saved scenario of the target as a subtest.
 func (s *search) replaySaved(t *testing.T) {
 	t.Helper()
+	for _, path := range s.savedPaths(t) {
+		t.Run(subtest(path), func(t *testing.T) {
+			t.Helper()
+			if unjudged := s.replayFile(t, path); unjudged != "" {
+				t.Skip(unjudged)
+			}
+		})
+	}
+}
+
+func (s *search) savedPaths(t testing.TB) []string {
+	t.Helper()
 	paths, err := corpus.Paths(corpus.Dir(s.Corpus, s.plan.Name))
 	if err != nil {
 		s.fileErr = err
 		t.Error("shakedown: ", err)
 	}
-	for _, path := range paths {
-		t.Run(subtest(path), func(t *testing.T) {
-			t.Helper()
-			s.replayFile(t, path)
-		})
-	}
+	return paths
 }
 
 func subtest(path string) string {
 	return strings.ReplaceAll(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), " ", "_")
 }
 
-func (s *search) replayFile(t *testing.T, path string) {
+// replayFile fails t if the scenario does, and returns why it was not judged, if so.
+func (s *search) replayFile(t testing.TB, path string) (unjudged string) {
 	t.Helper()
 	scenario, err := s.load(path)
 	if err != nil {
 		s.fileErr = errors.Join(s.fileErr, err)
 		t.Error("shakedown: ", err)
-		return
+		return ""
 	}
 	refused, discarded := s.tally.Refused, s.discarded
 	broken := s.replay(scenario)
@@ -56,12 +64,12 @@ func (s *search) replayFile(t *testing.T, path string) {
 	switch {
 	case s.err != nil:
 		t.Errorf("shakedown: %s could not be run: %v", s.plan.Name, s.err)
-	case s.alone:
 	case s.tally.Refused > refused:
-		t.Skipf("%s was not replayed: the target refuses its configuration", path)
+		return path + " was not replayed: the target refuses its configuration"
 	case s.discarded > discarded:
-		t.Skipf("%s was not judged: it stops virtual time", path)
+		return path + " was not judged: it stops virtual time"
 	}
+	return ""
 }
 
 func (s *search) load(path string) (contract.Scenario, error) {
@@ -140,6 +148,9 @@ func (s *search) save(invariant string, f *found) {
 // command returns the shell command that replays the saved file.
 func (s *search) command(path string) string {
 	pattern := regexp.QuoteMeta(s.t.Name() + "/" + subtest(path))
+	if _, fuzzing := s.t.(*testing.F); fuzzing {
+		pattern = "^" + s.t.Name() + "$" // it has no subtests of ours, and replays every file
+	}
 	race := ""
 	if sim.Slowdown > 1 {
 		race = "-race "

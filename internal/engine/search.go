@@ -18,7 +18,7 @@ import (
 // A search is one call of Check, Search or Replay, in the directing process.
 type search struct {
 	Options
-	t      *testing.T
+	t      testing.TB
 	plan   *play.Plan
 	call   call
 	local  *local
@@ -27,6 +27,7 @@ type search struct {
 	// What kind of call it is.
 	saving, publishing, listing bool
 	alone                       bool // one scenario, and no search
+	hasty                       bool // nothing is shrunk
 
 	began     time.Time
 	shrinking time.Duration // of the time since, how much went on violations
@@ -49,12 +50,13 @@ type found struct {
 	told bool
 }
 
-func newSearch(t *testing.T, plan *play.Plan, o Options) *search {
+func newSearch(t testing.TB, plan *play.Plan, o Options) *search {
+	host, _ := t.(*testing.T) // a fuzz test gets one for each input
 	return &search{
 		Options: o,
 		t:       t,
 		plan:    plan,
-		local:   &local{t: t, plan: plan, strategy: o.Strategy},
+		local:   &local{t: host, plan: plan, strategy: o.Strategy},
 		began:   time.Now(),
 		stalls:  stalls{patience: usualPatience, seen: map[string]int{}, endless: map[string]bool{}, fatal: map[string]bool{}},
 		found:   map[string]*found{},
@@ -115,6 +117,10 @@ func (s *search) explore() {
 			s.publish(true)
 		}
 	}
+	s.checkRefusals()
+}
+
+func (s *search) checkRefusals() {
 	if s.tally.Scenarios == 0 && s.discarded == 0 && s.tally.Refused > 0 {
 		s.fail(errors.New("it refused every configuration, for example " + s.tally.Refusal))
 	}
@@ -143,7 +149,10 @@ func (s *search) examine(scenario contract.Scenario, out *play.Outcome, opts pla
 	foundAfter := time.Since(s.began) - s.shrinking
 	opts.Allowance = maxAllowance
 	if out = s.thaw(scenario, out, &opts); out.Stall != nil {
-		s.examineStall(scenario, out, foundAfter)
+		began := time.Now()
+		if c := s.convictable(scenario, out); c != nil {
+			s.convict(c, foundAfter, began)
+		}
 		return
 	}
 	s.tally.add(s.plan, out)

@@ -88,8 +88,9 @@ func (s *search) thaw(scenario contract.Scenario, out *play.Outcome, opts *play.
 	return out
 }
 
-// examineStall decides between a violation and a discarded scenario.
-func (s *search) examineStall(scenario contract.Scenario, out *play.Outcome, foundAfter time.Duration) {
+// convictable returns the stall, shrunk, if it is confirmed as a new violation.
+// Otherwise it discards the scenario.
+func (s *search) convictable(scenario contract.Scenario, out *play.Outcome) *suspect {
 	s.tally.Work += out.Work
 	where := out.Stall.Where
 	s.seen[where]++
@@ -99,17 +100,16 @@ func (s *search) examineStall(scenario contract.Scenario, out *play.Outcome, fou
 	if due && s.confirmations < maxConfirmations && s.found[s.plan.Stalled(out.Stall).Name] == nil {
 		s.confirmations++
 		s.tally.Work += confirmCost
-		began := time.Now()
 		c := s.stalled(scenario, out)
 		if c.shrink(); c.confirm() {
 			s.fatal[where] = true
 			s.tally.add(s.plan, &play.Outcome{Findings: []play.Finding{c.finding}})
-			s.convict(c, foundAfter, began)
-			return
+			return c
 		}
 	}
 	s.discarded++
 	s.lastWhere = where
+	return nil
 }
 
 func (s *search) stalled(scenario contract.Scenario, out *play.Outcome) *suspect {

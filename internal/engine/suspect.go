@@ -79,7 +79,7 @@ func (c *suspect) immovable() bool {
 
 func (c *suspect) shrink() {
 	spent := func() bool { return c.spent >= shrinkWork || c.cost > slowScenario && c.spent >= c.cost || c.halted() }
-	if c.immovable() {
+	if c.immovable() || c.hasty {
 		return
 	}
 	c.racy = races(c.scenario.Steps)

@@ -74,18 +74,17 @@ func (s *search) unbroken(checks int64) (contract.Verdict, string) {
 }
 
 // tell fails t for each violation not yet told, and logs the other verdicts.
-func (s *search) tell(t *testing.T) {
+func (s *search) tell(t testing.TB) {
 	t.Helper()
+	s.tellNew(t)
 	r := s.report()
 	var summary strings.Builder
 	fmt.Fprintf(&summary, "%s: seed %d, %s scenarios (%s refused, %s discarded), %s steps, longest %s",
 		s.plan.Name, s.Seed, human.Count(s.tally.Scenarios), human.Count(s.tally.Refused), human.Count(s.discarded),
 		human.Count(s.tally.Steps), human.Duration(s.tally.Simulated.Round(time.Second)))
 	for _, result := range r.Results {
-		if f := s.found[result.Invariant]; f == nil {
+		if result.Violation == nil {
 			summary.WriteString("\n" + result.String())
-		} else if !f.told {
-			s.tellFound(t, result.Invariant, f)
 		}
 	}
 	if s.err != nil {
@@ -95,7 +94,16 @@ func (s *search) tell(t *testing.T) {
 	t.Log(summary.String())
 }
 
-func (s *search) tellFound(t *testing.T, invariant string, f *found) {
+func (s *search) tellNew(t testing.TB) {
+	t.Helper()
+	for _, inv := range s.plan.Invariants {
+		if f := s.found[inv.Name]; f != nil && !f.told {
+			s.tellFound(t, inv.Name, f)
+		}
+	}
+}
+
+func (s *search) tellFound(t testing.TB, invariant string, f *found) {
 	t.Helper()
 	f.told = true
 	if result := s.result(s.plan.Invariant(invariant), f); result.Verdict == contract.Violated {

@@ -161,7 +161,7 @@ func workerArgs(test string) []string {
 	for i, name := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(name) + "$"
 	}
-	overrides := []string{"-test.run=" + strings.Join(levels, "/"), "-test.count=1", "-test.timeout=0", "-test.v=false", "-test.paniconexit0=false"}
+	overrides := []string{"-test.run=" + strings.Join(levels, "/"), "-test.count=1", "-test.timeout=0", "-test.v=false", "-test.paniconexit0=false", "-test.fuzzworker=false"}
 	for _, name := range strings.Fields("skip bench fuzz cpu testlogfile coverprofile cpuprofile memprofile blockprofile mutexprofile trace") {
 		overrides = append(overrides, "-test."+name+"=")
 	}

@@ -22,6 +22,9 @@ type Plan struct {
 	NoLeak *contract.Invariant
 }
 
+// A fuzzer's input names an op or a field within one byte.
+const maxOps, maxFields = 60, 8
+
 // NewPlan returns the plan for a target, or what is wrong with the target.
 func NewPlan(target contract.Target) (*Plan, error) {
 	if target == nil {
@@ -68,6 +71,9 @@ func (p *Plan) validate() error {
 		distinct("invariant", invariants),
 		distinct("field", fields(p.Config)),
 		distinct("op", append(names(p.Ops, func(op *contract.Op) string { return op.Name }), "repeat", "together")),
+	}
+	if len(p.Ops) > maxOps || len(p.Config) > maxFields || slices.ContainsFunc(p.Ops, func(op *contract.Op) bool { return len(op.Fields) > maxFields }) {
+		errs = append(errs, fmt.Errorf("a contract may have %d ops, and %d fields in an op or in its configuration", maxOps, maxFields))
 	}
 	for _, op := range p.Ops {
 		errs = append(errs, distinct("field of "+op.Name, append(fields(op.Fields), "do")))

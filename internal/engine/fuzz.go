@@ -1,0 +1,192 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/bytecode"
+	"github.com/shakedown/shakedown/internal/play"
+)
+
+// Fuzz runs a fuzz test. Go calls it in three kinds of process: a plain test, the
+// coordinator of go test -fuzz, and that coordinator's own workers, which only
+// look for a failure. The other two direct a search as Check does, with Go's
+// inputs for scenarios, so that a crash is survived, shrunk and saved.
+func Fuzz(f *testing.F, target contract.Target) {
+	f.Helper()
+	s := prepare(f, target, []Option{func(o *Options) { o.Search = "fuzz" }})
+	s.call = call{Test: f.Name(), Target: s.plan.Name}
+	s.worker = &worker{call: s.call, plan: s.plan}
+	switch {
+	case IsWorker():
+		f.Add([]byte{})
+		f.Fuzz(func(t *testing.T, _ []byte) { s.local.t = t; attend(s.call, s.local) })
+		return
+	case testFlag("fuzzworker") == "true":
+		s.hunt(f)
+		return
+	case s.Target != "" && s.Target != s.plan.Name:
+		f.SkipNow()
+	}
+	s.publishing, s.saving = s.Out != "", true
+	defer s.end()
+	switch {
+	case s.List:
+		s.listing = true
+		f.SkipNow()
+	case s.Replay != "":
+		s.alone = true
+		s.replayFile(f, s.Replay)
+		f.SkipNow()
+	}
+	s.publish(true)
+	s.probe()
+	seeds := s.seeds(f)
+	if s.tellNew(f); f.Failed() {
+		return
+	}
+	for _, seed := range seeds {
+		f.Add(seed)
+	}
+	s.direct(f, seeds)
+	s.checkRefusals()
+	s.tell(f)
+}
+
+func testFlag(name string) string {
+	if f := flag.Lookup("test." + name); f != nil {
+		return f.Value.String()
+	}
+	return ""
+}
+
+// seeds replays the saved scenarios exactly, and returns them with some generated
+// ones as inputs. Those include the longest of many, which mutation seldom builds.
+func (s *search) seeds(f *testing.F) [][]byte {
+	f.Helper()
+	const draws, ordinary, long = 3000, 24, 6
+	var scenarios, drawn []contract.Scenario
+	for _, path := range s.savedPaths(f) {
+		if unjudged := s.replayFile(f, path); unjudged != "" {
+			f.Log(unjudged)
+		} else if s.fileErr == nil {
+			scenario, _ := s.load(path) // it has just been loaded without error
+			scenarios = append(scenarios, scenario)
+		}
+	}
+	rng := rand.New(rand.NewPCG(uint64(s.Seed), 0))
+	for i := range int64(draws) {
+		// The first are the smallest, and later ones have the races.
+		if scenario := s.plan.Draw(rng, i, s.tally.Lacking); i < ordinary/2 || i >= draws-ordinary/2 {
+			scenarios = append(scenarios, scenario)
+		} else {
+			drawn = append(drawn, scenario)
+		}
+	}
+	slices.SortStableFunc(drawn, func(a, b contract.Scenario) int { return cmp.Compare(b.Length(), a.Length()) })
+	var seeds [][]byte
+	for _, scenario := range append(scenarios, drawn[:long]...) {
+		seeds = append(seeds, bytecode.Encode(s.plan, scenario))
+	}
+	return seeds
+}
+
+// direct calls f.Fuzz. In a plain test that plays each input here. Under -fuzz it
+// returns when Go's workers have stopped, and what they found is played here.
+func (s *search) direct(f *testing.F, seeds [][]byte) {
+	f.Helper()
+	tallies := f.TempDir()
+	if testFlag("fuzz") != "" {
+		f.Setenv(talliesEnv, tallies)
+		// Go would spend up to a minute on each new input, to drop bytes. Steps shrink better.
+		if testFlag("fuzzminimizetime") == "1m0s" {
+			s.fail(flag.Set("test.fuzzminimizetime", "0x"))
+		}
+	}
+	before, coordinating := crashers(f.Name()), true
+	f.Fuzz(func(t *testing.T, data []byte) {
+		t.Helper()
+		coordinating = false
+		s.playInput(data, 1, quickAllowance)
+		s.tellNew(t)
+	})
+	s.collectTallies(tallies)
+	if !coordinating || !f.Failed() {
+		return
+	}
+	for _, path := range crashers(f.Name()) {
+		tries := 1
+		if !slices.Contains(before, path) {
+			tries = 200 // it has just failed, if only by a race
+		}
+		if data, ok := readInput(path); ok {
+			s.playInput(data, tries, maxAllowance)
+		}
+	}
+	for round := 0; round < replays && !s.anyViolation(); round++ {
+		for _, seed := range seeds {
+			s.playInput(seed, 1, maxAllowance/time.Duration(1+round*round))
+		}
+	}
+	if !s.anyViolation() && !s.timedOut(before) {
+		s.fail(errors.New("the fuzzer failed, as it says above, and no input breaks an invariant when it is played again"))
+	}
+}
+
+// timedOut reports whether Go's failure left no input, as at the end of a timed
+// run, which sometimes says "context deadline exceeded".
+func (s *search) timedOut(before []string) bool { return slices.Equal(before, crashers(s.t.Name())) }
+
+func (s *search) anyViolation() bool {
+	for name := range s.found {
+		if s.fails(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// fails reports whether breaking the invariant ends a run of the fuzzer.
+func (s *search) fails(invariant string) bool {
+	if s.Until != "" {
+		return invariant == s.Until
+	}
+	return s.plan.Waive[invariant] == ""
+}
+
+// playInput plays an input until it fails, at most tries times.
+func (s *search) playInput(data []byte, tries int, allowance time.Duration) {
+	scenario := bytecode.Decode(s.plan, data)
+	for n, before := 0, s.tally.Work; n < tries && (n == 0 || !s.anyViolation()) && s.tally.Work-before < maxAllowance; n++ {
+		opts := play.Options{Clock: s.clock, Patience: s.patience, Allowance: allowance}
+		s.examine(scenario, s.play(scenario, opts), opts)
+	}
+}
+
+// crashers lists the inputs that Go has saved for a fuzz test.
+func crashers(test string) []string {
+	entries, _ := os.ReadDir(filepath.Join("testdata", "fuzz", test)) // Go reports one that it cannot read
+	var paths []string
+	for _, e := range entries {
+		paths = append(paths, filepath.Join("testdata", "fuzz", test, e.Name()))
+	}
+	return paths
+}
+
+// readInput reads a file of Go's that holds one []byte.
+func readInput(path string) ([]byte, bool) {
+	text, err := os.ReadFile(path)
+	_, literal, _ := strings.Cut(string(text), "[]byte(")
+	data, unquoteErr := strconv.Unquote(strings.TrimSuffix(strings.TrimSpace(literal), ")"))
+	return []byte(data), err == nil && unquoteErr == nil
+}

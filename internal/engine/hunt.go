@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/internal/atomicfile"
+	"github.com/shakedown/shakedown/internal/bytecode"
+	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/sim"
+)
+
+// talliesEnv names the directory in which each of Go's workers keeps its counts.
+const talliesEnv = "SHAKEDOWN_FUZZ_TALLIES"
+
+// Go gives an input ten seconds, and its instrumented build is several times
+// slower than the estimates.
+const (
+	longAllowance  = 400 * time.Millisecond
+	quickAllowance = 30 * time.Millisecond
+	shortAllowance = 2 * time.Millisecond
+)
+
+// A hunter is one of Go's fuzzing workers. It plays in its own process, which is
+// where Go measures coverage, and leaves a crash for Go to notice.
+type hunter struct {
+	*search
+	// credit is the work that long scenarios may still take. Short ones earn it, so
+	// the few mutations that hit a repeat count cannot starve all the others.
+	credit time.Duration
+	// spoiled says that a goroutine here spins, or too many are blocked, so that
+	// further inputs go to a worker of ours.
+	spoiled bool
+	saved   time.Time
+	noted   map[string]bool
+}
+
+type huntTally struct {
+	Tally     tally
+	Discarded int64
+}
+
+func (s *search) hunt(f *testing.F) {
+	h := &hunter{search: s, credit: 5 * longAllowance, noted: map[string]bool{}}
+	s.hasty = true
+	defer s.end()
+	f.Fuzz(h.try)
+	h.saveTally()
+}
+
+func (h *hunter) try(t *testing.T, data []byte) {
+	scenario := bytecode.Decode(h.plan, data)
+	opts := play.Options{Clock: h.clock, Patience: h.patience, Allowance: shortAllowance}
+	if h.credit > 0 {
+		opts.Allowance = longAllowance / sim.Slowdown
+	}
+	var out *play.Outcome
+	if h.spoiled {
+		out = h.play(scenario, opts)
+	} else {
+		h.local.t = t
+		out = h.local.play(scenario, opts)
+		h.spoiled = out.Spinning || out.Stall != nil && h.local.litter >= play.MaxLitter
+	}
+	if out.Work > 2*shortAllowance {
+		h.credit -= out.Work
+	} else {
+		h.credit = min(h.credit+out.Work, 5*longAllowance)
+	}
+	if out = h.thaw(scenario, out, &opts); out.Stall == nil {
+		h.tally.add(h.plan, out)
+	} else if c := h.convictable(scenario, out); c != nil {
+		out.Findings = append(out.Findings, c.finding)
+	}
+	if time.Since(h.saved) > 250*time.Millisecond {
+		h.saveTally()
+	}
+	if h.err != nil {
+		t.Fatal("shakedown: ", h.err)
+	}
+	for _, f := range out.Findings {
+		if h.fails(f.Invariant) {
+			h.saveTally()
+			t.Fatalf("this input breaks %s; the shrunk scenario follows", f.Invariant)
+		}
+		h.noteWaived(f.Invariant, data)
+	}
+}
+
+// noteWaived leaves an input for the coordinator, which reports it as waived.
+func (h *hunter) noteWaived(invariant string, data []byte) {
+	if dir := os.Getenv(talliesEnv); dir != "" && !h.noted[invariant] && h.Until == "" {
+		h.noted[invariant] = true
+		_ = atomicfile.Write(filepath.Join(dir, strconv.Itoa(os.Getpid())+"-"+strconv.Itoa(len(h.noted))+".input"), data)
+	}
+}
+
+// saveTally may fail: the report then counts fewer checks than were made.
+func (h *hunter) saveTally() {
+	h.saved = time.Now()
+	if data, err := json.Marshal(huntTally{h.tally, h.discarded}); err == nil && os.Getenv(talliesEnv) != "" {
+		_ = atomicfile.Write(filepath.Join(os.Getenv(talliesEnv), strconv.Itoa(os.Getpid())+".tally"), data)
+	}
+}
+
+func (s *search) collectTallies(dir string) {
+	entries, err := os.ReadDir(dir)
+	s.fail(err)
+	for _, e := range entries {
+		data, err := os.ReadFile(filepath.Join(dir, e.Name()))
+		var h huntTally
+		switch ext := filepath.Ext(e.Name()); {
+		case err != nil:
+			s.fail(err)
+		case ext == ".input":
+			s.playInput(data, replays, maxAllowance)
+		case ext == ".tally" && json.Unmarshal(data, &h) == nil:
+			s.tally.merge(h.Tally)
+			s.discarded += h.Discarded
+		}
+	}
+}
