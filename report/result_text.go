@@ -27,6 +27,7 @@ func (r Result) String() string {
 	field("waiver", r.Waiver)
 	field("config", v.Config)
 	field("steps", strings.Join(v.Steps, "\n"))
+	field("input", v.Input)
 	field("timeline", Timeline(v.Timeline))
 	if v.At > 0 {
 		field("broken", "at "+human.Duration(v.At)+": "+v.Message)
@@ -37,7 +38,7 @@ func (r Result) String() string {
 	field("saved", r.Scenario)
 	fmt.Fprintf(&b, "\n  replays %d of %d", v.Reproduced, v.Replays)
 	if v.Reproduced < v.Replays {
-		b.WriteString(" (it depends on a race)")
+		b.WriteString(" (it depends on a race, or on chance)")
 	}
 	if v.Command != "" {
 		b.WriteString(":  " + v.Command)

@@ -78,7 +78,7 @@ func (t Target) Spec() (*contract.Spec, error) {
 	return &contract.Spec{
 		Name:       t.Name,
 		Contract:   "backoff",
-		Invariants: t.invariants(),
+		Invariants: invariants,
 		Waive:      t.Waive,
 		Config:     []*contract.Field{base.Field, limit.Field, factor.Field, jitter.Field, budget.Field},
 		Pinned:     pinned,

@@ -1,8 +1,6 @@
 package backofftest
 
 import (
-	"slices"
-
 	"github.com/shakedown/shakedown/contract"
 )
 
@@ -14,18 +12,22 @@ var (
 	grows = &contract.Invariant{
 		Name:      "backoff.grows",
 		Guarantee: "Without jitter, the first delay is Base and each is Factor times the last, up to Max.",
+		Needs:     []*contract.Op{noJitter},
 	}
 	jitterInRange = &contract.Invariant{
 		Name:      "backoff.jitter-in-range",
 		Guarantee: "With jitter, each delay is in the declared range around what it would be without.",
+		Needs:     []*contract.Op{hasJitter},
 	}
 	jitterSpreads = &contract.Invariant{
 		Name:      "backoff.jitter-spreads",
 		Guarantee: "A hundred jittered delays cover at least a quarter of their range.",
+		Needs:     []*contract.Op{hasJitter},
 	}
 	withinBudget = &contract.Invariant{
 		Name:      "backoff.within-budget",
 		Guarantee: "The delays never add up to more than the budget.",
+		Needs:     []*contract.Op{hasBudget},
 	}
 	keepsTrying = &contract.Invariant{
 		Name:      "backoff.keeps-trying",
@@ -48,16 +50,6 @@ var (
 	}
 )
 
-// invariants leaves out those that no pinned configuration can put to the test.
-func (t *Target) invariants() []*contract.Invariant {
-	all := []*contract.Invariant{withinBounds}
-	add := func(applies func(Config) bool, invariants ...*contract.Invariant) {
-		if len(t.Configs) == 0 || slices.ContainsFunc(t.Configs, applies) {
-			all = append(all, invariants...)
-		}
-	}
-	add(func(c Config) bool { return c.Jitter == 0 }, grows)
-	add(func(c Config) bool { return c.Jitter > 0 }, jitterInRange, jitterSpreads)
-	add(func(c Config) bool { return c.Budget > 0 }, withinBudget)
-	return append(all, keepsTrying, resets, honoursContext, reportsOutcome)
+var invariants = []*contract.Invariant{
+	withinBounds, grows, jitterInRange, jitterSpreads, withinBudget, keepsTrying, resets, honoursContext, reportsOutcome,
 }

@@ -36,20 +36,30 @@ type driver struct {
 	gaveUp, retried bool
 }
 
+// These are no steps, but kinds of configuration. A target that takes none of a
+// kind is not held to the invariants about it.
+var (
+	hasJitter = &contract.Op{Name: "with-jitter"}
+	noJitter  = &contract.Op{Name: "without-jitter"}
+	hasBudget = &contract.Op{Name: "with-budget"}
+)
+
 func (t *Target) play(run contract.Run) {
 	d := &driver{oracle: oracle{Target: t, Config: configOf(run.Config()), run: run}}
 	if !d.renew() {
 		return
 	}
-	if d.ops.Next == nil {
-		run.Lacks(opNext)
+	lacks := func(op *contract.Op, lacking bool) {
+		if lacking {
+			run.Lacks(op)
+		}
 	}
-	if d.ops.Retry == nil {
-		run.Lacks(opRetry)
-	}
-	if d.ops.Reset == nil {
-		run.Lacks(opReset)
-	}
+	lacks(opNext, d.ops.Next == nil)
+	lacks(opRetry, d.ops.Retry == nil)
+	lacks(opReset, d.ops.Reset == nil)
+	lacks(hasJitter, d.Jitter == 0)
+	lacks(noJitter, d.Jitter > 0)
+	lacks(hasBudget, d.Budget == 0)
 	for step := range run.Steps() {
 		if !d.do(step) {
 			return

@@ -3,27 +3,27 @@ module github.com/shakedown/shakedown/corpus/upstream
 go 1.26.0
 
 require (
+	github.com/alitto/pond v1.9.2
+	github.com/alitto/pond/v2 v2.7.1
 	github.com/cenkalti/backoff/v4 v4.3.0
 	github.com/cenkalti/backoff/v7 v7.0.3
+	github.com/jackc/puddle v1.3.0
+	github.com/jackc/puddle/v2 v2.2.4
+	github.com/panjf2000/ants/v2 v2.12.1
 	github.com/shakedown/shakedown v0.0.0
 	github.com/sethvargo/go-retry v0.7.0
 	go.uber.org/ratelimit v0.3.1
+	golang.org/x/sync v0.25.0
 	golang.org/x/time v0.16.0
 	k8s.io/apimachinery v0.37.2
 	k8s.io/client-go v0.37.2
 )
 
 require (
-	github.com/alitto/pond v1.9.2 // indirect
-	github.com/alitto/pond/v2 v2.7.1 // indirect
 	github.com/benbjohnson/clock v1.3.0 // indirect
 	github.com/go-logr/logr v1.4.3 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect
-	github.com/jackc/puddle v1.3.0 // indirect
-	github.com/jackc/puddle/v2 v2.2.4 // indirect
 	github.com/leanovate/gopter v0.2.11 // indirect
-	github.com/panjf2000/ants/v2 v2.12.1 // indirect
-	golang.org/x/sync v0.25.0 // indirect
 	k8s.io/klog/v2 v2.140.0 // indirect
 	k8s.io/utils v0.0.0-20260626114624-be93311217bd // indirect
 )

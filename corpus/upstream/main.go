@@ -22,6 +22,7 @@ import (
 var (
 	seeds   = flag.Int("seeds", 10, "how many seeds to try for each bug")
 	only    = flag.String("only", "", "only the bugs whose reference contains this")
+	fuzzing = flag.Bool("fuzz", true, "also fuzz for each bug")
 	verbose = flag.Bool("v", false, "print each violation")
 )
 
@@ -38,8 +39,8 @@ func main() {
 }
 
 func printRecord(r *rig.Rig) error {
-	fmt.Println("| Library | Bug | Invariant | Seeds | Find | Shrink | Steps | Replays | Passes when fixed |")
-	fmt.Println("|---|---|---|---|---|---|---|---|---|")
+	fmt.Println("| Library | Bug | Invariant | Seeds | Find | Shrink | Steps | Replays | Passes when fixed | Fuzzing |")
+	fmt.Println("|---|---|---|---|---|---|---|---|---|---|")
 	for _, b := range known {
 		if !strings.Contains(b.reference, *only) {
 			continue
@@ -56,8 +57,15 @@ func printRecord(r *rig.Rig) error {
 				}
 			}
 		}
-		fmt.Printf("| %s %s | %s (%s) | `%s` | %d of %d | %s |\n",
-			strings.TrimPrefix(b.module, "github.com/"), short(b.buggy), b.what, b.reference, b.invariant, len(finds), *seeds, b.summary(finds))
+		fuzzed := "not tried"
+		if *fuzzing {
+			var err error
+			if fuzzed, err = b.fuzz(r); err != nil {
+				return err
+			}
+		}
+		fmt.Printf("| %s %s | %s (%s) | `%s` | %d of %d | %s | %s |\n",
+			strings.TrimPrefix(b.module, "github.com/"), short(b.buggy), b.what, b.reference, b.invariant, len(finds), *seeds, b.summary(finds), fuzzed)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/shakedown/shakedown/corpus"
@@ -59,6 +60,25 @@ func (b bug) hunt(r *rig.Rig, seed int) (*find, error) {
 		f.onFixed = again
 	}
 	return f, nil
+}
+
+// fuzzLimit is how long the fuzzer gets for a bug.
+const fuzzLimit = 30 * time.Second
+
+// fuzz says how long fuzzing alone takes to find the bug.
+func (b bug) fuzz(r *rig.Rig) (string, error) {
+	buggy, err := r.Build(b.pkg, b.module, b.buggy, "-fuzz=.")
+	if err != nil {
+		return "", err
+	}
+	fuzzed, err := buggy.Fuzz("Fuzz"+strings.TrimPrefix(b.test, "Test"), b.invariant, fuzzLimit)
+	if err != nil {
+		return "", err
+	}
+	if result := fuzzed.Result(b.invariant); result != nil && result.Violation != nil {
+		return fmt.Sprintf("%.1f s", result.Violation.FoundAfter.Seconds()), nil
+	}
+	return "not found", nil
 }
 
 func size(steps []corpus.Step) int {

@@ -74,7 +74,11 @@ func testFlag(name string) string {
 // ones as inputs. Those include the longest of many, which mutation seldom builds.
 func (s *search) seeds(f *testing.F) [][]byte {
 	f.Helper()
-	const draws, ordinary, long = 3000, 24, 6
+	const ordinary = 24
+	draws, long := int64(1000), 2
+	if testFlag("fuzz") != "" {
+		draws, long = 8000, 64
+	}
 	var scenarios, drawn []contract.Scenario
 	for _, path := range s.savedPaths(f) {
 		if unjudged := s.replayFile(f, path); unjudged != "" {
@@ -85,7 +89,7 @@ func (s *search) seeds(f *testing.F) [][]byte {
 		}
 	}
 	rng := rand.New(rand.NewPCG(uint64(s.Seed), 0))
-	for i := range int64(draws) {
+	for i := range draws {
 		// The first are the smallest, and later ones have the races.
 		if scenario := s.plan.Draw(rng, i, s.tally.Lacking); i < ordinary/2 || i >= draws-ordinary/2 {
 			scenarios = append(scenarios, scenario)

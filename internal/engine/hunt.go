@@ -17,21 +17,24 @@ import (
 // talliesEnv names the directory in which each of Go's workers keeps its counts.
 const talliesEnv = "SHAKEDOWN_FUZZ_TALLIES"
 
-// Go gives an input ten seconds, and its instrumented build is several times
-// slower than the estimates.
+// Go gives an input ten seconds, and its instrumented build is slower than the
+// estimates by a factor that only measuring tells.
 const (
-	longAllowance  = 400 * time.Millisecond
+	// longTime is the real time that a long scenario is allowed.
+	longTime       = 600 * time.Millisecond
 	quickAllowance = 30 * time.Millisecond
-	shortAllowance = 2 * time.Millisecond
+	shortAllowance = 500 * time.Microsecond
 )
 
 // A hunter is one of Go's fuzzing workers. It plays in its own process, which is
 // where Go measures coverage, and leaves a crash for Go to notice.
 type hunter struct {
 	*search
-	// credit is the work that long scenarios may still take. Short ones earn it, so
-	// the few mutations that hit a repeat count cannot starve all the others.
+	// credit is the real time that long scenarios may still take. Short ones earn
+	// it, so the few mutations that hit a repeat count cannot starve all the others.
 	credit time.Duration
+	// real is the time that scenarios have taken, and estimated their work.
+	real, estimated time.Duration
 	// spoiled says that a goroutine here spins, or too many are blocked, so that
 	// further inputs go to a worker of ours.
 	spoiled bool
@@ -45,7 +48,7 @@ type huntTally struct {
 }
 
 func (s *search) hunt(f *testing.F) {
-	h := &hunter{search: s, credit: 5 * longAllowance, noted: map[string]bool{}}
+	h := &hunter{search: s, credit: 2 * longTime, real: 100 * time.Millisecond * sim.Slowdown, estimated: 10 * time.Millisecond, noted: map[string]bool{}}
 	s.hasty = true
 	defer s.end()
 	f.Fuzz(h.try)
@@ -53,11 +56,14 @@ func (s *search) hunt(f *testing.F) {
 }
 
 func (h *hunter) try(t *testing.T, data []byte) {
+	t.Helper()
 	scenario := bytecode.Decode(h.plan, data)
 	opts := play.Options{Clock: h.clock, Patience: h.patience, Allowance: shortAllowance}
-	if h.credit > 0 {
-		opts.Allowance = longAllowance / sim.Slowdown
+	// What takes long to show is a small loop, so the credit is kept for those.
+	if h.credit > 0 && scenario.Size() <= 10 {
+		opts.Allowance = max(shortAllowance, time.Duration(float64(longTime)*float64(h.estimated)/float64(h.real)))
 	}
+	began := time.Now()
 	var out *play.Outcome
 	if h.spoiled {
 		out = h.play(scenario, opts)
@@ -66,10 +72,11 @@ func (h *hunter) try(t *testing.T, data []byte) {
 		out = h.local.play(scenario, opts)
 		h.spoiled = out.Spinning || out.Stall != nil && h.local.litter >= play.MaxLitter
 	}
-	if out.Work > 2*shortAllowance {
-		h.credit -= out.Work
+	took := time.Since(began)
+	if h.real, h.estimated = h.real+took, h.estimated+out.Work; opts.Allowance > shortAllowance && out.Work > 2*shortAllowance {
+		h.credit -= took
 	} else {
-		h.credit = min(h.credit+out.Work, 5*longAllowance)
+		h.credit = min(h.credit+took, 2*longTime)
 	}
 	if out = h.thaw(scenario, out, &opts); out.Stall == nil {
 		h.tally.add(h.plan, out)

@@ -81,8 +81,10 @@ func (p *Plan) Run(t *testing.T, s contract.Scenario, opts Options) Outcome {
 		Clock:      opts.Clock,
 		StepCost:   p.StepCost,
 		Patience:   opts.Patience * sim.Slowdown,
-		Hurry:      opts.Allowance > 0,
 		LongTimers: len(p.Pinned) > 0,
+	}
+	if opts.Allowance > 0 {
+		r.Limit = 2*opts.Allowance + 5*time.Millisecond // which leaves room for recovery
 	}
 	end := sim.Run(t, &r.World, func() {
 		p.Play(r)

@@ -36,8 +36,9 @@ type Options struct {
 	StepCost time.Duration
 	// Patience is the CPU time without progress that counts as a spin.
 	Patience time.Duration
-	// Hurry cuts a run short once it has used far more CPU than its work explains.
-	Hurry bool
+	// Limit, if set, cuts a run short once it has done this much work, even in the
+	// middle of a sleep, or has used far more CPU than its work explains.
+	Limit time.Duration
 	// LongTimers says that the code may hold timers that outlast any wait on the
 	// real clock, so nothing is confirmed while a goroutine could be on one.
 	LongTimers bool
@@ -103,6 +104,9 @@ func Run(t *testing.T, w *World, body func()) Ending {
 
 func (w *World) drive(body func()) {
 	w.start = time.Now()
+	if w.Limit > 0 {
+		w.overrun = make(chan struct{}, 1)
+	}
 	w.guard(body)
 }
 

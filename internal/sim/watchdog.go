@@ -42,7 +42,7 @@ func (w *World) watch(done <-chan Ending) (end Ending) {
 		}
 		before := cpu
 		cpu = CPUTime()
-		if w.Hurry && cpu-first.cpu > Slowdown*(40*time.Millisecond+20*w.Work()) {
+		if w.Limit > 0 && cpu-first.cpu > Slowdown*(40*time.Millisecond+20*w.Work()) {
 			w.late.Store(true)
 		}
 		if w.Work() != current.work {

@@ -32,16 +32,18 @@ type World struct {
 	// OnJam lets go of held hooks, and reports whether there were any.
 	OnJam func() bool
 
-	start  time.Time
-	racing bool
-	lineup []func()
-	giveUp chan<- Ending
-	before map[int64]bool // the goroutines that were there before a Real run
+	start   time.Time
+	alarm   *time.Timer
+	racing  bool
+	lineup  []func()
+	giveUp  chan<- Ending
+	overrun chan struct{}  // gets a value when the Limit is passed
+	before  map[int64]bool // the goroutines that were there before a Real run
 
 	// The watchdog reads these while the driver runs.
 	bubble, steps, spent, slept, skipped atomic.Int64
 	closed, returned                     atomic.Bool
-	late, cut, abandoned                 atomic.Bool
+	late, overran, cut, abandoned        atomic.Bool
 	panicked                             atomic.Pointer[Trouble]
 	// calls orders a finished call before the next poll, for the race detector.
 	calls atomic.Int64
@@ -57,7 +59,12 @@ func (w *World) Step(racing bool) {
 func (w *World) Steps() int64 { return w.steps.Load() }
 
 // Spend adds to the work done.
-func (w *World) Spend(cost time.Duration) { w.spent.Add(int64(cost)) }
+func (w *World) Spend(cost time.Duration) {
+	if spent := w.spent.Add(int64(cost)); w.Limit > 0 && spent > int64(w.Limit) && !w.overran.Swap(true) {
+		w.late.Store(true)
+		w.overrun <- struct{}{}
+	}
+}
 
 // Work returns the estimate of work done. It grows whenever there is progress.
 func (w *World) Work() time.Duration {
@@ -132,13 +139,32 @@ func (w *World) Sleep(d time.Duration) {
 	w.Spend(sleepCost)
 	switch w.Clock {
 	case Fast:
-		time.Sleep(d)
+		w.doze(d)
 	case Careful:
 		w.sleepInStages(d)
 	case Real:
 		time.Sleep(min(d, max(realBudget-slept, realNap)))
 	}
 	w.Settle()
+}
+
+// doze sleeps, unless the target's work in that time passes the Limit.
+func (w *World) doze(d time.Duration) {
+	if w.overrun == nil || d == 0 {
+		time.Sleep(d)
+		return
+	}
+	if w.alarm == nil {
+		w.alarm = time.NewTimer(d)
+	} else {
+		w.alarm.Reset(d)
+	}
+	select {
+	case <-w.alarm.C:
+	case <-w.overrun:
+		w.cut.Store(true)
+		w.overrun <- struct{}{} // for the next
+	}
 }
 
 // Linger gives a spin on the real clock time to show, before recovery ends it.

@@ -7,6 +7,7 @@ import (
 	"github.com/panjf2000/ants/v2"
 
 	"github.com/shakedown/shakedown/contract/workertest"
+	"github.com/shakedown/shakedown/fuzz"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -27,3 +28,5 @@ func pool(name string, whenFull workertest.WhenFull) workertest.Target {
 
 func TestBlocking(t *testing.T)    { props.Check(t, pool("ants", workertest.Block)) }
 func TestNonblocking(t *testing.T) { props.Check(t, pool("ants-nonblocking", workertest.Refuse)) }
+
+func FuzzBlocking(f *testing.F) { fuzz.Check(f, pool("ants", workertest.Block)) }

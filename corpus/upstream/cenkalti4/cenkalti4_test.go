@@ -8,6 +8,7 @@ import (
 	"github.com/cenkalti/backoff/v4"
 
 	"github.com/shakedown/shakedown/contract/backofftest"
+	"github.com/shakedown/shakedown/fuzz"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -19,16 +20,16 @@ func exponential(c backofftest.Config) *backoff.ExponentialBackOff {
 	return b
 }
 
-func TestNext(t *testing.T) {
-	props.Check(t, backofftest.Target{
-		Name: "cenkalti-v4", CapBeforeJitter: true,
-		New: func(c backofftest.Config) (backofftest.Ops, error) {
-			b := exponential(c)
-			next := func() (time.Duration, bool) { d := b.NextBackOff(); return d, d != backoff.Stop }
-			return backofftest.Ops{Next: next, Reset: b.Reset}, nil
-		},
-	})
+var byNext = backofftest.Target{
+	Name: "cenkalti-v4", CapBeforeJitter: true,
+	New: func(c backofftest.Config) (backofftest.Ops, error) {
+		b := exponential(c)
+		next := func() (time.Duration, bool) { d := b.NextBackOff(); return d, d != backoff.Stop }
+		return backofftest.Ops{Next: next, Reset: b.Reset}, nil
+	},
 }
+
+func TestNext(t *testing.T) { props.Check(t, byNext) }
 
 func TestRetry(t *testing.T) {
 	props.Check(t, backofftest.Target{
@@ -40,3 +41,5 @@ func TestRetry(t *testing.T) {
 		},
 	})
 }
+
+func FuzzNext(f *testing.F) { fuzz.Check(f, byNext) }

@@ -9,6 +9,7 @@ import (
 	"github.com/sethvargo/go-retry"
 
 	"github.com/shakedown/shakedown/contract/backofftest"
+	"github.com/shakedown/shakedown/fuzz"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -34,10 +35,12 @@ func adapter(capFirst bool) func(backofftest.Config) (backofftest.Ops, error) {
 	}
 }
 
-func TestRetry(t *testing.T) {
-	props.Check(t, backofftest.Target{Name: "go-retry", New: adapter(true), CapBeforeJitter: true})
-}
+var capFirst = backofftest.Target{Name: "go-retry", New: adapter(true), CapBeforeJitter: true}
+
+func TestRetry(t *testing.T) { props.Check(t, capFirst) }
 
 func TestCapAfterJitter(t *testing.T) {
 	props.Check(t, backofftest.Target{Name: "go-retry-cap-last", New: adapter(false), Extremes: true})
 }
+
+func FuzzRetry(f *testing.F) { fuzz.Check(f, capFirst) }

@@ -7,6 +7,7 @@ import (
 	"github.com/alitto/pond"
 
 	"github.com/shakedown/shakedown/contract/workertest"
+	"github.com/shakedown/shakedown/fuzz"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -24,3 +25,5 @@ var pool = workertest.Target{
 }
 
 func TestPool(t *testing.T) { props.Check(t, pool) }
+
+func FuzzPool(f *testing.F) { fuzz.Check(f, pool) }

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/puddle"
 
 	"github.com/shakedown/shakedown/contract/pooltest"
+	"github.com/shakedown/shakedown/fuzz"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -37,3 +38,5 @@ var pool = pooltest.Target{
 }
 
 func TestPool(t *testing.T) { props.Check(t, pool) }
+
+func FuzzPool(f *testing.F) { fuzz.Check(f, pool) }

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/shakedown/shakedown/contract/pooltest"
+	"github.com/shakedown/shakedown/fuzz"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -23,3 +24,5 @@ var weighted = pooltest.Target{
 }
 
 func TestSemaphore(t *testing.T) { props.Check(t, weighted) }
+
+func FuzzSemaphore(f *testing.F) { fuzz.Check(f, weighted) }

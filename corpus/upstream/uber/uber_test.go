@@ -8,6 +8,7 @@ import (
 	"go.uber.org/ratelimit"
 
 	"github.com/shakedown/shakedown/contract/limitertest"
+	"github.com/shakedown/shakedown/fuzz"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -24,3 +25,5 @@ var pacer = limitertest.Target{
 }
 
 func TestPacer(t *testing.T) { props.Check(t, pacer) }
+
+func FuzzPacer(f *testing.F) { fuzz.Check(f, pacer) }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/shakedown/shakedown/contract/limitertest"
+	"github.com/shakedown/shakedown/fuzz"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -56,3 +57,7 @@ func TestFloat32(t *testing.T)    { props.Check(t, inFloat32) }
 func TestPinned(t *testing.T)     { props.Check(t, pinned) }
 func TestStaleClock(t *testing.T) { props.Check(t, staleClock) }
 func TestExtremes(t *testing.T)   { props.Check(t, extremes) }
+
+func FuzzLimiter(f *testing.F)    { fuzz.Check(f, limiter) }
+func FuzzFloat32(f *testing.F)    { fuzz.Check(f, inFloat32) }
+func FuzzStaleClock(f *testing.F) { fuzz.Check(f, staleClock) }

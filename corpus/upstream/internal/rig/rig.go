@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/settings"
@@ -75,6 +76,13 @@ func goTool(args ...string) (string, error) {
 // breaks. With no invariant it runs to the end.
 func (b Binary) Search(test string, seed int, invariant string, env ...string) (*report.Report, error) {
 	return b.Run([]string{"-test.run=^" + test + "$"}, append(env, fmt.Sprint(settings.Seed, "=", seed), settings.Until+"="+invariant)...)
+}
+
+// Fuzz runs the fuzz test, in a binary built with -fuzz, from an empty cache until
+// the invariant breaks or the time is up.
+func (b Binary) Fuzz(test, invariant string, limit time.Duration) (*report.Report, error) {
+	return b.Run([]string{"-test.run=^$", "-test.fuzz=^" + test + "$", "-test.fuzztime=" + limit.String(), "-test.fuzzcachedir=cache"},
+		settings.Until+"="+invariant)
 }
 
 // Replay plays the scenario of a violation.

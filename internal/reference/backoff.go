@@ -1,0 +1,22 @@
+package reference
+
+import (
+	"github.com/shakedown/shakedown/contract/backofftest"
+	"github.com/shakedown/shakedown/impl/interval"
+)
+
+// Backoff adapts the backoff of impl/interval in one of its jitter modes.
+func Backoff(name string, mode interval.JitterMode, declared backofftest.JitterMode) backofftest.Target {
+	return backofftest.Target{
+		Name: name, JitterMode: declared, CapBeforeJitter: true, Extremes: true,
+		New: func(c backofftest.Config) (backofftest.Ops, error) {
+			b, err := interval.NewBackoff(interval.BackoffConfig{
+				Base: c.Base, Max: c.Max, Factor: c.Factor, Jitter: c.Jitter, JitterMode: mode, Budget: c.Budget,
+			})
+			if err != nil {
+				return backofftest.Ops{}, err
+			}
+			return backofftest.Ops{Next: b.Next, Retry: b.Retry, Reset: b.Reset}, nil
+		},
+	}
+}
