@@ -2,6 +2,7 @@
 package human
 
 import (
+	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -67,5 +68,8 @@ func ParseRate(text string) (float64, error) {
 		return n, err
 	}
 	every, err := time.ParseDuration(per)
+	if err == nil && every <= 0 {
+		return 0, errors.New("the interval is not positive")
+	}
 	return n * 1e9 / float64(every), err
 }

@@ -64,9 +64,29 @@ func TestRateRoundTrips(t *testing.T) {
 }
 
 func TestParseRateRefuses(t *testing.T) {
-	for _, text := range []string{"", "fast", "1/3", "1/week", "/3s", "1,5/s"} {
+	for _, text := range []string{"", "fast", "1/3", "1/week", "/3s", "1,5/s", "1/0s", "1/-3s"} {
 		if got, err := ParseRate(text); err == nil {
 			t.Errorf("ParseRate(%q) = %v, want an error", text, got)
 		}
 	}
+}
+
+// A rate that parses is written so that it parses to the same, and has the sign
+// of its count: there is no such thing as an interval of no or negative length.
+func FuzzParseRate(f *testing.F) {
+	for _, text := range []string{"3", "2.5/s", "1/3s", "7/1h30m", "NaN/s", "-Inf", "1e300/1ns"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		rate, err := ParseRate(text)
+		if err != nil || math.IsNaN(rate) {
+			return
+		}
+		if got, err := ParseRate(Rate(rate)); err != nil || math.Float64bits(got) != math.Float64bits(rate) {
+			t.Errorf("%q is %v, written %q, which reads as %v, %v", text, rate, Rate(rate), got, err)
+		}
+		if math.Signbit(rate) != (text[0] == '-') {
+			t.Errorf("%q is %v", text, rate)
+		}
+	})
 }

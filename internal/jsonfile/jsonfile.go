@@ -27,7 +27,7 @@ func Clean(data []byte, maxDepth int) ([]byte, error) {
 	}
 	dec := json.NewDecoder(bytes.NewReader(data))
 	dec.UseNumber()
-	err := walk(dec, maxDepth)
+	err := walk(dec, maxDepth, true)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("damaged JSON: it ends too soon")
 	} else if _, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -58,8 +58,9 @@ func toUTF8(data []byte) []byte {
 	return []byte(string(utf16.Decode(units)))
 }
 
-// walk reads one value. encoding/json would keep the last of two equal keys.
-func walk(dec *json.Decoder, depth int) error {
+// walk reads one value. encoding/json would keep the last of two equal keys, and
+// in a struct, which the top value is, it takes no notice of their case.
+func walk(dec *json.Decoder, depth int, top bool) error {
 	token, err := dec.Token()
 	open, nests := token.(json.Delim)
 	if err != nil || !nests {
@@ -75,12 +76,15 @@ func walk(dec *json.Decoder, depth int) error {
 			if err != nil {
 				return err
 			}
+			if name, ok := key.(string); ok && top {
+				key = strings.ToLower(strings.ToUpper(name))
+			}
 			if seen[key] {
 				return fmt.Errorf("the key %q is given twice", key)
 			}
 			seen[key] = true
 		}
-		if err := walk(dec, depth-1); err != nil {
+		if err := walk(dec, depth-1, false); err != nil {
 			return err
 		}
 	}
