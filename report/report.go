@@ -8,6 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/human"
 )
 
 // Schema is the version of the JSON form of a [Report].
@@ -24,6 +25,9 @@ type Report struct {
 	Targets []Target      `json:"targets"`
 	Results []Result      `json:"results"`
 }
+
+// GoFuzz is the Contract of an ordinary fuzz test, which has inputs for scenarios.
+const GoFuzz = "go-fuzz"
 
 // A Target says how hard one target was searched.
 type Target struct {
@@ -49,6 +53,14 @@ type Target struct {
 	Timeline []Event `json:"timeline,omitempty"`
 }
 
+// Tried returns the count of scenarios in words: "5,120 scenarios".
+func (t Target) Tried() string {
+	if t.Contract == GoFuzz {
+		return human.Quantity(t.Scenarios, "input")
+	}
+	return human.Quantity(t.Scenarios, "scenario")
+}
+
 // A Result is the verdict on one invariant of one target.
 type Result struct {
 	Target    string           `json:"target"`
@@ -61,7 +73,7 @@ type Result struct {
 	Checks int64 `json:"checks"`
 	// Waiver is the target's reason, whether or not it was needed.
 	Waiver string `json:"waiver,omitempty"`
-	// Reason says why the verdict is inconclusive.
+	// Reason says why the verdict is inconclusive, or why a fuzz test ran no input.
 	Reason string `json:"reason,omitempty"`
 	// Scenario is the path of the saved scenario: from the package's directory
 	// in a test, and from the working directory in the command's report.
@@ -75,6 +87,9 @@ type Violation struct {
 	// Config and Steps are the scenario in words.
 	Config string   `json:"config"`
 	Steps  []string `json:"steps"`
+	// Input takes their place for an ordinary fuzz test: the values in Go's file,
+	// or the name of a seed.
+	Input string `json:"input,omitempty"`
 	// Message says what happened, At that virtual time, and what was wanted.
 	Message  string        `json:"message"`
 	At       time.Duration `json:"atNs"`

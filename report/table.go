@@ -20,18 +20,23 @@ type TextOptions struct {
 
 // WriteText writes r for a terminal: a table of verdicts under each target, the
 // text of each violation, why any target could not be run, and a last line that
-// sums it up. Control characters in users' text are escaped.
+// sums it up. A target that several searches checked has one table, with their
+// checks added. Control characters in users' text are escaped.
 func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 	p := page{color: opts.Color}
-	for _, res := range r.Results {
+	sections := r.sections()
+	shown := Report{Partial: r.Partial, Seed: r.Seed}
+	for _, s := range sections {
+		shown.Results = append(shown.Results, s.results...)
+	}
+	for _, res := range shown.Results {
 		p.nameWidth = max(p.nameWidth, len([]rune(res.Invariant)))
 		p.countWidth = max(p.countWidth, len(human.Count(res.Checks)))
 	}
-	sections := r.sections()
 	for _, s := range sections {
 		p.table(s)
 	}
-	for _, res := range r.With(contract.Violated) {
+	for _, res := range shown.With(contract.Violated) {
 		p.block(res.String())
 	}
 	for _, s := range sections {
@@ -39,7 +44,7 @@ func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 			p.block("could not be run: " + s.title() + "\n  " + strings.ReplaceAll(strings.TrimSpace(s.Error), "\n", "\n  "))
 		}
 	}
-	p.summary(r, sections)
+	p.summary(&shown, sections)
 	_, err := io.WriteString(w, p.String())
 	return err
 }
@@ -64,8 +69,12 @@ func (p *page) paint(style terminal.Style, line string) string {
 
 func (p *page) table(s section) {
 	fmt.Fprintln(p, p.paint(terminal.Bold, s.title()))
-	if s.Scenarios+s.Refused+s.Discarded > 0 {
-		fmt.Fprintf(p, "  %s\n", p.paint(terminal.Dim, s.effort()))
+	for _, t := range append([]Target{s.Target}, s.twins...) {
+		if len(s.twins) > 0 {
+			fmt.Fprintf(p, "  %s\n", p.paint(terminal.Dim, t.Search+": "+t.effort()))
+		} else if t.Scenarios+t.Refused+t.Discarded > 0 {
+			fmt.Fprintf(p, "  %s\n", p.paint(terminal.Dim, t.effort()))
+		}
 	}
 	if s.Error != "" {
 		fmt.Fprintf(p, "  %s (see below)\n", p.paint(terminal.Red, "could not be run"))
@@ -86,26 +95,35 @@ func (p *page) table(s section) {
 
 // title names the target, or for one that never reported, as much as is known.
 func (s section) title() string {
-	place := strings.TrimSpace(s.Package + " " + s.Test)
+	place := s.Package
+	if s.Test != s.Name {
+		place = strings.TrimSpace(place + " " + s.Test)
+	}
+	for _, t := range s.twins {
+		if place += ", "; t.Package != s.Package {
+			place += t.Package + " "
+		}
+		place += t.Test
+	}
 	if s.Name == "" || place == "" {
 		return s.Name + place
 	}
 	return s.Name + " (" + place + ")"
 }
 
-func (s section) effort() string {
-	text := human.Quantity(s.Scenarios, "scenario")
-	if s.Elapsed > 0 {
-		text += " in " + human.Duration(s.Elapsed.Round(10*time.Millisecond))
+func (t Target) effort() string {
+	text := t.Tried()
+	if t.Elapsed > 0 {
+		text += " in " + human.Duration(t.Elapsed.Round(10*time.Millisecond))
 	}
-	if s.Simulated > 0 {
-		text += ", the longest " + human.Roughly(s.Simulated) + " of simulated time"
+	if t.Simulated > 0 {
+		text += ", the longest " + human.Roughly(t.Simulated) + " of simulated time"
 	}
-	if s.Refused > 0 {
-		text += ", " + human.Count(s.Refused) + " refused"
+	if t.Refused > 0 {
+		text += ", " + human.Count(t.Refused) + " refused"
 	}
-	if s.Discarded > 0 {
-		text += ", " + human.Count(s.Discarded) + " discarded"
+	if t.Discarded > 0 {
+		text += ", " + human.Count(t.Discarded) + " discarded"
 	}
 	return text
 }

@@ -18,11 +18,12 @@ import (
 )
 
 type checkFlags struct {
-	budget budget
-	seed   int64
-	out    string
-	only   []string
-	race   bool
+	budget    budget
+	seed      int64
+	out       string
+	only      []string
+	race      bool
+	fuzzCache string
 }
 
 func newCheck() *cobra.Command {
@@ -32,13 +33,15 @@ func newCheck() *cobra.Command {
 		Short: "Search every target in these packages and write a report",
 		Long: `Check finds the tests that hold targets in these packages (by default ./...),
 searches each target for a scenario that breaks an invariant, and writes
-DIR/report.json. It runs none of the other tests.
+DIR/report.json. It also fuzzes every ordinary fuzz test, and runs none of the
+other tests.
 
 Each violation is shrunk and saved under its package's testdata/shakedown, where
 go test and later checks replay it.`,
 		Example: `  runner check
   runner check --budget 10m --out nightly ./pool/... ./limit
-  runner check --seed 7 --race --only props`,
+  runner check --seed 7 --race --only props
+  runner check --budget 8h --only fuzz --fuzz-cache /var/cache/fuzz`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
@@ -47,6 +50,7 @@ go test and later checks replay it.`,
 	flags.StringVar(&f.out, "out", "shakedown-out", "write report.json in `DIR`")
 	flags.StringSliceVar(&f.only, "only", nil, "run only these `searches`: "+searchNames())
 	flags.BoolVar(&f.race, "race", false, "build the tests with the race detector")
+	flags.StringVar(&f.fuzzCache, "fuzz-cache", "", "keep the fuzzer's generated inputs in `DIR` (default: Go's cache)")
 	return cmd
 }
 
@@ -58,9 +62,6 @@ func (f *checkFlags) run(cmd *cobra.Command, patterns []string) error {
 	if f.out == "" {
 		return usageError(cmd, errors.New("--out is empty, want a directory"))
 	}
-	if len(patterns) == 0 {
-		patterns = []string{"./..."}
-	}
 	if !cmd.Flags().Changed("seed") {
 		f.seed = rand.Int64N(1e9) // short enough to type, and exact in any JSON tool
 	}
@@ -69,8 +70,8 @@ func (f *checkFlags) run(cmd *cobra.Command, patterns []string) error {
 	display := progress.New(cmd.ErrOrStderr())
 	save := func(r *report.Report) error { return saveReport(r, f.out) }
 	r, err := drive.Check{
-		Patterns: patterns, Searches: searches, Seed: f.seed, Budget: time.Duration(f.budget), Race: f.race,
-		Display: display, Save: save,
+		Patterns: orAll(patterns), Searches: searches, Seed: f.seed, Budget: time.Duration(f.budget), Race: f.race,
+		FuzzCache: f.fuzzCache, Display: display, Save: save,
 	}.Run(ctx)
 	if err != nil {
 		return err

@@ -57,7 +57,7 @@ Exit codes:
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newCheck(), newReplay(), newDemo())
+	root.AddCommand(newCheck(), newReplay(), newCorpus(), newDemo())
 	return root
 }
 
@@ -73,6 +73,14 @@ func exactly(n int, want string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// orAll returns the package patterns, or with none, those of every package.
+func orAll(patterns []string) []string {
+	if len(patterns) == 0 {
+		return []string{"./..."}
+	}
+	return patterns
 }
 
 // interruptible returns a context that ends at the first Ctrl-C. A second one

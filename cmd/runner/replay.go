@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,7 +32,7 @@ cannot be read or its target is gone.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			file, err := corpus.Load(args[0])
 			if err != nil {
-				return err
+				return explainGoInput(args[0], err)
 			}
 			ctx, stop := interruptible(cmd)
 			defer stop()
@@ -44,6 +45,17 @@ cannot be read or its target is gone.`,
 	}
 	cmd.Flags().BoolVar(&race, "race", false, "build the test with the race detector")
 	return cmd
+}
+
+// explainGoInput replaces the error for a file of Go's fuzzer, which a report
+// lists where it lists saved scenarios.
+func explainGoInput(path string, err error) error {
+	dir := filepath.Dir(path)
+	if !strings.HasSuffix(filepath.ToSlash(filepath.Dir(dir)), "testdata/fuzz") {
+		return err
+	}
+	return fmt.Errorf("%s is an input of Go's fuzzer, not a saved scenario.\nIn its package, run: go test -run %s/%s",
+		path, filepath.Base(dir), filepath.Base(path))
 }
 
 // tellReplay prints r and returns the exit code. One scenario is not expected

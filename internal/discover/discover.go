@@ -21,10 +21,13 @@ type Search struct {
 	Prefix string
 }
 
+// Fuzz names the search that Go's fuzzer drives.
+const Fuzz = "fuzz"
+
 // Searches lists them all.
 var Searches = []Search{
 	{Name: "props", Package: module + "/props", Prefix: "Test"},
-	{Name: "fuzz", Package: module + "/fuzz", Prefix: "Fuzz"},
+	{Name: Fuzz, Package: module + "/fuzz", Prefix: "Fuzz"},
 	{Name: "chaos", Package: module + "/chaos", Prefix: "Test"},
 }
 
@@ -37,10 +40,13 @@ type Package struct {
 	Problem string
 }
 
-// A Test is a top-level test function that can reach a search.
+// A Test is a top-level test function that can reach a search, or an ordinary
+// fuzz test.
 type Test struct {
 	Name   string
 	Search string
+	// Ordinary marks a fuzz test that reaches no search.
+	Ordinary bool
 }
 
 // Options says where to look, and for what.
@@ -51,6 +57,10 @@ type Options struct {
 	// BuildFlags can change which files are part of a package.
 	BuildFlags []string
 	Searches   []Search
+	// Ordinary also finds the fuzz tests that reach no search.
+	Ordinary bool
+	// Empty also returns the packages in which nothing was found.
+	Empty bool
 }
 
 // Find returns the matching packages whose tests can reach one of the searches,
@@ -74,12 +84,15 @@ func Find(ctx context.Context, opts Options) ([]Package, error) {
 	for _, l := range listed {
 		if pkg := matched[l.ForTest]; pkg != nil && strings.TrimSuffix(l.path(), "_test") == strings.TrimSuffix(l.ForTest, "_test") {
 			pkg.Tests = append(pkg.Tests, g.tests(l)...)
+			if opts.Ordinary {
+				pkg.Tests = append(pkg.Tests, ordinary(l, pkg.Tests)...)
+			}
 			pkg.Problem = cmp.Or(pkg.Problem, g.problem(l))
 		}
 	}
 	var found []Package
 	for _, pkg := range matched {
-		if len(pkg.Tests) > 0 || pkg.Problem != "" {
+		if len(pkg.Tests) > 0 || pkg.Problem != "" || opts.Empty {
 			found = append(found, *pkg)
 		}
 	}

@@ -54,6 +54,20 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestFindOrdinaryFuzzTests(t *testing.T) {
+	opts := fixture(t)
+	opts.Patterns, opts.Ordinary = []string{"./fuzzed"}, true
+	opts.Searches = []Search{{Name: Fuzz, Package: "m/props", Prefix: "Fuzz"}}
+	packages, err := Find(t.Context(), opts)
+	if err != nil || len(packages) != 1 {
+		t.Fatalf("got %v, %v, want one package", packages, err)
+	}
+	want := []Test{{"FuzzInternal", Fuzz, true}, {"FuzzOurs", Fuzz, false}, {"FuzzExternal", Fuzz, true}}
+	if diff := cmp.Diff(want, packages[0].Tests); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestFindSaysWhatIsMissing(t *testing.T) {
 	opts := fixture(t)
 	want := func(text string) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,9 +19,11 @@ type Check struct {
 	Searches []discover.Search
 	Seed     int64
 	// Budget is shared among the targets. With none, each does its fixed work.
-	Budget  time.Duration
-	Race    bool
-	Display *progress.Display
+	Budget time.Duration
+	Race   bool
+	// FuzzCache keeps the inputs that the fuzzer generates. Empty means Go's cache.
+	FuzzCache string
+	Display   *progress.Display
 	// Save is given the partial report: before anything is built, and then as
 	// the search goes on. If it fails that first time, the check ends.
 	Save func(*report.Report) error
@@ -35,7 +38,8 @@ func (c Check) Run(ctx context.Context) (*report.Report, error) {
 	}
 	defer d.close()
 	c.Display.Step("looking for targets in %s", strings.Join(c.Patterns, " "))
-	packages, err := discover.Find(ctx, discover.Options{Patterns: c.Patterns, BuildFlags: d.buildFlags, Searches: c.Searches})
+	fuzzes := slices.ContainsFunc(c.Searches, func(s discover.Search) bool { return s.Name == discover.Fuzz })
+	packages, err := discover.Find(ctx, discover.Options{Patterns: c.Patterns, BuildFlags: d.buildFlags, Searches: c.Searches, Ordinary: fuzzes})
 	switch {
 	case ctx.Err() != nil:
 		return nil, errors.New("interrupted before any target was found")
@@ -43,6 +47,11 @@ func (c Check) Run(ctx context.Context) (*report.Report, error) {
 		return nil, err
 	case len(packages) == 0:
 		return nil, c.noTargets("no test there calls")
+	}
+	if fuzzes {
+		if c.FuzzCache, err = d.fuzzCache(ctx, c.FuzzCache); err != nil {
+			return nil, err
+		}
 	}
 	// From here on, an earlier run's report must not pass for this one's.
 	if err := c.Save(&report.Report{Partial: true, Seed: c.Seed, Budget: c.Budget}); err != nil {
@@ -71,15 +80,29 @@ func (c Check) noTargets(why string) error {
 func (d *driver) prepare(ctx context.Context, packages []discover.Package) []job {
 	var jobs []job
 	for i, pkg := range packages {
-		d.display.Step("building %s (%d of %d)", pkg.ImportPath, i+1, len(packages))
-		b, err := d.build(ctx, "", pkg)
-		switch {
-		case ctx.Err() != nil:
-			return jobs
-		case err != nil:
-			jobs = append(jobs, job{target: report.Target{Package: pkg.ImportPath, Error: err.Error()}})
-		default:
-			jobs = append(jobs, d.list(ctx, b)...)
+		plain, fuzzed := pkg, pkg
+		plain.Tests, fuzzed.Tests = nil, nil
+		for _, test := range pkg.Tests {
+			if test.Search == discover.Fuzz {
+				fuzzed.Tests = append(fuzzed.Tests, test)
+			} else {
+				plain.Tests = append(plain.Tests, test)
+			}
+		}
+		var some []job
+		built := true
+		if len(plain.Tests) > 0 || len(fuzzed.Tests) == 0 {
+			d.display.Step("building %s (%d of %d)", pkg.ImportPath, i+1, len(packages))
+			some, built = d.jobs(ctx, plain, false)
+			jobs = append(jobs, some...)
+		}
+		if len(fuzzed.Tests) > 0 && built {
+			d.display.Step("building %s for fuzzing (%d of %d)", pkg.ImportPath, i+1, len(packages))
+			some, _ = d.jobs(ctx, fuzzed, true)
+			jobs = append(jobs, some...)
+		}
+		if ctx.Err() != nil {
+			break
 		}
 	}
 	return jobs

@@ -8,13 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/shakedown/shakedown/internal/discover"
-	"github.com/shakedown/shakedown/internal/human"
 	"github.com/shakedown/shakedown/internal/progress"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
@@ -56,8 +56,9 @@ type binary struct {
 	path string
 }
 
-// build compiles pkg's tests with the go command, run in dir.
-func (d *driver) build(ctx context.Context, dir string, pkg discover.Package) (*binary, error) {
+// build compiles pkg's tests with the go command, run in dir. Only a binary that
+// is instrumented guides the fuzzer, and it is slower at everything else.
+func (d *driver) build(ctx context.Context, dir string, pkg discover.Package, instrumented bool) (*binary, error) {
 	own, err := os.MkdirTemp(d.scratch, "build")
 	if err != nil {
 		return nil, err
@@ -70,10 +71,13 @@ func (d *driver) build(ctx context.Context, dir string, pkg discover.Package) (*
 	if os.Getenv("GOTMPDIR") == "" {
 		env = append(env, "GOTMPDIR="+own) // an interrupted build leaves nothing behind
 	}
-	args := append([]string{"test", "-c", "-vet=off", "-o", b.path}, d.buildFlags...)
-	output, err := run(ctx, dir, env, "go", append(args, pkg.ImportPath)...)
+	args := append([]string{"test", "-c"}, d.buildFlags...)
+	if instrumented {
+		args = append(args, "-fuzz=Fuzz")
+	}
+	output, err := run(ctx, dir, env, nil, "go", slices.Concat(args, []string{"-vet=off", "-o", b.path, pkg.ImportPath})...)
 	if err != nil {
-		return nil, fmt.Errorf("the build failed (%w):\n%s\nFix that until `go test -c %s` works", err, output, pkg.ImportPath)
+		return nil, fmt.Errorf("the build failed (%w):\n%s\nFix that until `go %s %s` works", err, output, strings.Join(args, " "), pkg.ImportPath)
 	}
 	if len(pkg.Tests) == 0 {
 		return nil, fmt.Errorf("its source could not be read: %s", pkg.Problem)
@@ -86,6 +90,28 @@ type job struct {
 	bin *binary
 	// target is as it was listed. With Error set, it cannot be run.
 	target report.Target
+}
+
+func (j job) fuzzed() bool { return j.target.Search == discover.Fuzz }
+
+// label tells a fuzzed target from the same one under another search.
+func (j job) label() string {
+	if j.fuzzed() && j.target.Name != j.target.Test {
+		return j.target.Name + " (fuzz)"
+	}
+	return j.target.Name
+}
+
+// jobs builds pkg and lists its targets. If it does not build, one job says why.
+func (d *driver) jobs(ctx context.Context, pkg discover.Package, instrumented bool) (_ []job, built bool) {
+	b, err := d.build(ctx, "", pkg, instrumented)
+	switch {
+	case ctx.Err() != nil:
+		return nil, false
+	case err != nil:
+		return []job{{target: report.Target{Package: pkg.ImportPath, Error: err.Error()}}}, false
+	}
+	return d.list(ctx, b), true
 }
 
 // list runs each of b's tests just far enough to learn its targets. Each has a
@@ -101,6 +127,9 @@ func (d *driver) list(ctx context.Context, b *binary) []job {
 }
 
 func (d *driver) listTest(ctx context.Context, b *binary, test discover.Test) []job {
+	if test.Ordinary {
+		return []job{{b, report.Target{Name: test.Name, Contract: report.GoFuzz, Package: b.ImportPath, Test: test.Name, Search: test.Search}}}
+	}
 	failed := func(err error) job {
 		return job{b, report.Target{Package: b.ImportPath, Test: test.Name, Search: test.Search, Error: err.Error()}}
 	}
@@ -157,19 +186,15 @@ func cores() int { return runtime.GOMAXPROCS(0) }
 
 // outcome puts a target's report into a few words.
 func outcome(r *report.Report) string {
-	var scenarios int64
-	for _, t := range r.Targets {
-		scenarios += t.Scenarios
-	}
 	switch r.ExitCode() {
 	case report.ExitViolated:
 		return "violated " + strings.Join(violated(r), ", ")
 	case report.ExitError:
 		return "could not be run"
 	case report.ExitUnproven:
-		return "not everything was judged in " + human.Quantity(scenarios, "scenario")
+		return "not everything was judged in " + r.Targets[0].Tried()
 	}
-	return "ok after " + human.Quantity(scenarios, "scenario")
+	return "ok after " + r.Targets[0].Tried()
 }
 
 func seedSetting(seed int64) string { return settings.Seed + "=" + strconv.FormatInt(seed, 10) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -25,6 +26,9 @@ type invocation struct {
 	limit time.Duration
 	env   []string
 	out   string
+	args  []string
+	// watch, unless it is nil, follows the output.
+	watch io.Writer
 }
 
 func (d *driver) invocation(b *binary, test string, limit time.Duration, env ...string) (*invocation, error) {
@@ -39,14 +43,14 @@ func (d *driver) invocation(b *binary, test string, limit time.Duration, env ...
 	})
 	// With TMPDIR ours, a test that is stopped leaves nothing behind.
 	env = slices.Concat(inherited, env, []string{settings.Out + "=" + out, "PWD=" + b.Dir, "TMPDIR=" + d.scratch})
-	return &invocation{bin: b, test: test, limit: limit, env: env, out: out}, nil
+	return &invocation{bin: b, test: test, limit: limit, env: env, out: out, args: []string{"-test.run=" + anchored(test)}}, nil
 }
 
 // run returns an error, with the test's output, unless the test passed.
 func (inv *invocation) run(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, inv.limit)
 	defer cancel()
-	output, err := run(ctx, inv.bin.Dir, inv.env, inv.bin.path, "-test.paniconexit0", "-test.run="+anchored(inv.test))
+	output, err := run(ctx, inv.bin.Dir, inv.env, inv.watch, inv.bin.path, append([]string{"-test.paniconexit0"}, inv.args...)...)
 	switch {
 	case err == nil:
 		return nil

@@ -4,18 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"strings"
 	"time"
 )
 
 // run runs a program to its end, or until ctx ends, and returns its output.
-// Whatever it started ends with it.
-func run(ctx context.Context, dir string, env []string, program string, args ...string) (string, error) {
+// Whatever it started ends with it. Unless watch is nil, it sees all the output.
+func run(ctx context.Context, dir string, env []string, watch io.Writer, program string, args ...string) (string, error) {
 	var output excerpt
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = dir, env
-	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd.Stdout = &output
+	if watch != nil {
+		cmd.Stdout = io.MultiWriter(&output, watch)
+	}
+	cmd.Stderr = cmd.Stdout
 	cmd.WaitDelay = time.Second // a child of its own may keep the pipe open
 	cmd.SysProcAttr = ownGroup()
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }

@@ -86,7 +86,7 @@ func (r Replay) targets(ctx context.Context, d *driver, path string) ([]job, err
 		return nil, nil
 	}
 	r.Display.Step("building %s", packages[0].ImportPath)
-	b, err := d.build(ctx, opts.Dir, packages[0])
+	b, err := d.build(ctx, opts.Dir, packages[0], false)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,9 +29,10 @@ type search struct {
 	Check
 	driver *driver
 	jobs   []job
-	// runnable holds the indexes of the jobs that can be run.
-	runnable []int
-	start    time.Time
+	// runnable holds the indexes of the jobs that can be run, and fuzzed those of
+	// them that Go's fuzzer drives.
+	runnable, fuzzed []int
+	start            time.Time
 
 	mu      sync.Mutex
 	reports []*report.Report // the latest of each job
@@ -44,10 +46,16 @@ func newSearch(c Check, d *driver, jobs []job) *search {
 	s := &search{Check: c, driver: d, jobs: jobs, start: time.Now()}
 	for i, j := range jobs {
 		s.reports = append(s.reports, &report.Report{Targets: []report.Target{j.target}})
-		if j.target.Error == "" {
+		switch {
+		case j.target.Error != "":
+		case j.fuzzed():
+			s.fuzzed = append(s.fuzzed, i)
+		default:
 			s.runnable = append(s.runnable, i)
 		}
 	}
+	// The fuzzers go last: they can use whatever time is left over.
+	s.runnable = append(s.runnable, s.fuzzed...)
 	return s
 }
 
@@ -78,29 +86,49 @@ func share(budget, spent time.Duration, waiting, cores int) time.Duration {
 	return max((budget-spent)/time.Duration(turns), minShare)
 }
 
-func (s *search) runJob(ctx context.Context, i int, budget time.Duration) {
-	t := s.jobs[i].target
-	env := []string{settings.Target + "=" + t.Name, seedSetting(s.Seed)}
+// trial sets job i up to run for its share of the budget, which is 0 if there is none.
+func (s *search) trial(i int, budget time.Duration) (trial, error) {
+	j := s.jobs[i]
+	env := []string{settings.Target + "=" + j.target.Name, seedSetting(s.Seed)}
 	if budget > 0 {
 		env = append(env, settings.Budget+"="+budget.String())
 	}
-	inv, err := s.driver.invocation(s.jobs[i].bin, t.Test, max(budget, budget+grace), env...)
+	var f fuzzing
+	if n := slices.Index(s.fuzzed, i); n >= 0 {
+		f = fuzzing{cmp.Or(budget, defaultFuzzTime), workers(n, len(s.fuzzed), len(s.runnable), cores()), s.FuzzCache}
+	}
+	if j.target.Contract == report.GoFuzz {
+		return &ordinary{job: j, fuzzing: f, driver: s.driver, began: time.Now()}, nil
+	}
+	inv, err := s.driver.invocation(j.bin, j.target.Test, max(budget, budget+grace), env...)
 	if err != nil {
-		s.finish(i, unrunnable(t, err))
+		return nil, err
+	}
+	c := checked{inv: inv, target: j.target}
+	if j.fuzzed() {
+		c.log = inv.fuzz(f)
+	}
+	return c, nil
+}
+
+func (s *search) runJob(ctx context.Context, i int, budget time.Duration) {
+	t, err := s.trial(i, budget)
+	if err != nil {
+		s.finish(i, unrunnable(s.jobs[i].target, err))
 		return
 	}
 	s.begin(i)
-	ended := make(chan error)
-	go func() { ended <- inv.run(ctx) }()
+	ended := make(chan *report.Report)
+	go func() { ended <- t.run(ctx) }()
 	for tick := time.Tick(pollEvery); ; {
 		select {
 		case <-tick:
-			s.poll(i, inv)
-		case err := <-ended:
+			s.update(i, t.soFar())
+		case r := <-ended:
 			if ctx.Err() != nil {
-				s.poll(i, inv)
+				s.update(i, t.soFar())
 			} else {
-				s.finish(i, inv.conclude(t, err))
+				s.finish(i, r)
 			}
 			return
 		}
@@ -114,13 +142,11 @@ func (s *search) begin(i int) {
 	s.show()
 }
 
-// poll takes in what job i has reported so far. A report that cannot be read is
-// dealt with when the test ends.
-func (s *search) poll(i int, inv *invocation) {
-	r, err := inv.reportOf(s.jobs[i].target)
+// update takes in what job i has reported so far, if anything.
+func (s *search) update(i int, r *report.Report) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err == nil && len(r.Targets) > 0 {
+	if r != nil {
 		known := violated(s.reports[i])
 		s.reports[i] = r
 		for _, name := range violated(r) {
@@ -143,7 +169,7 @@ func (s *search) finish(i int, r *report.Report) {
 	s.running = slices.DeleteFunc(s.running, func(other int) bool { return other == i })
 	s.done++
 	s.show()
-	s.Display.Log("[%d/%d] %s: %s", s.done, len(s.runnable), s.jobs[i].target.Name, outcome(r))
+	s.Display.Log("[%d/%d] %s: %s", s.done, len(s.runnable), s.jobs[i].label(), outcome(r))
 	s.save()
 }
 
@@ -174,7 +200,7 @@ func (s *search) show() {
 	lines := []string{fmt.Sprintf("%s %s, %d of %d targets done", progress.Bar(fraction), clock, s.done, len(s.runnable))}
 	for _, i := range s.running {
 		t := s.reports[i].Targets[0]
-		line := fmt.Sprintf("  %s: %s", t.Name, human.Quantity(t.Scenarios, "scenario"))
+		line := fmt.Sprintf("  %s: %s", s.jobs[i].label(), t.Tried())
 		if t.Simulated > 0 {
 			line += ", the longest " + human.Roughly(t.Simulated)
 		}

@@ -1,0 +1,106 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+// A section is a target with its results.
+type section struct {
+	Target
+	// twins are the same target under other searches. Their results are folded in.
+	twins   []Target
+	results []Result
+}
+
+// sections groups the results by target. A name alone does not tell targets
+// apart: two tests may use the same one.
+func (r *Report) sections() []section {
+	type key struct{ pkg, test, name string }
+	var sections []section
+	index := map[key]int{}
+	find := func(t Target) *section {
+		k := key{t.Package, t.Test, t.Name}
+		if _, ok := index[k]; !ok {
+			index[k] = len(sections)
+			sections = append(sections, section{Target: t})
+		}
+		return &sections[index[k]]
+	}
+	for _, t := range r.Targets {
+		if s := find(t); s.Error == "" {
+			s.Error = t.Error
+		}
+	}
+	for _, res := range r.Results {
+		s := find(Target{Package: res.Package, Test: res.Test, Name: res.Target})
+		s.results = append(s.results, res)
+	}
+	return foldTwins(sections)
+}
+
+// foldTwins joins the sections of a target that several searches checked. Those
+// have one name and contract, and no search has two of them: in the whole report,
+// or failing that in their package. Where that is in doubt they stay apart, as
+// does one that could not be run or has no results.
+func foldTwins(sections []section) []section {
+	type key struct{ name, contract, pkg string }
+	type use struct {
+		key
+		search string
+	}
+	used, ambiguous := map[use]bool{}, map[key]bool{}
+	for _, s := range sections {
+		for _, k := range []key{{s.Name, s.Contract, ""}, {s.Name, s.Contract, s.Package}} {
+			ambiguous[k] = ambiguous[k] || used[use{k, s.Search}]
+			used[use{k, s.Search}] = true
+		}
+	}
+	var folded []section
+	first := map[key]int{}
+	for _, s := range sections {
+		k := key{s.Name, s.Contract, ""}
+		if ambiguous[k] {
+			k.pkg = s.Package
+		}
+		if !ambiguous[k] && s.Error == "" && len(s.results) > 0 {
+			if i, ok := first[k]; ok {
+				folded[i].fold(s)
+				continue
+			}
+			first[k] = len(folded)
+		}
+		folded = append(folded, s)
+	}
+	return folded
+}
+
+// precedence says which verdict stands when searches differ. That one of them did
+// not reach an invariant takes nothing from what another found.
+var precedence = []contract.Verdict{
+	contract.Violated, contract.Inconclusive, contract.Waived, contract.Held, contract.NotExercised,
+}
+
+func (s *section) fold(twin section) {
+	s.twins = append(s.twins, twin.Target)
+	for _, res := range twin.results {
+		i := slices.IndexFunc(s.results, func(own Result) bool { return own.Invariant == res.Invariant })
+		if i < 0 {
+			s.results = append(s.results, res)
+			continue
+		}
+		checks := s.results[i].Checks + res.Checks
+		if slices.Index(precedence, res.Verdict) < slices.Index(precedence, s.results[i].Verdict) {
+			s.results[i] = res
+		}
+		s.results[i].Checks = checks
+	}
+}
+
+// proven reports whether every invariant of s held or was waived.
+func (s section) proven() bool {
+	return len(s.results) > 0 && !slices.ContainsFunc(s.results, func(res Result) bool {
+		return res.Verdict != contract.Held && res.Verdict != contract.Waived
+	})
+}
