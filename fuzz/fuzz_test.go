@@ -45,11 +45,11 @@ func wantAll(t *testing.T, out string, wanted ...string) {
 }
 
 func (s specimen) testSaving(t *testing.T) {
-	for name, invariant := range map[string]string{"overfilling-bucket": "limiter.within-rate", "crashing-pool": "pool.no-crash"} {
+	for name, invariant := range map[string]string{"overfilling-bucket": "limiter.within-rate", "fragile-workers": "workers.no-crash"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			out := s.failing(t, dir, name, invariant, "-test.run=^$", "-test.fuzz=^FuzzSpecimen$", "-test.fuzztime=200000x", "-test.fuzzcachedir=cache")
+			out := s.failing(t, dir, name, invariant, "-test.run=^$", "-test.fuzz=^FuzzSpecimen$", "-test.fuzztime=5000x", "-test.fuzzcachedir=cache")
 			wantAll(t, out, "go test -run '^FuzzSpecimen$'")
 			saved, err := filepath.Glob(filepath.Join(dir, "testdata", "shakedown", name, "*.json"))
 			if err != nil || len(saved) == 0 {

@@ -56,7 +56,6 @@ func (s *search) hunt(f *testing.F) {
 }
 
 func (h *hunter) try(t *testing.T, data []byte) {
-	t.Helper()
 	scenario := bytecode.Decode(h.plan, data)
 	opts := play.Options{Clock: h.clock, Patience: h.patience, Allowance: shortAllowance}
 	// What takes long to show is a small loop, so the credit is kept for those.
@@ -70,7 +69,7 @@ func (h *hunter) try(t *testing.T, data []byte) {
 	} else {
 		h.local.t = t
 		out = h.local.play(scenario, opts)
-		h.spoiled = out.Spinning || out.Stall != nil && h.local.litter >= play.MaxLitter
+		h.spoiled = out.Spinning || h.local.litter >= 10*play.MaxLitter
 	}
 	took := time.Since(began)
 	if h.real, h.estimated = h.real+took, h.estimated+out.Work; opts.Allowance > shortAllowance && out.Work > 2*shortAllowance {

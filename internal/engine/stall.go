@@ -125,7 +125,8 @@ func (c *suspect) confirm() bool {
 	quick := shrink.Hasten(shrink.Explicit(scenario, c.plan.Config), 600*time.Millisecond)
 	quick.Config = c.plan.Fitted(quick.Config)
 	out := c.play(quick, play.Options{Clock: sim.Real})
-	if out.Refusal != "" {
+	// A spin may hang on the very values, and proves itself with no waiting.
+	if out.Refusal != "" || out.Stall == nil && c.stall.Spin {
 		out = c.play(scenario, play.Options{Clock: sim.Real})
 	}
 	if out.Stall == nil {
