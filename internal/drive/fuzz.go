@@ -29,7 +29,7 @@ type fuzzing struct {
 // fuzz makes inv a run of the fuzzer, and returns what follows its output.
 func (inv *invocation) fuzz(f fuzzing, args ...string) *fuzzLog {
 	log := &fuzzLog{test: inv.test}
-	inv.watch = log
+	inv.log = log
 	inv.args = append([]string{
 		"-test.run=^$", "-test.fuzz=" + anchored(inv.test),
 		"-test.fuzztime=" + max(f.time, minFuzzTime).String(),

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -27,8 +26,8 @@ type invocation struct {
 	env   []string
 	out   string
 	args  []string
-	// watch, unless it is nil, follows the output.
-	watch io.Writer
+	// log follows the output of a fuzz test, and is nil for any other.
+	log *fuzzLog
 }
 
 func (d *driver) invocation(b *binary, test string, limit time.Duration, env ...string) (*invocation, error) {
@@ -50,7 +49,7 @@ func (d *driver) invocation(b *binary, test string, limit time.Duration, env ...
 func (inv *invocation) run(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, inv.limit)
 	defer cancel()
-	output, err := run(ctx, inv.bin.Dir, inv.env, inv.watch, inv.bin.path, append([]string{"-test.paniconexit0"}, inv.args...)...)
+	output, err := run(ctx, inv.bin.Dir, inv.env, inv.log, inv.bin.path, append([]string{"-test.paniconexit0"}, inv.args...)...)
 	switch {
 	case err == nil:
 		return nil

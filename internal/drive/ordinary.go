@@ -41,7 +41,7 @@ func (o *ordinary) run(ctx context.Context) *report.Report {
 		return unrunnable(o.target, err)
 	}
 	log := &fuzzLog{test: inv.test}
-	inv.watch = log
+	inv.log = log
 	inv.args = append(inv.args, "-test.v", "-test.failfast", "-test.timeout="+max(seedsLimit, o.time).String())
 	err = inv.run(ctx)
 	seeds := log.facts()

@@ -5,25 +5,29 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
 )
 
 // run runs a program to its end, or until ctx ends, and returns its output.
-// Whatever it started ends with it. Unless watch is nil, it sees all the output.
-func run(ctx context.Context, dir string, env []string, watch io.Writer, program string, args ...string) (string, error) {
+// Whatever it started ends with it. A fuzz test has a log, which sees all the output.
+func run(ctx context.Context, dir string, env []string, log *fuzzLog, program string, args ...string) (string, error) {
 	var output excerpt
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = dir, env
-	cmd.Stdout = &output
-	if watch != nil {
-		cmd.Stdout = io.MultiWriter(&output, watch)
-	}
-	cmd.Stderr = cmd.Stdout
+	cmd.Stdout, cmd.Stderr = &output, &output
 	cmd.WaitDelay = time.Second // a child of its own may keep the pipe open
 	cmd.SysProcAttr = ownGroup()
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
+	if log != nil {
+		both := io.MultiWriter(&output, log)
+		cmd.Stdout, cmd.Stderr = both, both
+		// Interrupted, the fuzzer stops its workers and keeps what they have found.
+		cmd.WaitDelay = 3 * time.Second
+		cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	}
 	if err := cmd.Start(); err != nil {
 		return "", err
 	}

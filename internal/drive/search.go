@@ -16,7 +16,7 @@ import (
 
 const (
 	// minShare is the least that a target gets, however late it starts.
-	minShare = 50 * time.Millisecond
+	minShare = 250 * time.Millisecond
 	// grace is how long a test may outlast its share, for set-up and shrinking.
 	grace = 10 * time.Minute
 
@@ -104,11 +104,10 @@ func (s *search) trial(i int, budget time.Duration) (trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := checked{inv: inv, target: j.target}
 	if j.fuzzed() {
-		c.log = inv.fuzz(f)
+		inv.fuzz(f)
 	}
-	return c, nil
+	return checked{inv, j.target}, nil
 }
 
 func (s *search) runJob(ctx context.Context, i int, budget time.Duration) {

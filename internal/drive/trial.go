@@ -18,13 +18,11 @@ type trial interface {
 type checked struct {
 	inv    *invocation
 	target report.Target
-	// log is nil unless the test is being fuzzed.
-	log *fuzzLog
 }
 
 func (c checked) run(ctx context.Context) *report.Report {
 	err := c.inv.run(ctx)
-	if c.log != nil && c.log.facts().deadline {
+	if c.inv.log != nil && c.inv.log.facts().deadline {
 		err = nil // any violation is in the report
 	}
 	return c.inv.conclude(c.target, err)
@@ -36,8 +34,8 @@ func (c checked) soFar() *report.Report {
 	if err != nil || len(r.Targets) == 0 {
 		return nil
 	}
-	if c.log != nil && r.Partial { // Go's workers hand in their counts at the end
-		r.Targets[0].Scenarios = max(r.Targets[0].Scenarios, c.log.facts().executed)
+	if c.inv.log != nil && r.Partial { // Go's workers hand in their counts at the end
+		r.Targets[0].Scenarios = max(r.Targets[0].Scenarios, c.inv.log.facts().executed)
 	}
 	return r
 }
