@@ -20,6 +20,8 @@ type Gen struct {
 	Pinned bool
 	// Lacking names the operations that the target does not offer.
 	Lacking []string
+	// Seen holds what [Run.Saw] was told in scenarios with no steps, sorted.
+	Seen []string
 }
 
 // Offers reports whether the target offers op.
@@ -72,8 +74,10 @@ func (g *Gen) Interval() time.Duration {
 // on or beside one of the durations in g.Config.
 func (g *Gen) Arg(f *Field) Arg {
 	switch {
-	case g.Chance(0.5):
+	case g.Chance(0.5), f.Kind == KindSite && len(g.Seen) == 0:
 		return Arg{f, f.Plain}
+	case f.Kind == KindSite:
+		return Arg{f, siteIndex(OneOf(g, g.Seen...))}
 	case f.Kind == KindChoice:
 		return Arg{f, g.Int64N(f.Max + 1)}
 	case g.Chance(0.05):

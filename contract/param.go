@@ -16,6 +16,7 @@ const (
 	KindFloat
 	KindRate
 	KindChoice
+	KindSite
 )
 
 // A Field describes one named value of a configuration or a step. It is the
@@ -115,7 +116,7 @@ func (f *Field) Clamp(raw int64) Arg {
 type Arg struct {
 	Field *Field
 	// Raw is the number itself, the nanoseconds of a duration, the bits of a
-	// float, or the index of a choice.
+	// float, or the index of a choice or a site.
 	Raw int64
 }
 

@@ -47,6 +47,8 @@ type Run interface {
 	Settle()
 	// Sleep settles, lets d pass and settles again.
 	Sleep(d time.Duration)
+	// Goroutines counts those of this scenario. It takes about a millisecond.
+	Goroutines() int
 	// OnJam sets what to do when a goroutine waits for a mutex, which stops
 	// virtual time: the target may hold that mutex across a hook of ours. The
 	// driver calls release from Settle. It should let held hooks go, and report
@@ -85,6 +87,12 @@ type Run interface {
 	// Note adds an event to the timeline. The lane names who acted. The
 	// arguments are formatted later, so they must not change.
 	Note(lane, format string, args ...any)
+	// Fired notes that the fault which a step of op planned has really happened.
+	Fired(op *Op, format string, args ...any)
+	// Measure records a quantity and its bound, 0 for none, for a report to draw.
+	Measure(name string, value, bound float64)
+	// Saw names a place at which the target could be given a fault; see [Site].
+	Saw(site string)
 	// Tracing reports whether notes are kept, so a hot path can skip making them.
 	Tracing() bool
 	// Spend adds to the estimate of work done (see Spec.StepCost) and shows that

@@ -26,6 +26,9 @@ type Op struct {
 	Terse bool
 	// Races says that the step may be part of a [Together].
 	Races bool
+	// Fault says that the step plans a fault. Reports count those planned against
+	// those that [Run.Fired].
+	Fault bool
 }
 
 // A Step is one thing that happens to the target, or a group of them.

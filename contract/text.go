@@ -23,6 +23,8 @@ func (a Arg) String() string {
 		return human.Rate(rawToFloat(a.Raw))
 	case KindChoice:
 		return a.Field.Choices[a.Raw]
+	case KindSite:
+		return siteName(a.Raw)
 	default:
 		return strconv.FormatInt(a.Raw, 10)
 	}
@@ -54,6 +56,8 @@ func (f *Field) parse(text string) (int64, error) {
 			v = math.NaN()
 		}
 		return floatToRaw(v), want(err, `a rate such as "10/s" or "1/3s"`)
+	case KindSite:
+		return siteIndex(text), nil
 	case KindChoice:
 		if i := slices.Index(f.Choices, text); i >= 0 {
 			return int64(i), nil
@@ -85,6 +89,9 @@ func (args Args) String() string {
 func (a Arg) readable() string {
 	if a.Field.Kind == KindDuration {
 		return human.Duration(time.Duration(a.Raw))
+	}
+	if a.Field.Kind == KindSite {
+		return strconv.Quote(a.String())
 	}
 	return a.String()
 }

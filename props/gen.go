@@ -25,7 +25,7 @@ func Gen(t *testing.T, target contract.Target) gopter.Gen {
 	return scenarios(engine.Probe(t, target))
 }
 
-func scenarios(plan *play.Plan, lacking []string) gopter.Gen {
+func scenarios(plan *play.Plan, traits play.Traits) gopter.Gen {
 	rules := shrink.Rules{Pinned: len(plan.Pinned) > 0, Fit: plan.Fitted}
 	shrinker := func(value any) gopter.Shrink {
 		candidates := slices.Collect(shrink.Candidates(value.(contract.Scenario), rules))
@@ -39,14 +39,14 @@ func scenarios(plan *play.Plan, lacking []string) gopter.Gen {
 		}
 	}
 	return func(params *gopter.GenParameters) *gopter.GenResult {
-		return gopter.NewGenResult(plan.Draw(rand.New(params.Rng), int64(params.MaxSize), lacking), shrinker)
+		return gopter.NewGenResult(plan.Draw(rand.New(params.Rng), int64(params.MaxSize), traits), shrinker)
 	}
 }
 
 // forAll is the search: a gopter property that holds for as long as the engine
 // wants another scenario. The engine shrinks, because it can do so across a crash.
 func forAll(plan *play.Plan, d engine.Draw, try func(contract.Scenario) bool) {
-	gen, next := scenarios(plan, d.Lacking), d.From
+	gen, next := scenarios(plan, d.Traits), d.From
 	params := gopter.TestParameters{MinSuccessfulTests: math.MaxInt32, Workers: 1, Rng: mathrand.New(&source{})}
 	gopter.Prop(func(p *gopter.GenParameters) *gopter.PropResult {
 		// Each scenario has a seed of its own, so any one can be drawn again alone.

@@ -51,33 +51,31 @@ func Replay(t *testing.T, target contract.Target, scenario corpus.Scenario, opts
 }
 
 // An Option changes how a search runs. It takes precedence over the environment.
-type Option struct{ apply engine.Option }
+type Option func(*engine.Options)
 
 // Seed sets the seed.
-func Seed(seed int64) Option { return Option{func(o *engine.Options) { o.Seed = seed }} }
+func Seed(seed int64) Option { return func(o *engine.Options) { o.Seed = seed } }
 
 // Budget searches for a length of real time, instead of a fixed amount of work.
-func Budget(d time.Duration) Option { return Option{func(o *engine.Options) { o.Budget = d }} }
+func Budget(d time.Duration) Option { return func(o *engine.Options) { o.Budget = d } }
 
 // Effort multiplies the fixed amount of work. It has no effect under a budget.
-func Effort(times float64) Option { return Option{func(o *engine.Options) { o.Effort = times }} }
+func Effort(times float64) Option { return func(o *engine.Options) { o.Effort = times } }
 
 // Until ends the search once the named invariant is found broken.
-func Until(invariant string) Option { return Option{func(o *engine.Options) { o.Until = invariant }} }
+func Until(invariant string) Option { return func(o *engine.Options) { o.Until = invariant } }
 
 // InProcess plays scenarios in the test's own process. A crash outside the
 // calling goroutine then ends the test binary, and a spin is not shrunk.
-func InProcess() Option { return Option{func(o *engine.Options) { o.InProcess = true }} }
+func InProcess() Option { return func(o *engine.Options) { o.InProcess = true } }
 
 // Corpus keeps saved scenarios under dir, instead of testdata/shakedown.
-func Corpus(dir string) Option { return Option{func(o *engine.Options) { o.Corpus = dir }} }
+func Corpus(dir string) Option { return func(o *engine.Options) { o.Corpus = dir } }
 
 func options(opts []Option) []engine.Option {
 	all := []engine.Option{func(o *engine.Options) { o.Search, o.Strategy = "props", forAll }}
 	for _, opt := range opts {
-		if opt.apply != nil {
-			all = append(all, opt.apply)
-		}
+		all = append(all, engine.Option(opt))
 	}
 	return all
 }

@@ -49,8 +49,32 @@ type Target struct {
 	Elapsed   time.Duration `json:"elapsedNs"`
 	// Error says why the target could not be run.
 	Error string `json:"error,omitempty"`
-	// Timeline is that of a scenario that was replayed alone.
+	// Faults lists each kind that was planned at least once.
+	Faults []Fault `json:"faults,omitempty"`
+	// Timeline and Gauges are those of a scenario that was replayed alone.
 	Timeline []Event `json:"timeline,omitempty"`
+	Gauges   []Gauge `json:"gauges,omitempty"`
+}
+
+// A Fault counts the steps that planned one kind of fault, and the times that it
+// really happened. One step may fire several times, or never.
+type Fault struct {
+	Name    string `json:"name"`
+	Planned int64  `json:"planned"`
+	Fired   int64  `json:"fired"`
+}
+
+// A Gauge is a quantity over the time of one scenario.
+type Gauge struct {
+	Name   string  `json:"name"`
+	Points []Point `json:"points"`
+}
+
+// A Point is the value of a [Gauge] from a time on, and its bound then, if any.
+type Point struct {
+	At    time.Duration `json:"atNs"`
+	Value float64       `json:"value"`
+	Bound float64       `json:"bound,omitempty"`
 }
 
 // Tried returns the count of scenarios in words: "5,120 scenarios".
@@ -94,6 +118,7 @@ type Violation struct {
 	Message  string        `json:"message"`
 	At       time.Duration `json:"atNs"`
 	Timeline []Event       `json:"timeline,omitempty"`
+	Gauges   []Gauge       `json:"gauges,omitempty"`
 	Stacks   string        `json:"stacks,omitempty"`
 	// Reproduced is how many of Replays broke the invariant again.
 	Reproduced int `json:"reproduced"`
@@ -111,6 +136,8 @@ type Event struct {
 	At   time.Duration `json:"atNs"`
 	Lane string        `json:"lane,omitempty"`
 	Text string        `json:"text"`
+	// Fault says that it is a fault which fired.
+	Fault bool `json:"fault,omitempty"`
 	// Omitted counts the events left out just before this one.
 	Omitted int64 `json:"omitted,omitempty"`
 }

@@ -143,7 +143,7 @@ func appendSteps(data []byte, p *play.Plan, steps []contract.Step) []byte {
 
 func appendArgs(data []byte, fields []*contract.Field, args contract.Args) []byte {
 	for i, f := range fields {
-		if a := (contract.Arg{Field: f, Raw: args.Raw(f)}); a.Raw != f.Plain {
+		if a := (contract.Arg{Field: f, Raw: args.Raw(f)}); a.Raw != f.Plain && f.Kind != contract.KindSite {
 			form, digits := digitsOf(a)
 			data = append(append(data, valueMark|byte(slices.Index(forms[:], form))<<3|byte(i)), digits...)
 		}

@@ -39,7 +39,7 @@ func TestGeneratedScenariosSurviveTheRoundTrip(t *testing.T) {
 	for _, p := range plans(t) {
 		rng := rand.New(rand.NewPCG(1, 1))
 		for i := range int64(300) {
-			want := p.Draw(rng, 7*i, nil)
+			want := p.Draw(rng, 7*i, play.Traits{})
 			if got := bytecode.Decode(p, bytecode.Encode(p, want)); !same(got, want) {
 				t.Fatalf("%s:\n got %v\nwant %v", p.Name, got, want)
 			}
@@ -51,7 +51,7 @@ func TestOneByteChangesTwoStepsAtMost(t *testing.T) {
 	p := planOf(t, bugs.Named("overfilling-bucket"))
 	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range int64(2000) {
-		s := p.Draw(rng, i, nil)
+		s := p.Draw(rng, i, play.Traits{})
 		s.Steps = slices.DeleteFunc(s.Steps, func(s contract.Step) bool { return s.IsRepeat() })
 		data := bytecode.Encode(p, s)
 		// Any byte but the start of a group, which takes in the steps after it.

@@ -54,6 +54,8 @@ func bits(v float64) int64 { return int64(math.Float64bits(v)) }
 
 func value(f *contract.Field, in form, d digits, config contract.Args) contract.Arg {
 	switch {
+	case f.Kind == contract.KindSite:
+		return f.Clamp(f.Plain)
 	case f.Kind == contract.KindChoice:
 		return f.Clamp(int64(d.at(0)) % (f.Max + 1))
 	case in == exact:

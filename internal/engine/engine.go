@@ -24,7 +24,7 @@ type Strategy func(p *play.Plan, d Draw, try func(contract.Scenario) bool)
 // A Draw says where in a search to draw scenarios.
 type Draw struct {
 	Seed, From int64
-	Lacking    []string
+	play.Traits
 }
 
 // Options says how to search. The environment gives the defaults.
@@ -106,13 +106,13 @@ func value(t *testing.T, target contract.Target, opts []Option, do func(*search)
 	return r
 }
 
-// Probe returns the target's plan, and the operations that it does not offer.
+// Probe returns the target's plan, and its traits.
 // To learn those it builds the target a few times, in this process.
-func Probe(t *testing.T, target contract.Target) (*play.Plan, []string) {
+func Probe(t *testing.T, target contract.Target) (*play.Plan, play.Traits) {
 	t.Helper()
 	s := prepare(t, target, []Option{func(o *Options) { o.InProcess = true }})
 	s.probe()
-	return s.plan, s.tally.Lacking
+	return s.plan, s.traits()
 }
 
 // begin returns the search to run. In a worker it either serves and never

@@ -88,10 +88,10 @@ func (s *search) seeds(f *testing.F) [][]byte {
 			scenarios = append(scenarios, scenario)
 		}
 	}
-	rng := rand.New(rand.NewPCG(uint64(s.Seed), 0))
+	rng, traits := rand.New(rand.NewPCG(uint64(s.Seed), 0)), s.traits()
 	for i := range draws {
 		// The first are the smallest, and later ones have the races.
-		if scenario := s.plan.Draw(rng, i, s.tally.Lacking); i < ordinary/2 || i >= draws-ordinary/2 {
+		if scenario := s.plan.Draw(rng, i, traits); i < ordinary/2 || i >= draws-ordinary/2 {
 			scenarios = append(scenarios, scenario)
 		} else {
 			drawn = append(drawn, scenario)
@@ -137,7 +137,7 @@ func (s *search) direct(f *testing.F, seeds [][]byte) {
 			s.playInput(data, tries, maxAllowance)
 		}
 	}
-	for round := 0; round < replays && !s.anyViolation(); round++ {
+	for round := 0; round < 4 && !s.anyViolation(); round++ {
 		for _, seed := range seeds {
 			s.playInput(seed, 1, maxAllowance/time.Duration(1+round*round))
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/sim"
+	"github.com/shakedown/shakedown/report"
 )
 
 // A request asks for one given scenario to be played, or else for a batch.
@@ -53,13 +54,14 @@ type tally struct {
 	Scenarios, Refused, Steps int64
 	Simulated, Work           time.Duration
 	Refusal                   string
+	Faults                    []report.Fault
 	// Lacking names the operations that no configuration offered, once Probed.
 	Lacking []string
 	Probed  bool
 }
 
 func (t *tally) add(p *play.Plan, out *play.Outcome) {
-	one := tally{Checks: out.Checks, Steps: out.Steps, Simulated: out.Simulated, Work: out.Work, Refusal: out.Refusal}
+	one := tally{Checks: out.Checks, Steps: out.Steps, Simulated: out.Simulated, Work: out.Work, Refusal: out.Refusal, Faults: out.Faults}
 	if out.Refusal != "" {
 		one.Refused = 1
 	} else {
@@ -77,6 +79,9 @@ func (t *tally) merge(other tally) {
 			t.Checks = append(t.Checks, 0)
 		}
 		t.Checks[i] += n
+	}
+	for _, f := range other.Faults {
+		t.Faults = play.AddFault(t.Faults, f)
 	}
 	t.Scenarios += other.Scenarios
 	t.Refused += other.Refused

@@ -98,7 +98,7 @@ func (s *search) replay(scenario contract.Scenario) map[string]*found {
 		opts := play.Options{Clock: s.clock, Patience: s.patience, Trace: s.alone && n == 0}
 		out := s.thaw(scenario, s.play(scenario, opts), &opts)
 		if opts.Trace {
-			s.timeline = out.Timeline
+			s.traced = *out
 		}
 		if out.Stall != nil {
 			c := s.stalled(scenario, out)

@@ -34,8 +34,10 @@ type search struct {
 	published time.Time
 	tally     tally
 	stalls
-	found    map[string]*found
-	timeline []report.Event
+	found map[string]*found
+	seen  []string
+	// traced is the outcome of a scenario that was replayed alone.
+	traced play.Outcome
 	// doubt says why nothing can be called held.
 	doubt string
 	// err says why the target cannot be run, and fileErr what is wrong with its
@@ -58,7 +60,7 @@ func newSearch(t testing.TB, plan *play.Plan, o Options) *search {
 		plan:    plan,
 		local:   &local{t: host, plan: plan, strategy: o.Strategy},
 		began:   time.Now(),
-		stalls:  stalls{patience: usualPatience, seen: map[string]int{}, endless: map[string]bool{}, fatal: map[string]bool{}},
+		stalls:  stalls{patience: usualPatience, count: map[string]int{}, endless: map[string]bool{}, fatal: map[string]bool{}},
 		found:   map[string]*found{},
 	}
 }
@@ -100,7 +102,7 @@ func (s *search) remaining() time.Duration {
 func (s *search) explore() {
 	s.publish(true)
 	s.probe()
-	draw := Draw{Seed: s.Seed, Lacking: slices.Clone(s.tally.Lacking)}
+	draw := Draw{Seed: s.Seed, Traits: s.traits()}
 	for work := s.remaining(); work > 0; work = s.remaining() {
 		opts := play.Options{Clock: s.clock, Patience: s.patience}
 		resp := s.do(request{Options: opts, Batch: batch{Draw: draw, Work: work, Known: slices.Collect(maps.Keys(s.found))}})
@@ -126,15 +128,21 @@ func (s *search) checkRefusals() {
 	}
 }
 
+func (s *search) traits() play.Traits {
+	return play.Traits{Lacking: slices.Clone(s.tally.Lacking), Seen: slices.Compact(slices.Sorted(slices.Values(s.seen)))}
+}
+
 // probe builds the target a few times with no steps, to learn what it offers.
 func (s *search) probe() {
-	const wanted, tries = 8, 200
+	const tries = 200
+	wanted := min(8, 1+8*len(s.plan.Config))
 	rng := rand.New(rand.NewPCG(0, 0))
 	pinned, accepted := int64(len(s.plan.Pinned)), 0
 	for i := int64(0); !s.halted() && (i < pinned || pinned == 0 && i < tries && accepted < wanted); i++ {
-		scenario := contract.Scenario{Config: s.plan.Draw(rng, i, nil).Config}
+		scenario := contract.Scenario{Config: s.plan.Draw(rng, i, play.Traits{}).Config}
 		opts := play.Options{Clock: s.clock, Patience: s.patience}
 		out := s.play(scenario, opts)
+		s.seen = append(s.seen, out.Seen...)
 		s.examine(scenario, out, opts)
 		if out.Refusal == "" {
 			accepted++

@@ -37,9 +37,9 @@ const (
 type stalls struct {
 	clock    sim.Clock
 	patience time.Duration
-	// seen counts stalls by where they happen. endless holds the places that spin
+	// count counts stalls by where they happen. endless holds the places that spin
 	// for good in virtual time, and fatal those confirmed on the real clock.
-	seen           map[string]int
+	count          map[string]int
 	endless, fatal map[string]bool
 
 	freezes, confirmations, spinners int
@@ -93,10 +93,10 @@ func (s *search) thaw(scenario contract.Scenario, out *play.Outcome, opts *play.
 func (s *search) convictable(scenario contract.Scenario, out *play.Outcome) *suspect {
 	s.tally.Work += out.Work
 	where := out.Stall.Where
-	s.seen[where]++
+	s.count[where]++
 	// The same place may be harmless in one scenario and fatal in another, so it
 	// is tried again at its 4th, 16th and 64th time.
-	due := s.seen[where] == 1 || s.seen[where] == 4 || s.seen[where] == 16 || s.seen[where] == 64
+	due := s.count[where] == 1 || s.count[where] == 4 || s.count[where] == 16 || s.count[where] == 64
 	if due && s.confirmations < maxConfirmations && s.found[s.plan.Stalled(out.Stall).Name] == nil {
 		s.confirmations++
 		s.tally.Work += confirmCost

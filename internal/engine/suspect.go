@@ -39,7 +39,7 @@ type suspect struct {
 	// cost is the work of playing the scenario, and spent of all the tries so far.
 	cost, spent time.Duration
 	racy        bool
-	timeline    []report.Event
+	traced      play.Outcome
 }
 
 // try plays a candidate, and returns its finding if it fails the same way.
@@ -67,7 +67,7 @@ func (c *suspect) try(candidate contract.Scenario, trace bool) *play.Finding {
 		c.cost = out.Work
 	}
 	if f != nil && trace {
-		c.timeline = out.Timeline
+		c.traced = *out
 	}
 	return f
 }
@@ -167,7 +167,8 @@ func (c *suspect) record(reproduced, played int) *found {
 		Config:     c.scenario.Config.String(),
 		Message:    c.finding.Message,
 		At:         c.finding.At,
-		Timeline:   c.timeline,
+		Timeline:   c.traced.Timeline,
+		Gauges:     c.traced.Gauges,
 		Stacks:     c.finding.Stacks,
 		Reproduced: reproduced,
 		Replays:    played,

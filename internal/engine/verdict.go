@@ -22,7 +22,8 @@ func (s *search) report() *report.Report {
 	target := report.Target{
 		Name: s.plan.Name, Contract: s.plan.Contract, Package: importPath(), Test: s.t.Name(), Search: s.Search,
 		Scenarios: s.tally.Scenarios, Refused: s.tally.Refused, Discarded: s.discarded, Steps: s.tally.Steps,
-		Simulated: s.tally.Simulated, Elapsed: time.Since(s.began), Timeline: s.timeline,
+		Simulated: s.tally.Simulated, Elapsed: time.Since(s.began), Faults: s.tally.Faults,
+		Timeline: s.traced.Timeline, Gauges: s.traced.Gauges,
 	}
 	if err := errors.Join(s.err, s.fileErr); err != nil {
 		target.Error = err.Error()
@@ -86,6 +87,9 @@ func (s *search) tell(t testing.TB) {
 		if result.Violation == nil {
 			summary.WriteString("\n" + result.String())
 		}
+	}
+	for _, f := range s.tally.Faults {
+		fmt.Fprintf(&summary, "\nfault %s: planned %s, fired %s", f.Name, human.Count(f.Planned), human.Count(f.Fired))
 	}
 	if s.err != nil {
 		t.Errorf("shakedown: %s could not be run: %v", s.plan.Name, s.err)

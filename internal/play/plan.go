@@ -119,10 +119,13 @@ func (p *Plan) Fitted(config contract.Args) contract.Args {
 	return p.Fit(config)
 }
 
+// Traits is what only running a target shows, and generators need to know.
+type Traits struct{ Lacking, Seen []string }
+
 // Draw generates the scenario with this index from rng. Pinned configurations
 // take turns.
-func (p *Plan) Draw(rng *rand.Rand, index int64, lacking []string) contract.Scenario {
-	g := &contract.Gen{Rand: rng, Index: index, Lacking: lacking}
+func (p *Plan) Draw(rng *rand.Rand, index int64, traits Traits) contract.Scenario {
+	g := &contract.Gen{Rand: rng, Index: index, Lacking: traits.Lacking, Seen: traits.Seen}
 	if n := int64(len(p.Pinned)); n > 0 {
 		g.Config, g.Index, g.Pinned = p.Pinned[index%n], index/n, true
 	} else {

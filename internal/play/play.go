@@ -37,8 +37,9 @@ type Outcome struct {
 	// Stall is set if the play was abandoned with no proof of a fault.
 	Stall *sim.Stall
 	// Refusal is the target's reason for not taking the configuration.
-	Refusal string
-	Lacking []string
+	Refusal       string
+	Lacking, Seen []string
+	Faults        []report.Fault
 
 	Steps     int64
 	Simulated time.Duration
@@ -46,6 +47,7 @@ type Outcome struct {
 	// far slower than estimated.
 	Work     time.Duration
 	Timeline []report.Event
+	Gauges   []report.Gauge
 	// Litter weighs what the play left behind in its process; see [MaxLitter].
 	Litter int
 	// Spinning says that a goroutine was left burning CPU.
@@ -104,6 +106,9 @@ func (p *Plan) Run(t *testing.T, s contract.Scenario, opts Options) Outcome {
 		Simulated: r.simulated(),
 		Work:      scenarioCost + r.Work(),
 		Timeline:  r.timeline.events(),
+		Gauges:    slices.Clone(r.timeline.gauges),
+		Faults:    slices.Clone(r.faults),
+		Seen:      slices.Clone(r.seen),
 		Litter:    litter(end, opts.Clock),
 		Spinning:  end.Stall != nil && end.Stall.Spin,
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/sim"
+	"github.com/shakedown/shakedown/report"
 )
 
 // run implements contract.Run, which documents its methods. Its World does the
@@ -33,6 +35,8 @@ type run struct {
 	lacking  []*contract.Op // written by the driver alone, which reads it freely
 	overdue  func() (string, time.Duration)
 	timeline timeline
+	faults   []report.Fault
+	seen     []string
 }
 
 func (r *run) Config() contract.Args     { return r.scenario.Config }
@@ -98,7 +102,10 @@ func (r *run) walk(steps []contract.Step, round int64, yield func(*contract.Step
 		}
 		r.round = round
 		r.Step(step.IsTogether())
-		if step = r.offered(step); step != nil && !yield(step) {
+		if step = r.offered(step); step == nil {
+			continue
+		}
+		if r.planned(step); !yield(step) {
 			return false
 		}
 	}
@@ -175,9 +182,57 @@ func (r *run) Equal(inv *contract.Invariant, what string, got, want any) bool {
 
 func (r *run) Note(lane, format string, args ...any) {
 	if r.opts.Trace {
-		at := r.Now()
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.timeline.add(note{at, lane, format, args})
+		r.timeline.add(note{r.Now(), lane, format, args, false})
+	}
+}
+
+func (r *run) Fired(op *contract.Op, format string, args ...any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.faults = AddFault(r.faults, report.Fault{Name: op.Name, Fired: 1}); r.opts.Trace {
+		r.timeline.add(note{r.Now(), "fault", format, args, true})
+	}
+}
+
+func (r *run) planned(step *contract.Step) {
+	if step.Op.Fault {
+		r.mu.Lock()
+		r.faults = AddFault(r.faults, report.Fault{Name: step.Op.Name, Planned: 1})
+		r.mu.Unlock()
+	}
+	for i := range step.Steps {
+		r.planned(&step.Steps[i])
+	}
+}
+
+// AddFault adds f's counts to those of its kind, keeping the list sorted.
+func AddFault(faults []report.Fault, f report.Fault) []report.Fault {
+	i, found := slices.BinarySearchFunc(faults, f.Name, func(f report.Fault, name string) int { return strings.Compare(f.Name, name) })
+	if !found {
+		return slices.Insert(faults, i, f)
+	}
+	faults[i].Planned += f.Planned
+	faults[i].Fired += f.Fired
+	return faults
+}
+
+func (r *run) Measure(name string, value, bound float64) {
+	if r.opts.Trace {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.timeline.measure(name, report.Point{At: r.Now(), Value: value, Bound: bound})
+	}
+}
+
+func (r *run) Saw(site string) {
+	const most = 500
+	if len(r.scenario.Steps) == 0 {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if len(r.seen) < most && !slices.Contains(r.seen, site) {
+			r.seen = append(r.seen, site)
+		}
 	}
 }

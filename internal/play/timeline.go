@@ -2,6 +2,8 @@ package play
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/shakedown/shakedown/report"
@@ -11,15 +13,17 @@ import (
 const headNotes, tailNotes = 5, 9
 
 type timeline struct {
-	notes []note // the head, and then the tail as a ring
-	count int64
-	ended bool
+	notes  []note // the head, and then the tail as a ring
+	count  int64
+	ended  bool
+	gauges []report.Gauge
 }
 
 type note struct {
 	at           time.Duration
 	lane, format string
 	args         []any
+	fault        bool
 }
 
 func (t *timeline) add(n note) {
@@ -32,6 +36,30 @@ func (t *timeline) add(n note) {
 		t.notes[slot(t.count)] = n
 	}
 	t.count++
+}
+
+// Limits on what is measured. Past maxPoints, every other point is dropped.
+const maxGauges, maxPoints = 8, 200
+
+func (t *timeline) measure(name string, p report.Point) {
+	i := slices.IndexFunc(t.gauges, func(g report.Gauge) bool { return g.Name == name })
+	if sum := p.Value + p.Bound; t.ended || math.IsNaN(sum) || math.IsInf(sum, 0) || i < 0 && len(t.gauges) == maxGauges {
+		return
+	}
+	if i < 0 {
+		i, t.gauges = len(t.gauges), append(t.gauges, report.Gauge{Name: name})
+	}
+	points := t.gauges[i].Points
+	if n := len(points); n > 0 && points[n-1].Value == p.Value && points[n-1].Bound == p.Bound {
+		return
+	}
+	if len(points) == maxPoints {
+		for j := range maxPoints / 2 {
+			points[j] = points[2*j]
+		}
+		points = points[:maxPoints/2]
+	}
+	t.gauges[i].Points = append(points, p)
 }
 
 func slot(i int64) int64 {
@@ -50,7 +78,7 @@ func (t *timeline) events() []report.Event {
 			i += omitted
 		}
 		n := t.notes[slot(i)]
-		events = append(events, report.Event{At: n.at, Lane: n.lane, Text: fmt.Sprintf(n.format, n.args...), Omitted: omitted})
+		events = append(events, report.Event{At: n.at, Lane: n.lane, Text: fmt.Sprintf(n.format, n.args...), Fault: n.fault, Omitted: omitted})
 	}
 	return events
 }

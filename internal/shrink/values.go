@@ -78,6 +78,8 @@ func plainer(a contract.Arg) []int64 {
 	f := a.Field
 	raws := []int64{f.Plain}
 	switch f.Kind {
+	case contract.KindSite:
+		return nil
 	case contract.KindDuration:
 		raws = append(raws, plainerDurations(time.Duration(a.Raw))...)
 	case contract.KindFloat, contract.KindRate:

@@ -64,6 +64,12 @@ func (w *World) members(all goroutines) goroutines {
 	})
 }
 
+// Goroutines counts the run's goroutines.
+func (w *World) Goroutines() int {
+	w.Spend(pollCost)
+	return len(w.members(snapshot()))
+}
+
 func ids(all goroutines) map[int64]bool {
 	set := map[int64]bool{}
 	for _, g := range all {
