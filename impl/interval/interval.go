@@ -58,6 +58,7 @@ func ToEarn(tokens, rate float64) time.Duration {
 
 // Earned returns the tokens that rate earns in d: none if either is not
 // positive or the rate is NaN, and +Inf if there are too many for a float64.
+// It rounds down as [ToEarn] rounds up, so that round trips do not add up.
 func Earned(d time.Duration, rate float64) float64 {
 	switch {
 	case d <= 0 || !(rate > 0):
@@ -66,7 +67,11 @@ func Earned(d time.Duration, rate float64) float64 {
 		return rate
 	}
 	seconds := big.NewRat(int64(d), int64(time.Second))
-	tokens, _ := seconds.Mul(seconds, exact(rate)).Float64()
+	earned := seconds.Mul(seconds, exact(rate))
+	tokens, _ := earned.Float64()
+	if !math.IsInf(tokens, 1) && exact(tokens).Cmp(earned) > 0 {
+		return math.Nextafter(tokens, 0)
+	}
 	return tokens
 }
 

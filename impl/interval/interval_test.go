@@ -111,13 +111,21 @@ func TestAgainstBigFloat(t *testing.T) {
 		if got, want := interval.ToEarn(x, rate), ceil(wide().Quo(wide().Mul(float(x), float(1e9)), float(rate))); got != want {
 			t.Fatalf("ToEarn(%g, %g) = %d, want %d", x, rate, got, want)
 		}
-		if got, want := interval.Earned(d, rate), toFloat64(wide().Quo(wide().Mul(nanos(d), float(rate)), float(1e9))); got != want {
+		if got, want := interval.Earned(d, rate), floor64(wide().Quo(wide().Mul(nanos(d), float(rate)), float(1e9))); got != want {
 			t.Fatalf("Earned(%d, %g) = %g, want %g", d, rate, got, want)
 		}
 		if got, want := interval.Scale(d, x), round(wide().Mul(nanos(d), float(x))); got != want {
 			t.Fatalf("Scale(%d, %g) = %d, want %d", d, x, got, want)
 		}
 	}
+}
+
+func floor64(v *big.Float) float64 {
+	f, accuracy := v.Float64()
+	if accuracy == big.Above && !math.IsInf(f, 1) {
+		return math.Nextafter(f, 0)
+	}
+	return f
 }
 
 func TestRateRoundTrips(t *testing.T) {
