@@ -12,9 +12,12 @@ import (
 )
 
 var pool = pooltest.Target{
-	Name:      "database-sql",
+	Name:      "database-sql-resized",
 	Validates: true,
-	Waive:     map[string]string{"pool.growth-serves-waiters": "a finding: see findings_test.go"},
+	Waive: map[string]string{
+		"pool.growth-serves-waiters": "a finding: see findings_test.go",
+		"pool.no-stranded-waiter":    "a finding: see findings_test.go",
+	},
 	New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
 		if c.PerResource > 1 {
 			return pooltest.Ops{}, errors.New("it does not share connections")
@@ -40,4 +43,13 @@ var pool = pooltest.Target{
 	},
 }
 
-func TestPool(t *testing.T) { props.Check(t, pool) }
+func TestResized(t *testing.T) { props.Check(t, pool) }
+
+// Both findings need a resize, so with none nothing is waived.
+func TestPool(t *testing.T) {
+	props.Check(t, pooltest.Target{Name: "database-sql", Validates: true, New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
+		ops, err := pool.New(c, h)
+		ops.Resize = nil
+		return ops, err
+	}})
+}
