@@ -1,0 +1,154 @@
+// Package kube simulates a Kubernetes cluster and its network, in memory.
+//
+// A [Cluster] is an [http.RoundTripper], so the typed clientset, the dynamic
+// client and controller-runtime all reach it by their ordinary code, and a fault
+// is a wrapper around it. It answers at once and keeps time with package time,
+// so it runs in a [testing/synctest] bubble as well as outside one.
+//
+// Namespaces, Pods, Deployments, ReplicaSets, quotas on pods and owner references
+// have their controllers. The other built-in kinds are stored and watched, with
+// no controller and no defaults: a Job makes no pod, and a Service has no address.
+// Custom resources have no schema. A request for anything else, such as a pod's
+// log or a dry run, is refused with an error that names it.
+package kube
+
+import (
+	"net/http"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// A CRD is a custom resource. It has a status subresource.
+type CRD struct {
+	Group, Version, Kind string
+	// Plural names it in URLs. If empty, it is guessed from Kind.
+	Plural        string
+	ClusterScoped bool
+}
+
+// Options configure a Cluster. Their functions may call the cluster.
+type Options struct {
+	CRDs []CRD
+	// Network, if set, is where started pods serve, at their IP on any port.
+	Network *Network
+	// Serve returns the server of a pod that has started. If it is nil or returns
+	// nil, the pod refuses connections.
+	Serve func(*corev1.Pod) http.Handler
+	// StartDelay is asked once for each new pod; nil means 1s. Negative means not
+	// until StartPods.
+	StartDelay func(*corev1.Pod) time.Duration
+}
+
+// A Cluster is an API server, its controllers and one node. It starts with the
+// namespace "default", and is safe for concurrent use.
+type Cluster struct {
+	opts      Options
+	resources []*resource
+	invalid   error // what is wrong with opts, which every request is told
+
+	mu       sync.Mutex
+	closed   bool
+	unlocked []func() // calls to the user's code, put off until mu is free
+	timers   map[*time.Timer]struct{}
+
+	version     uint64 // of the latest write
+	serial      uint64 // makes UIDs and names
+	objects     map[key]*entry
+	byUID       map[types.UID]*entry
+	byNamespace map[string][]*entry // oldest first; "" has the cluster-scoped
+	dirty       []string            // namespaces that the controllers have yet to see
+	emptying    map[string]bool     // Terminating namespaces whose contents are due
+	pages       map[string]page     // the rest of unfinished lists, by continue token
+
+	history   []event
+	compacted uint64 // the oldest version that a watch can resume from
+	watches   []*watcher
+	lag       *time.Timer // set while events are held back
+
+	running   []*process // oldest first
+	addresses uint32     // how many have been given out
+}
+
+// NewCluster returns a cluster, which the caller must Close. The first call
+// discards klog's output and lifts client-go's throttle on errors, for the whole
+// process: the throttle remembers the real time, and would sleep for years in a bubble.
+func NewCluster(opts Options) *Cluster {
+	prepareProcess()
+	c := &Cluster{
+		opts:        opts,
+		timers:      map[*time.Timer]struct{}{},
+		objects:     map[key]*entry{},
+		byUID:       map[types.UID]*entry{},
+		byNamespace: map[string][]*entry{},
+		emptying:    map[string]bool{},
+		pages:       map[string]page{},
+	}
+	c.resources, c.invalid = withCRDs(opts.CRDs)
+	must(c.CreateNamespace(corev1.NamespaceDefault))
+	return c
+}
+
+// Close ends every watch and stops every pod. It leaves no goroutine or timer,
+// and later requests find the connection refused.
+func (c *Cluster) Close() {
+	c.mu.Lock()
+	defer c.unlock()
+	c.closed = true
+	for t := range c.timers {
+		c.cancel(t)
+	}
+	c.endWatches()
+	for _, p := range c.running {
+		p.halt()
+	}
+}
+
+// unlock ends a change: the controllers act on it, and then, with the mutex free
+// so that it may sleep or call back, the user's code does.
+func (c *Cluster) unlock() {
+	for _, f := range c.release() {
+		f()
+	}
+}
+
+func (c *Cluster) release() (calls []func()) {
+	defer c.mu.Unlock()
+	c.settle()
+	calls, c.unlocked = c.unlocked, nil
+	return calls
+}
+
+// after runs f under the mutex once d has passed, unless it is cancelled first.
+func (c *Cluster) after(d time.Duration, f func()) *time.Timer {
+	if c.closed {
+		return nil
+	}
+	var t *time.Timer
+	t = time.AfterFunc(d, func() {
+		c.mu.Lock()
+		defer c.unlock()
+		if _, due := c.timers[t]; due {
+			delete(c.timers, t)
+			f()
+		}
+	})
+	c.timers[t] = struct{}{}
+	return t
+}
+
+func (c *Cluster) cancel(t *time.Timer) {
+	if t != nil {
+		t.Stop()
+		delete(c.timers, t)
+	}
+}
+
+// must is for errors that only a bug in this package can cause.
+func must(err error) {
+	if err != nil {
+		panic("kube: " + err.Error())
+	}
+}

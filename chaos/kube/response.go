@@ -1,0 +1,91 @@
+package kube
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+func newResponse(code int, header http.Header, body io.ReadCloser) *http.Response {
+	return &http.Response{
+		Status: fmt.Sprintf("%d %s", code, http.StatusText(code)), StatusCode: code,
+		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
+		Header: header, Body: body, ContentLength: -1,
+	}
+}
+
+// stream answers in JSON, which every client accepts, whatever it prefers.
+func stream(code int, body io.ReadCloser) *http.Response {
+	return newResponse(code, http.Header{"Content-Type": {runtime.ContentTypeJSON}}, body)
+}
+
+func respondBytes(code int, data []byte) *http.Response {
+	resp := stream(code, io.NopCloser(bytes.NewReader(data)))
+	resp.ContentLength = int64(len(data))
+	return resp
+}
+
+func respondJSON(code int, v any) *http.Response { return respondBytes(code, marshal(v)) }
+
+func marshal(v any) []byte {
+	data, err := json.Marshal(v)
+	must(err)
+	return data
+}
+
+func (in *call) respond(code int, e *entry, err error) (*http.Response, error) {
+	if err != nil {
+		return nil, err
+	}
+	return respondBytes(code, in.render(e.revision)), nil
+}
+
+// render returns as much of an object as the caller asked for.
+func (in *call) render(r revision) []byte {
+	if !in.metadataOnly {
+		return r.json
+	}
+	partial := meta.AsPartialObjectMetadata(r.object)
+	partial.SetGroupVersionKind(metav1.SchemeGroupVersion.WithKind("PartialObjectMetadata"))
+	return marshal(partial)
+}
+
+func (in *call) respondList(items []revision, list metav1.ListMeta) *http.Response {
+	kind := in.res.GroupVersionKind
+	if in.metadataOnly {
+		kind = metav1.SchemeGroupVersion.WithKind("PartialObjectMetadata")
+	}
+	rendered := make([][]byte, len(items))
+	for i, r := range items {
+		rendered[i] = in.render(r)
+	}
+	return respondBytes(http.StatusOK, fmt.Appendf(nil, `{"apiVersion":%s,"kind":%s,"metadata":%s,"items":[%s]}`,
+		marshal(kind.GroupVersion().String()), marshal(kind.Kind+"List"), marshal(list), bytes.Join(rendered, []byte(","))))
+}
+
+func failure(code int32, reason metav1.StatusReason, message string) error {
+	return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: code, Reason: reason, Message: message}}
+}
+
+// notSimulated has a code that no client retries, or takes for a missing object.
+func notSimulated(what string) error {
+	return apierrors.NewBadRequest(what + " is not supported by the simulated cluster")
+}
+
+func statusOf(err error) metav1.Status {
+	var known apierrors.APIStatus
+	if !errors.As(err, &known) {
+		known = apierrors.NewInternalError(err)
+	}
+	status := known.Status()
+	status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
+	return status
+}
