@@ -9,6 +9,9 @@ type Invariant struct {
 	// Needs lists the operations that it is about. It is left out for a target
 	// that lacks them all. With none listed it always applies.
 	Needs []*Op
+	// Premise says that nothing else can be judged if it breaks in a scenario with
+	// no steps. The search then ends there.
+	Premise bool
 }
 
 // A Verdict is what a search concluded about one invariant.

@@ -40,6 +40,8 @@ type search struct {
 	traced play.Outcome
 	// doubt says why nothing can be called held.
 	doubt string
+	// baseless says that a premise is broken.
+	baseless bool
 	// err says why the target cannot be run, and fileErr what is wrong with its
 	// saved scenarios, which does not stop the search.
 	err, fileErr error
@@ -83,7 +85,7 @@ func (s *search) halted() bool { return s.err != nil || s.spinners > maxSpinners
 
 // remaining returns how much work may still be done.
 func (s *search) remaining() time.Duration {
-	if s.halted() || s.found[s.Until] != nil {
+	if s.halted() || s.baseless || s.found[s.Until] != nil {
 		return 0
 	}
 	if s.Budget > 0 {
@@ -144,6 +146,11 @@ func (s *search) probe() {
 		out := s.play(scenario, opts)
 		s.seen = append(s.seen, out.Seen...)
 		s.examine(scenario, out, opts)
+		for _, f := range out.Findings {
+			if s.plan.Invariant(f.Invariant).Premise {
+				s.doubt, s.baseless = f.Invariant+" is broken, and all else rests on it", true
+			}
+		}
 		if out.Refusal == "" {
 			accepted++
 		} else if pinned > 0 {

@@ -23,6 +23,7 @@ var (
 	State = contract.Invariant{
 		Name:      "service.steady-state",
 		Guarantee: "With no fault, the service starts and its work succeeds.",
+		Premise:   true,
 	}
 	Recovers = contract.Invariant{
 		Name:      "service.recovers",

@@ -1,0 +1,157 @@
+package chaos
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+// forGood is the length of a fault that lasts until it is healed.
+const forGood = contract.Horizon
+
+// faults is what is planned, and what has happened.
+type faults struct {
+	armed []*trap
+	// fired counts the faults that may upset the service, and upsetUntil is when the
+	// last of them ends. Namespaces that come and go are no excuse for anything.
+	fired      int
+	upsetUntil time.Duration
+	quotas     []string
+	// hurry is closed to end every delay.
+	hurry chan struct{}
+}
+
+// A trap is a step that waits for its moment.
+type trap struct {
+	contract.Step
+	skip, times int
+}
+
+func (w *world) arm(s *contract.Step) {
+	const most = 32
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	// A service that has stopped virtual time may hold a mutex while it waits for a reply.
+	if len(w.armed) < most && (s.Op != opDelayReply || !w.run.Careful()) {
+		w.armed = append(w.armed, &trap{*s, skip.In(s.Args), times.In(s.Args)})
+	}
+}
+
+// spring is called wherever a fault of this kind could happen. It returns the
+// step that wants one here and now, or nil.
+func (w *world) spring(op *contract.Op, at string) *contract.Step {
+	if at != "" {
+		w.run.Saw(op.Name + " " + at)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	i := slices.IndexFunc(w.armed, func(t *trap) bool {
+		return t.Op == op && (site.In(t.Args) == "" || site.In(t.Args) == at)
+	})
+	if i < 0 {
+		return nil
+	}
+	t := w.armed[i]
+	if t.skip--; t.skip >= 0 {
+		return nil
+	}
+	if t.times--; t.times == 0 {
+		w.armed = slices.Delete(w.armed, i, i+1)
+	}
+	return &t.Step
+}
+
+// splitSite undoes what spring tells the run.
+func splitSite(seen string) (*contract.Op, string) {
+	name, at, _ := strings.Cut(seen, " ")
+	return traps[slices.IndexFunc(traps, func(op *contract.Op) bool { return op.Name == name })], at
+}
+
+// fire records a fault that has begun, and lasts for so long.
+func (w *world) fire(op *contract.Op, lasts time.Duration, format string, args ...any) {
+	w.run.Fired(op, format, args...)
+	w.locked(func() { w.upset(lasts) })
+}
+
+func (w *world) upset(lasts time.Duration) {
+	w.fired++
+	w.upsetUntil = max(w.upsetUntil, w.run.Now()+lasts)
+}
+
+// quiet reports whether the service has had time to get over every fault. It
+// needs the lock.
+func (w *world) quiet() bool { return w.fired == 0 || w.run.Now() >= w.upsetUntil+w.Recovery }
+
+// pause holds a reply back, and reports whether its caller is still there.
+func (w *world) pause(ctx context.Context, d time.Duration) bool {
+	var hurry chan struct{}
+	w.locked(func() {
+		if w.hurry == nil {
+			w.hurry = make(chan struct{})
+		}
+		hurry = w.hurry
+	})
+	select {
+	case <-time.After(d):
+	case <-hurry:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+func (w *world) startDelay(pod *corev1.Pod) time.Duration {
+	w.locked(func() { w.madePods = true })
+	if w.spring(opStuckPod, "") != nil {
+		w.fire(opStuckPod, forGood, "pod %s never gets ready", pod.Name)
+		return -1
+	}
+	if s := w.spring(opSlowPod, ""); s != nil {
+		w.fire(opSlowPod, delay.In(s.Args), "pod %s takes %v to start", pod.Name, delay.In(s.Args))
+		return delay.In(s.Args)
+	}
+	return time.Second
+}
+
+// killPod favours the pods that have served, as their loss is felt.
+func (w *world) killPod(which int) {
+	pods := w.cluster.Pods()
+	if len(pods) == 0 {
+		return
+	}
+	w.locked(func() {
+		slices.Reverse(pods)
+		slices.SortStableFunc(pods, w.servedFirst)
+	})
+	pod := pods[which%len(pods)]
+	w.fire(opKillPod, 0, "pod %s/%s is killed", pod.Namespace, pod.Name)
+	w.cluster.KillPod(pod)
+}
+
+func (w *world) setQuota(ns *namespace, pods int) {
+	if ns != nil && ns.live {
+		w.fire(opQuota, forGood, "%s gets a quota of %d pods", ns.name, pods)
+		w.quotas = append(w.quotas, ns.name)
+		w.cluster.SetPodQuota(ns.name, pods)
+	}
+}
+
+// heal ends every fault.
+func (w *world) heal() {
+	w.locked(func() {
+		w.armed, w.upsetUntil = nil, min(w.upsetUntil, w.run.Now())
+		if w.hurry != nil {
+			close(w.hurry)
+			w.hurry = nil
+		}
+	})
+	for _, name := range w.quotas {
+		w.cluster.SetPodQuota(name, -1)
+	}
+	w.cluster.LagWatches(0)
+	w.cluster.StartPods()
+}

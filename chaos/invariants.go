@@ -1,0 +1,175 @@
+package chaos
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/shakedown/shakedown/chaos/kube"
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/steady"
+)
+
+func invariant(name, guarantee string, needs ...*contract.Op) *contract.Invariant {
+	return &contract.Invariant{Name: "service." + name, Guarantee: guarantee, Needs: needs}
+}
+
+func needing(inv contract.Invariant, ops ...*contract.Op) *contract.Invariant {
+	inv.Needs = ops
+	return &inv
+}
+
+// Those of package steady can be seen on a real cluster too.
+var (
+	steadyState   = needing(steady.State)
+	recovers      = needing(steady.Recovers)
+	lateNamespace = needing(steady.LateNamespace)
+	reusesPods    = needing(steady.ReusesPods, hasPods)
+	withinBounds  = needing(steady.PodsWithinBounds, hasPods)
+	drains        = needing(steady.Drains, hasPods)
+
+	staysInNamespace = invariant("stays-in-namespace", "No work reaches a pod of another namespace.", callsPods)
+	noOutdatedPod    = invariant("no-outdated-pod", "Once an update has taken hold, no work reaches a pod from before it.", callsPods)
+	podConcurrency   = invariant("pod-concurrency", "No pod has more requests at once than allowed.", callsPods)
+	noPanic          = invariant("no-panic", "No handler panics by itself, even if the panic is swallowed.", hasHandler)
+	namespaceCleanup = invariant("namespace-cleanup", "A deleted namespace leaves no watch or goroutine behind.")
+)
+
+func (p *plan) invariants() []*contract.Invariant {
+	list := []*contract.Invariant{steadyState, recovers, lateNamespace}
+	add := func(when bool, invs ...*contract.Invariant) {
+		if when {
+			list = append(list, invs...)
+		}
+	}
+	add(!p.pods.SingleUse, reusesPods)
+	add(p.Pods != nil, withinBounds)
+	add(p.pods.IdleTimeout > 0, drains)
+	add(true, staysInNamespace)
+	add(p.Update != nil, noOutdatedPod)
+	add(p.pods.PerPod > 0, podConcurrency)
+	return append(list, noPanic, namespaceCleanup)
+}
+
+// checkServed judges work that had no excuse to fail. It needs the lock.
+func (w *world) checkServed(ns *namespace, units []*unit) bool {
+	ok := slices.ContainsFunc(units, func(u *unit) bool { return u.done && u.err == nil })
+	err := cmp.Or(units[0].err, errors.New("it did not return"))
+	switch {
+	case w.fired > 0:
+		w.run.Check(recovers, ok, "%v after the last fault, work in %s failed: %v\n(if it needs longer, set Recovery)", w.Recovery, ns.name, err)
+	case !ns.late:
+		w.earlyTrouble = w.earlyTrouble || !ok
+		w.run.Check(steadyState, ok, "with no fault injected, work in %s failed: %v", ns.name, err)
+	case ok:
+		w.run.Pass(lateNamespace)
+	default:
+		w.lateTrouble = cmp.Or(w.lateTrouble, fmt.Sprintf("work in %s failed: %v", ns.name, err))
+	}
+	return ok
+}
+
+// checkReuse judges work that an idle pod should have served. It needs the lock.
+func (w *world) checkReuse(ns *namespace, grew bool, before, after int) {
+	if !grew {
+		w.run.Pass(reusesPods)
+		return
+	}
+	trouble := steady.NotReused(ns.name, before, after)
+	w.run.Fail(reusesPods, "%s\n(if each unit of work is meant to get its own, set Pods.SingleUse)", trouble)
+	if w.earlyTrouble = w.earlyTrouble || !ns.late; ns.late && w.fired == 0 {
+		w.lateTrouble = cmp.Or(w.lateTrouble, trouble)
+	}
+}
+
+// checkLate blames lateness only for what did not also go wrong in the early namespace.
+func (w *world) checkLate() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.lateTrouble != "" && !w.earlyTrouble {
+		w.run.Fail(lateNamespace, "in a namespace created while the service was running, and with no fault injected, %s", w.lateTrouble)
+	}
+}
+
+func (w *world) checkBounds() {
+	if w.Pods == nil && !w.run.Tracing() {
+		return
+	}
+	pods := w.cluster.Pods()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, ns := range w.namespaces {
+		if !ns.live || !w.madePods {
+			continue
+		}
+		// A fault may cost a pod that demand does not explain, and so does each update.
+		n, bound := countIn(pods, ns.name), ns.demand.Bound(w.pods.Spare, w.pods.Max, w.fired > 0 || ns.version > 0)
+		judged := w.Pods != nil && bound.Known && w.quiet() && (ns.version == 0 || w.run.Now() >= ns.changed+w.Recovery)
+		if !judged {
+			bound.Pods = 0
+		}
+		if w.run.Measure("pods in "+ns.name, float64(n), float64(bound.Pods)); judged {
+			w.run.Check(withinBounds, n <= bound.Pods, "%s has %d pods, want %v", ns.name, n, bound)
+		}
+	}
+}
+
+func (w *world) checkDrained() {
+	pods := w.cluster.Pods()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, ns := range w.namespaces {
+		n, spare := 0, 0
+		if ns.live {
+			spare = w.pods.Spare
+		}
+		for _, pod := range pods {
+			if p := w.served[pod.UID]; ns.live && pod.Namespace == ns.name || p != nil && p.ns == ns && pod.Namespace != ns.name {
+				n++
+			}
+		}
+		if w.madePods {
+			w.run.Check(drains, n <= spare, "%s", steady.NotDrained(ns.name, n, spare, w.pods.IdleTimeout+w.Recovery))
+		}
+	}
+}
+
+// checkVisit needs the lock. Work is known only where the service passes its
+// context on, and otherwise u is nil.
+func (w *world) checkVisit(pod kube.Pod, p *servedPod, u *unit) {
+	if limit := w.pods.PerPod; limit > 0 {
+		w.run.Check(podConcurrency, p.load() <= limit, "pod %s/%s has %d requests at once, want at most %d\n"+
+			"(if some are not work, set Pods.IsWork)", pod.Namespace, pod.Name, p.load(), limit)
+	}
+	if u == nil {
+		return
+	}
+	w.run.Note(u.lane, "reaches pod %s/%s", pod.Namespace, pod.Name)
+	// A namespace of the service's own may hold pods for everyone.
+	w.run.Check(staysInNamespace, pod.Namespace == u.ns.name || w.namespace(pod.Namespace) == nil,
+		"work in %s reached pod %s/%s", u.ns.name, pod.Namespace, pod.Name)
+	if u.version > 0 && p.ns == u.ns {
+		w.run.Check(noOutdatedPod, p.version >= u.version, "work in %s reached pod %s, which served it before the update", u.ns.name, pod.Name)
+	}
+}
+
+func (w *world) checkWatches() {
+	for _, ns := range w.namespaces {
+		if !ns.live && !w.cluster.HasNamespace(ns.name) {
+			n := w.cluster.Watches(ns.name)
+			w.run.Check(namespaceCleanup, n == 0, "%v after %s was deleted it is still watched %d time(s)", w.Recovery, ns.name, n)
+		}
+	}
+}
+
+// checkOwn calls the user's invariants: all of them, or those that always hold.
+func (w *world) checkOwn(onlyAlways bool) {
+	for i, inv := range w.Invariants {
+		if inv.Always || !onlyAlways {
+			err := w.call(func(ctx context.Context) error { return inv.Check(ctx, w.owner) })
+			w.run.Check(w.own[i], err == nil, "%v", err)
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package chaos
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/steady"
+)
+
+// startupTime is how long a service may take to serve a new namespace or version.
+const startupTime = steady.StartupTime
+
+// A namespace is one life of a name. Only the driver changes it, with the lock.
+type namespace struct {
+	name string
+	// ready says that Setup succeeded, and late that the service was there first.
+	live, ready, late bool
+	// changed is when it was set up or last updated, and version counts the updates.
+	changed time.Duration
+	version int
+	demand  steady.Demand
+	// grew says that the last call added a pod, in a service that calls none.
+	grew bool
+}
+
+// namespace returns the latest of this name, live or not, or nil.
+func (w *world) namespace(name string) *namespace {
+	for _, ns := range slices.Backward(w.namespaces) {
+		if ns.name == name {
+			return ns
+		}
+	}
+	return nil
+}
+
+func (w *world) churn(op *contract.Op, name string) {
+	if ns := w.namespace(name); ns != nil && ns.live {
+		w.run.Fired(opDelete, "namespace %s is deleted", name)
+		w.delete(ns)
+	}
+	// A finalizer that the service has not removed keeps the old one in the way.
+	for slept := time.Duration(0); op == opCreate && w.cluster.HasNamespace(name) && slept < w.Recovery; slept += slept/2 + time.Second {
+		w.run.Sleep(slept/2 + time.Second)
+	}
+	if op == opCreate && !w.cluster.HasNamespace(name) {
+		w.run.Fired(opCreate, "namespace %s is created", name)
+		w.setUp(w.create(name))
+	}
+}
+
+func (w *world) create(name string) *namespace {
+	ns := &namespace{name: name, live: w.cluster.CreateNamespace(name) == nil, late: true}
+	w.locked(func() { w.namespaces = append(w.namespaces, ns) })
+	return ns
+}
+
+func (w *world) setUp(ns *namespace) {
+	w.change(ns, "Setup", w.Setup)
+}
+
+func (w *world) update(ns *namespace) {
+	if w.Update != nil && ns != nil && ns.live && ns.ready {
+		w.run.Note("owner", "updates %s", ns.name)
+		w.locked(func() { ns.version++ })
+		w.change(ns, "Update", w.Update)
+	}
+}
+
+// change calls Setup or Update. Where that fails, nothing more is demanded.
+func (w *world) change(ns *namespace, name string, f func(context.Context, *Env, string) error) {
+	var err error
+	w.locked(func() { ns.ready = false })
+	if f != nil {
+		err = w.call(func(ctx context.Context) error { return f(ctx, w.owner, ns.name) })
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	ns.ready, ns.changed, w.restless = err == nil, w.run.Now(), max(w.restless, w.run.Now()+startupTime)
+	if err != nil && w.fired == 0 {
+		w.run.Fail(steadyState, "%s failed in %s with no fault injected: %v", name, ns.name, err)
+	}
+}
+
+func (w *world) delete(ns *namespace) {
+	w.locked(func() { ns.live, w.restless = false, max(w.restless, w.run.Now()+startupTime) })
+	_ = w.cluster.DeleteNamespace(ns.name) // the service may have deleted it first
+}
+
+// temporary creates a namespace with a name that is never used again.
+func (w *world) temporary() *namespace {
+	ns := w.create("passing-" + strconv.Itoa(len(w.namespaces)))
+	w.setUp(ns)
+	return ns
+}
+
+// maxNamespaces keeps repeated storms from growing without end.
+const maxNamespaces = 100
+
+func (w *world) storm(n int, lasting time.Duration) {
+	if len(w.namespaces) > maxNamespaces {
+		return
+	}
+	w.run.Fired(opStorm, "%d namespaces come, and go after %v", n, lasting)
+	storm := make([]*namespace, n)
+	for i := range storm {
+		storm[i] = w.temporary()
+		w.startWork(storm[i])
+	}
+	w.run.Sleep(lasting)
+	for _, ns := range storm {
+		w.delete(ns)
+	}
+}
+
+// cycle gives the service one namespace after another, and counts its goroutines
+// after each. A count that rises every time is no pool warming up.
+func (w *world) cycle() {
+	if len(w.namespaces) > maxNamespaces || !w.is(func() bool { return w.quiet() && len(w.units) == 0 && len(w.armed) == 0 }) {
+		return
+	}
+	w.run.Fired(opCycle, "namespaces come and go, one at a time")
+	var counts []int
+	for len(counts) < 2 || len(counts) < 4 && counts[len(counts)-1] > counts[len(counts)-2] {
+		ns := w.temporary()
+		w.run.Sleep(startupTime)
+		w.work(ns)
+		w.delete(ns)
+		w.run.Sleep(w.Recovery + w.pods.IdleTimeout)
+		counts = append(counts, w.run.Goroutines())
+		w.run.Measure("goroutines", float64(counts[len(counts)-1]), float64(counts[0]))
+	}
+	w.run.Check(namespaceCleanup, len(counts) < 4 || counts[3] <= counts[2],
+		"after each of four namespaces had come and gone there were %v goroutines, want the count to stay level", counts)
+}

@@ -1,0 +1,127 @@
+package chaos
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/shakedown/shakedown/internal/steady"
+)
+
+// maxUnits keeps a repeat of work that is left running from growing without end.
+const maxUnits = 32
+
+// A unit is one call of Work. It travels in the context, across every hop.
+type unit struct {
+	lane   string
+	ns     *namespace
+	cancel context.CancelFunc
+	// version is the one that it must reach, or 0 if an older will still do.
+	version int
+	// newPod says that it reached a pod which had not served before.
+	newPod, done bool
+	err          error
+}
+
+type unitKey struct{}
+
+func (w *world) startWork(ns *namespace) *unit {
+	w.mu.Lock()
+	if ns == nil || len(w.units) == maxUnits {
+		w.mu.Unlock()
+		return nil
+	}
+	w.callers++
+	u := &unit{lane: "caller " + strconv.Itoa(w.callers), ns: ns}
+	if w.settled(ns) {
+		u.version = ns.version
+	}
+	ctx, cancel := context.WithTimeout(context.WithValue(w.ctx, unitKey{}, u), w.Recovery)
+	u.cancel, w.units = cancel, append(w.units, u)
+	ns.demand.Begin(w.run.Now())
+	w.mu.Unlock()
+	w.run.Go(func() {
+		defer cancel()
+		w.run.Note(u.lane, "works in %s", ns.name)
+		err := w.Work(ctx, w.client, ns.name)
+		if err == nil {
+			w.run.Note(u.lane, "succeeds")
+		} else {
+			w.run.Note(u.lane, "fails: %v", err)
+		}
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		u.done, u.err = true, err
+		w.units = slices.DeleteFunc(w.units, func(other *unit) bool { return other == u })
+		ns.demand.End(w.run.Now())
+		w.restless = max(w.restless, w.run.Now()+steady.ReleaseTime)
+	})
+	return u
+}
+
+// settled reports whether work in ns has no excuse to fail. It needs the lock.
+func (w *world) settled(ns *namespace) bool {
+	return w.quiet() && ns.live && ns.ready && w.run.Now() >= ns.changed+startupTime
+}
+
+func (w *world) work(ns *namespace) {
+	if ns != nil {
+		w.batch(ns, 1)
+	}
+}
+
+// batch does n units of work at once and waits for them. If nothing else is
+// going on, one at least must succeed, and n idle pods must be enough.
+func (w *world) batch(ns *namespace, n int) {
+	pods := w.cluster.Pods()
+	var (
+		judged, rested bool
+		fired, idle    int
+		gap            time.Duration
+	)
+	w.locked(func() {
+		judged, fired, idle = w.settled(ns) && len(w.units) == 0, w.fired, w.reusable(ns, pods)
+		rested, gap = w.run.Now() >= w.restless, w.run.Now()-w.restless
+	})
+	var units []*unit
+	for range n {
+		if u := w.startWork(ns); u != nil {
+			units = append(units, u)
+		}
+	}
+	w.await(func() bool { return !slices.ContainsFunc(units, func(u *unit) bool { return !u.done }) })
+	after := len(w.cluster.Pods())
+	w.checkBounds()
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !judged || fired != w.fired || len(units) == 0 || !w.checkServed(ns, units) || !rested || w.pods.SingleUse {
+		return
+	}
+	grew := after > len(pods)
+	if len(w.served) > 0 && idle >= n {
+		w.checkReuse(ns, grew && slices.ContainsFunc(units, func(u *unit) bool { return u.newPod }), len(pods), after)
+	} else if len(w.served) == 0 && w.madePods {
+		// Nothing shows which pods are spare and which are used. So only calls in
+		// close succession count, and only two in a row that each add a pod.
+		soon := gap < steady.ReleaseTime
+		if soon && ns.demand.Calls() > 2 {
+			w.checkReuse(ns, grew && ns.grew, len(pods), after)
+		}
+		ns.grew = grew && soon && ns.demand.Calls() > 1
+	}
+}
+
+func (w *world) leave(which int) {
+	var u *unit
+	if w.is(func() bool {
+		if n := len(w.units); n > 0 {
+			u = w.units[n-1-which%n]
+		}
+		return u != nil
+	}) {
+		w.fire(opLeave, 0, "%s leaves", u.lane)
+		u.cancel()
+	}
+}
