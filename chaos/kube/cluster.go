@@ -8,8 +8,9 @@
 // Namespaces, Pods, Deployments, ReplicaSets, quotas on pods and owner references
 // have their controllers. The other built-in kinds are stored and watched, with
 // no controller and no defaults: a Job makes no pod, and a Service has no address.
-// Custom resources have no schema. A request for anything else, such as a pod's
-// log or a dry run, is refused with an error that names it.
+// Custom resources have no schema, and a spec is validated only as far as a
+// controller relies on it. A request for anything else, such as server-side apply,
+// a pod's log or a dry run, is refused with an error that names it.
 package kube
 
 import (

@@ -2,7 +2,6 @@ package kube
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -28,11 +27,7 @@ type entry struct {
 	revision
 }
 
-func encode(o object) revision {
-	data, err := json.Marshal(o)
-	must(err)
-	return revision{o, data}
-}
+func encode(o object) revision { return revision{o, marshal(o)} }
 
 // at returns a copy of r that has another resource version.
 func (r revision) at(version uint64) revision {

@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -106,6 +107,9 @@ func selectorOf(o object) *metav1.LabelSelector {
 }
 
 func validatePod(spec *corev1.PodSpec, path *field.Path) (errs field.ErrorList) {
+	if len(spec.SchedulingGates)+len(spec.ReadinessGates) > 0 {
+		errs = append(errs, field.Forbidden(path, "scheduling and readiness gates are not supported by the simulated cluster"))
+	}
 	path = path.Child("containers")
 	if len(spec.Containers) == 0 {
 		errs = append(errs, field.Required(path, ""))
@@ -126,6 +130,8 @@ const maxReplicas = 1000
 
 func validateReplicas(replicas int32, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) field.ErrorList {
 	errs := validatePod(&template.Spec, specPath.Child("template", "spec"))
+	errs = append(errs, metavalidation.ValidateLabels(template.Labels, specPath.Child("template", "metadata", "labels"))...)
+	errs = append(errs, validation.ValidateAnnotations(template.Annotations, specPath.Child("template", "metadata", "annotations"))...)
 	if replicas < 0 || replicas > maxReplicas {
 		errs = append(errs, field.Invalid(specPath.Child("replicas"), replicas, "must be from 0 to 1000 in the simulated cluster"))
 	}

@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -89,9 +88,7 @@ func (c *Cluster) syncDeployment(e *entry) {
 	if d.DeletionTimestamp != nil {
 		return
 	}
-	template, err := json.Marshal(d.Spec.Template)
-	must(err)
-	hash := fmt.Sprintf("%08x", crc32.ChecksumIEEE(template))
+	hash := fmt.Sprintf("%08x", crc32.ChecksumIEEE(marshal(d.Spec.Template)))
 	sets := c.claim(e, replicaSets)
 	i := slices.IndexFunc(sets, func(s *entry) bool { return s.GetLabels()[appsv1.DefaultDeploymentUniqueLabelKey] == hash })
 	if i < 0 {

@@ -98,7 +98,7 @@ func (c *Cluster) update(e *entry, o object, status bool) error {
 		ns.Spec = *e.object.(*corev1.Namespace).Spec.DeepCopy()
 	}
 	setDefaults(o)
-	if e.res.is(hasGeneration) && specChanged(e.object, o) {
+	if !status && e.res.is(hasGeneration) && specChanged(e.object, o) {
 		o.SetGeneration(e.GetGeneration() + 1)
 	}
 	if err := validate(e.res, o, e.object); err != nil {
