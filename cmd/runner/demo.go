@@ -12,11 +12,13 @@ func newDemo() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Find a real incident's bug, with no module, toolchain or cluster",
+		Short: "Show the bugs of two real incidents, with no module, toolchain or cluster",
 		Long: `Demo searches a built-in copy of the runner that stopped after eleven days in
-production, and then a correct one. Every figure is computed as you watch.
+production, and then a correct one. Then it replays ten calls on the pool that
+made a pod for every request, with each of its two bugs and with neither. Every
+figure is computed as you watch.
 
-It exits 0 if the bug was found and the correct runner held.`,
+It exits 0 if each bug showed and the correct code held.`,
 		Example: `  runner demo
   runner demo --out demo-report`,
 		Args: exactly(0, "no arguments"),

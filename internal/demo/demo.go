@@ -1,5 +1,5 @@
 // Package demo tells the stories of the incidents that Shakedown was made to
-// prevent. Every figure in them comes from a search that runs as they are told.
+// prevent. Every figure in them comes from a run that is made as they are told.
 package demo
 
 import (
@@ -17,7 +17,7 @@ import (
 // A story is told in scenes.
 type story []scene
 
-// A scene is one search. Its name is that of its subtest, by which the search's
+// A scene is one search or replay. Its name is that of its subtest, by which a
 // worker process finds it again.
 type scene struct {
 	name string
@@ -28,7 +28,7 @@ type scene struct {
 	after func(*narrator, *report.Report) error
 }
 
-var stories = []story{elevenDays()}
+var stories = []story{elevenDays(), podPerRequest()}
 
 // Main tells the stories to w, and exits with the code that finish returns. It
 // has to exit: virtual time needs a *testing.T, only testing.Main hands one out,

@@ -17,7 +17,11 @@ import (
 	"github.com/shakedown/shakedown/report"
 )
 
-const noSpin = "runner.no-spin"
+const (
+	noSpin = "runner.no-spin"
+	// effort takes the reference runner well past the eleventh day, and keeps the demo short.
+	effort = 0.3
+)
 
 // production is how the runner of the incident was configured.
 var production = runnertest.Config{Min: 3 * time.Second, Max: 10 * time.Second, Burst: 1}
@@ -54,11 +58,11 @@ Searching a runner with the same flaw, in virtual time...
 		},
 		after: func(n *narrator, r *report.Report) error {
 			res := r.Result(noSpin)
-			if res == nil || res.Verdict != contract.Violated || len(res.Violation.Timeline) == 0 {
+			if res == nil || res.Verdict != contract.Violated {
 				return errors.New("the drifting runner was not seen to spin")
 			}
 			v := res.Violation
-			stoppedAt = v.Timeline[len(v.Timeline)-1].At // its last run
+			stoppedAt = v.At
 			n.say("%s\n", abridged(*res))
 			n.stress(terminal.Red, "It stops at period %s, after %s of simulated time.\nFinding that took %s.",
 				human.Count(int64(stoppedAt/production.Max)), human.Duration(stoppedAt), v.FoundAfter.Round(10*time.Millisecond))
@@ -67,7 +71,7 @@ Searching a runner with the same flaw, in virtual time...
 	}, {
 		name:   "reference-runner",
 		before: func(n *narrator) { n.say("\nSearching the reference runner, with the same settings...\n") },
-		search: func(t *testing.T) *report.Report { return props.Search(t, reference) },
+		search: func(t *testing.T) *report.Report { return props.Search(t, reference, props.Effort(effort)) },
 		after: func(n *narrator, r *report.Report) error {
 			if err := r.WriteText(n.w, report.TextOptions{Color: n.color}); err != nil {
 				return err
