@@ -9,16 +9,19 @@ import (
 	"os"
 
 	"github.com/shakedown/shakedown/corpus/bugs"
+	"github.com/shakedown/shakedown/internal/servicebugs"
 )
 
 const command = "go run ./internal/invariantsdoc docs/invariants.md"
+
+func all() []bugs.Specimen { return append(bugs.All(), servicebugs.All()...) }
 
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) != 2 {
 		log.Fatal("want the file to write, as in: ", command)
 	}
-	text, err := page(bugs.All())
+	text, err := page(all())
 	if err == nil {
 		err = os.WriteFile(os.Args[1], []byte(text), 0o644)
 	}

@@ -17,8 +17,9 @@ An invariant is one guarantee of a contract. Its name is stable, and is the key 
 One that is about an operation that the target does not offer, or a policy that it does not declare, is left out of
 that target's report.
 
-A specimen is a small implementation with one planted flaw, kept in [corpus/bugs](../corpus/bugs).
-` + "`go test ./corpus/bugs`" + ` fails unless a search finds that each breaks the invariant that it is listed under.
+A specimen is a small implementation with one planted flaw, kept in [corpus/bugs](../corpus/bugs), or for a service in
+[internal/servicebugs](../internal/servicebugs). The tests of those packages fail unless a search finds that each breaks
+the invariant that it is listed under.
 `
 
 // A section is one contract. Its invariants are those of all its specimens

@@ -11,7 +11,7 @@ import (
 )
 
 func TestThePageIsCurrent(t *testing.T) {
-	want, err := page(bugs.All())
+	want, err := page(all())
 	if err != nil {
 		t.Fatal(err)
 	}
