@@ -53,7 +53,15 @@ func (w *world) churn(op *contract.Op, name string) {
 
 func (w *world) create(name string) *namespace {
 	ns := &namespace{name: name, live: w.cluster.CreateNamespace(name) == nil, late: true}
-	w.locked(func() { w.namespaces = append(w.namespaces, ns) })
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.namespaces = append(w.namespaces, ns)
+	for _, u := range w.units {
+		if u.ns.name == name {
+			u.heirs = append(u.heirs, ns)
+			ns.demand.Begin(w.run.Now())
+		}
+	}
 	return ns
 }
 

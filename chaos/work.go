@@ -17,6 +17,8 @@ type unit struct {
 	lane   string
 	ns     *namespace
 	cancel context.CancelFunc
+	// heirs were created under the name of ns while it ran, and may serve it.
+	heirs []*namespace
 	// version is the one that it must reach, or 0 if an older will still do.
 	version int
 	// newPod says that it reached a pod which had not served before.
@@ -54,7 +56,9 @@ func (w *world) startWork(ns *namespace) *unit {
 		defer w.mu.Unlock()
 		u.done, u.err = true, err
 		w.units = slices.DeleteFunc(w.units, func(other *unit) bool { return other == u })
-		ns.demand.End(w.run.Now())
+		for _, ns := range append(u.heirs, ns) {
+			ns.demand.End(w.run.Now())
+		}
 		w.restless = max(w.restless, w.run.Now()+steady.ReleaseTime)
 	})
 	return u

@@ -57,7 +57,8 @@ func (c *suspect) try(candidate contract.Scenario, trace bool) *play.Finding {
 	}
 	c.spent += out.Work + stallCost(out.Stall, opts) + 100*time.Microsecond
 	f := out.Finding(c.finding.Invariant)
-	if c.stall != nil && out.Stall != nil && out.Stall.Spin == c.stall.Spin && out.Stall.Where == c.stall.Where {
+	// Who else is caught running beside a spinner is a matter of chance.
+	if c.stall != nil && out.Stall != nil && out.Stall.Spin == c.stall.Spin && (c.stall.Spin || out.Stall.Where == c.stall.Where) {
 		f = new(c.finding)
 		f.Step = out.Steps
 	} else if f != nil && out.Spinning {
