@@ -140,6 +140,21 @@ func TestStoppingVirtualTimeIsNoViolation(t *testing.T) {
 	}
 }
 
+func TestADeadlockOutOfTheRealClocksReachIsNotHeld(t *testing.T) {
+	t.Parallel()
+	target := toy(func(r contract.Run, _ int) {
+		if r.Sleep(time.Hour); r.Now() >= time.Hour && size.In(r.Config()) == 2 {
+			var mu sync.Mutex
+			for range 2 {
+				mu.Lock()
+			}
+		}
+	})
+	if result := props.Search(t, target, props.Effort(0.1*sim.Slowdown)).Result("toy.no-deadlock"); result.Verdict != contract.Inconclusive {
+		t.Error(result)
+	}
+}
+
 func TestStateThatOutlivesABubbleIsNoViolation(t *testing.T) {
 	done := sync.OnceValue(func() chan int { return make(chan int, 1) })
 	r := props.Search(t, toy(func(r contract.Run, _ int) {

@@ -103,8 +103,7 @@ func (s *search) replay(scenario contract.Scenario) map[string]*found {
 		if out.Stall != nil {
 			c := s.stalled(scenario, out)
 			if !c.confirm() {
-				s.discarded++
-				s.lastWhere = out.Stall.Where
+				s.discard(out.Stall)
 				break
 			}
 			suspects, out = append(suspects, c), &play.Outcome{Findings: []play.Finding{c.finding}}

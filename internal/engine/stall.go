@@ -44,7 +44,11 @@ type stalls struct {
 
 	freezes, confirmations, spinners int
 	discarded                        int64
-	lastWhere                        string
+	// jam is where a discarded scenario waited for a mutex, and excused says that
+	// such a wait has been seen to happen on the real clock and do no harm.
+	jam       string
+	excused   bool
+	lastWhere string
 }
 
 func stallCost(stall *sim.Stall, opts play.Options) time.Duration {
@@ -107,9 +111,23 @@ func (s *search) convictable(scenario contract.Scenario, out *play.Outcome) *sus
 			return c
 		}
 	}
-	s.discarded++
-	s.lastWhere = where
+	s.discard(out.Stall)
 	return nil
+}
+
+func (s *search) discard(stall *sim.Stall) {
+	s.discarded++
+	if s.lastWhere = stall.Where; !stall.Spin && stall.Where != "" {
+		s.jam = stall.Where
+	}
+}
+
+// unexplainedJam says why a deadlock can be neither shown nor ruled out.
+func (s *search) unexplainedJam() string {
+	if s.jam == "" || s.excused {
+		return ""
+	}
+	return "a wait in " + s.jam + " stopped virtual time, and the short replay on the real clock did not get that far; it may be a deadlock"
 }
 
 func (s *search) stalled(scenario contract.Scenario, out *play.Outcome) *suspect {
@@ -130,6 +148,7 @@ func (c *suspect) confirm() bool {
 		out = c.play(scenario, play.Options{Clock: sim.Real})
 	}
 	if out.Stall == nil {
+		c.excused = c.excused || out.Contended
 		return false
 	}
 	c.finding.Invariant, c.finding.Stacks = c.plan.Stalled(out.Stall).Name, out.Stall.Stacks

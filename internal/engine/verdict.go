@@ -39,7 +39,7 @@ func (s *search) report() *report.Report {
 			result.Checks = max(result.Checks, s.tally.Checks[i])
 		}
 		if f == nil {
-			result.Verdict, result.Reason = s.unbroken(result.Checks)
+			result.Verdict, result.Reason = s.unbroken(inv, result.Checks)
 		}
 		r.Results = append(r.Results, result)
 	}
@@ -62,12 +62,14 @@ func (s *search) result(inv *contract.Invariant, f *found) report.Result {
 }
 
 // unbroken returns the verdict on an invariant that was not seen to break.
-func (s *search) unbroken(checks int64) (contract.Verdict, string) {
+func (s *search) unbroken(inv *contract.Invariant, checks int64) (contract.Verdict, string) {
 	switch doubt := cmp.Or(s.doubt, s.tooManyLost()); {
 	case s.err != nil:
 		return contract.Inconclusive, "the target could not be run"
 	case doubt != "":
 		return contract.Inconclusive, doubt
+	case inv == s.plan.NoDeadlock && s.unexplainedJam() != "":
+		return contract.Inconclusive, s.unexplainedJam()
 	case checks == 0:
 		return contract.NotExercised, ""
 	}

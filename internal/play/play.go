@@ -52,6 +52,8 @@ type Outcome struct {
 	Litter int
 	// Spinning says that a goroutine was left burning CPU.
 	Spinning bool
+	// Contended says that, on the real clock, a goroutine waited for a mutex.
+	Contended bool
 }
 
 // MaxLitter is the total of Outcome.Litter at which a process should be replaced.
@@ -110,6 +112,7 @@ func (p *Plan) Run(t *testing.T, s contract.Scenario, opts Options) Outcome {
 		Faults:    slices.Clone(r.faults),
 		Seen:      slices.Clone(r.seen),
 		Litter:    litter(end, opts.Clock),
+		Contended: r.Contended(),
 		Spinning:  end.Stall != nil && end.Stall.Spin,
 	}
 	if cpu := end.CPU / sim.Slowdown; end.Stall == nil && cpu > 10*time.Millisecond+10*out.Work {

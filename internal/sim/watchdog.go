@@ -95,6 +95,9 @@ func (w *World) watchReal(done <-chan Ending) Ending {
 		finished := len(done) > 0
 		members := w.members(snapshot()[1:])
 		busy, jammed := members.any(goroutine.busy), members.any(goroutine.onMutex)
+		if jammed {
+			w.contended.Store(true)
+		}
 		sleeping := members.any(goroutine.asleep)
 		timed := members.any(goroutine.maybeOnTimer)
 		if finished && !busy && (!jammed || sleeping && time.Since(began) > 2*realBudget || timed && w.LongTimers) {

@@ -45,6 +45,8 @@ type World struct {
 	closed, returned                     atomic.Bool
 	late, overran, cut, abandoned        atomic.Bool
 	panicked                             atomic.Pointer[Trouble]
+	// contended says that a goroutine was seen waiting for a mutex, on the real clock.
+	contended atomic.Bool
 	// calls orders a finished call before the next poll, for the race detector.
 	calls atomic.Int64
 }
@@ -76,6 +78,9 @@ func (w *World) Over() bool { return w.late.Load() || w.panicked.Load() != nil }
 
 // Cut reports whether a sleep was cut short, so that times no longer add up.
 func (w *World) Cut() bool { return w.cut.Load() }
+
+// Contended reports whether a run on the real clock had a wait for a mutex.
+func (w *World) Contended() bool { return w.contended.Load() }
 
 // Closed says that no goroutine should outlive the run.
 func (w *World) Closed() { w.closed.Store(true) }
@@ -211,6 +216,7 @@ func (w *World) poll() {
 		case w.unjam():
 			polls = 0
 		case w.Clock == Real:
+			w.contended.Store(true)
 			return
 		default:
 			w.giveUp <- Ending{Stall: stallOf(members, false)}
