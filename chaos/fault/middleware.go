@@ -1,0 +1,134 @@
+package fault
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/shakedown/shakedown/internal/panicwire"
+)
+
+// remembered is how many of the latest panics a middleware can confirm.
+const remembered = 1024
+
+// Middleware lets an experiment on a real cluster make next panic: on entry, at
+// its first write, halfway through its body, or at a [Point]. Put it inside
+// whatever recovers the service's panics.
+//
+// It acts only on a request that carries the secret, and an empty secret turns
+// it off. Its headers never reach next. The experiment asks afterwards whether
+// the panic happened, and that request is answered without calling next.
+func Middleware(secret string, next http.Handler) http.Handler {
+	return &middleware{on: secret != "", secret: sha256.Sum256([]byte(secret)), next: next}
+}
+
+type middleware struct {
+	on     bool
+	secret [sha256.Size]byte // hashed, so that a comparison does not give its length away
+	next   http.Handler
+
+	mu    sync.Mutex
+	fired []string
+}
+
+func (m *middleware) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	secret, where, id := r.Header.Get(panicwire.Secret), r.Header.Get(panicwire.Where), r.Header.Get(panicwire.ID)
+	if secret == "" && where == "" && id == "" {
+		m.next.ServeHTTP(w, r)
+		return
+	}
+	r = r.Clone(r.Context())
+	for _, name := range []string{panicwire.Secret, panicwire.Where, panicwire.ID} {
+		r.Header.Del(name)
+	}
+	sum := sha256.Sum256([]byte(secret))
+	switch {
+	case !m.on || subtle.ConstantTimeCompare(sum[:], m.secret[:]) != 1 || len(id) > panicwire.MaxID:
+		m.next.ServeHTTP(w, r)
+	case where == panicwire.Ask:
+		m.answer(w, id)
+	default:
+		m.inject(w, r, where, id)
+	}
+}
+
+func (m *middleware) inject(w http.ResponseWriter, r *http.Request, where, id string) {
+	// A context can outlive its request, and nothing would recover a panic then.
+	var spent atomic.Bool
+	defer spent.Store(true)
+	fire := func() {
+		if !spent.Swap(true) {
+			m.remember(id)
+			panic(Panic{Site: where})
+		}
+	}
+	switch point, atPoint := strings.CutPrefix(where, panicwire.PointPrefix); {
+	case where == panicwire.Entry:
+		fire()
+	case where == panicwire.FirstWrite, where == panicwire.MidBody:
+		w = &writer{ResponseWriter: w, midBody: where == panicwire.MidBody, spent: &spent, fire: fire}
+	case atPoint:
+		r = r.WithContext(WithHook(r.Context(), func(name string) {
+			if name == point {
+				fire()
+			}
+		}))
+	}
+	m.next.ServeHTTP(w, r)
+}
+
+func (m *middleware) remember(id string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.fired = append(m.fired[max(0, len(m.fired)-remembered+1):], id)
+}
+
+func (m *middleware) answer(w http.ResponseWriter, id string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set(panicwire.Answer, panicwire.No)
+	if slices.Contains(m.fired, id) {
+		w.Header().Set(panicwire.Answer, panicwire.Yes)
+	}
+	w.WriteHeader(http.StatusNoContent)
+}
+
+// A writer panics at the first write of a reply, or halfway through its body.
+type writer struct {
+	http.ResponseWriter
+	midBody bool
+	spent   *atomic.Bool
+	fire    func()
+}
+
+func (w *writer) WriteHeader(status int) {
+	if !w.midBody {
+		w.fire()
+	}
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *writer) Write(p []byte) (int, error) {
+	if !w.midBody {
+		w.fire()
+	} else if len(p) > 0 && !w.spent.Load() {
+		_, _ = w.ResponseWriter.Write(p[:len(p)/2])
+		w.Flush()
+		w.fire()
+	}
+	return w.ResponseWriter.Write(p)
+}
+
+func (w *writer) Flush() {
+	if !w.midBody {
+		w.fire()
+	}
+	_ = http.NewResponseController(w.ResponseWriter).Flush()
+}
+
+func (w *writer) Unwrap() http.ResponseWriter { return w.ResponseWriter }
