@@ -1,0 +1,17 @@
+// The race detector would watch only the client, at the price of building
+// controller-runtime a second time.
+//go:build !race
+
+package kube_test
+
+import (
+	"testing"
+
+	"github.com/shakedown/shakedown/internal/clustersuite"
+	"github.com/shakedown/shakedown/internal/controlplane"
+)
+
+// The suite that the simulation passes is true of Kubernetes itself.
+func TestRealClusterPassesTheSameSuite(t *testing.T) {
+	clustersuite.Run(t, controlplane.Start(t).Config)
+}
