@@ -72,6 +72,8 @@ type Manifest interface {
 // NamespaceChurn makes Count namespaces over the fault's duration, and deletes them.
 type NamespaceChurn struct {
 	Count int
+	// Labels are put on each namespace, besides the run's own.
+	Labels map[string]string
 	// Template holds objects with a name and no namespace, and none of a built-in
 	// cluster-scoped kind. Only the cluster knows the scope of a custom kind.
 	Template []*unstructured.Unstructured
@@ -87,7 +89,7 @@ type PodKill struct {
 // HandlerPanic asks the service's fault middleware to panic on some requests.
 type HandlerPanic struct {
 	Secret Secret
-	// Where is "before" or "after" the handler, or the name of a fault point.
+	// Where is entry, first-write, mid-body or point:NAME.
 	Where string
 	// Share is the part of the requests that ask, above 0 and at most 1.
 	Share float64

@@ -1,0 +1,91 @@
+package spec
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/net/http/httpguts"
+)
+
+func workload(v value) Workload {
+	m := v.mapping("workload")
+	w := Workload{
+		URL:     m.need("url", "the address to call, such as http://localhost:8080/hello").url(),
+		Method:  cmp.Or(m.get("method").choice("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"), "GET"),
+		Body:    m.get("body").text(),
+		Rate:    m.get("rate").number(5, 0.01, 1000, "a number of requests a second, from 0.01 to 1000"),
+		Timeout: m.get("timeout").duration(5 * time.Second),
+	}
+	w.Headers, w.SecretHeaders = headers(m.get("headers"))
+	for _, item := range m.get("status").list() {
+		w.Status = append(w.Status, item.integer(0, 200, 599))
+	}
+	if len(w.Status) == 0 {
+		w.Status = []int{http.StatusOK}
+	}
+	m.done()
+	return w
+}
+
+// url never quotes what it was given, which may hold a password.
+func (v value) url() string {
+	text := v.text()
+	if !v.is(yaml.ScalarNode) {
+		return ""
+	}
+	filled := strings.ReplaceAll(text, Placeholder, "namespace")
+	switch u, err := url.Parse(filled); {
+	case strings.ContainsAny(filled, "{}"):
+		v.fail("the only placeholder is %s; write any other brace as %%7B or %%7D", Placeholder)
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
+		v.fail("want a whole http or https address, such as http://localhost:8080/hello")
+	case u.User != nil:
+		v.fail("a password here would reach the report; send it as a header, with Authorization: {env: NAME}")
+	}
+	return text
+}
+
+var (
+	credentialHeader = regexp.MustCompile(`(?i)(authorization|cookie|token|secret|password|api-?key)$`)
+	envName          = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+)
+
+func headers(v value) (map[string]string, map[string]Secret) {
+	open, secret, seen := map[string]string{}, map[string]Secret{}, map[string]bool{}
+	for _, e := range v.entries() {
+		name := http.CanonicalHeaderKey(e.key)
+		switch {
+		case !httpguts.ValidHeaderFieldName(name):
+			e.fail("this is not the name of a header; use letters, digits and hyphens")
+		case seen[name]:
+			e.fail("this header is given twice; keep one of the two")
+		case e.is(yaml.MappingNode) || credentialHeader.MatchString(name):
+			secret[name] = e.secret()
+		case !httpguts.ValidHeaderFieldValue(e.peek()):
+			e.fail("a header may hold no line break or control character; write it on one line")
+		default:
+			open[name] = e.text()
+		}
+		seen[name] = true
+	}
+	return open, secret
+}
+
+// secret never quotes what it was given, which may be the secret itself.
+func (v value) secret() Secret {
+	if !v.is(yaml.MappingNode) {
+		v.fail("a secret does not belong in the file; write {env: NAME}, and set that environment variable")
+		return Secret{}
+	}
+	m := v.mapping("secret")
+	env := m.need("env", "the name of an environment variable")
+	if m.done(); env.set() && !envName.MatchString(env.peek()) {
+		env.fail("want the name of an environment variable, with no $, such as API_TOKEN")
+	}
+	return Secret{Env: env.peek()}
+}
