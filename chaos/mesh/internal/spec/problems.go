@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A problem is one mistake, at a line of a file, or at line 0 for the whole file.
+// A problem is one mistake, at a line of a file.
 type problem struct {
 	file string
 	line int
@@ -15,16 +15,17 @@ type problem struct {
 }
 
 func (p problem) String() string {
-	if p.line == 0 {
-		return p.file + ": " + p.text
-	}
 	return fmt.Sprintf("%s:%d: %s", p.file, p.line, p.text)
 }
 
 // problems is the error of Load.
 type problems []problem
 
-const maxShown = 100
+const (
+	maxShown = 100
+	// longestWord bounds the work of a suggestion.
+	longestWord = 64
+)
 
 func (ps problems) Error() string {
 	if len(ps) == 1 {
@@ -55,7 +56,7 @@ func suggest(word string, known []string) string {
 func nearest(word string, known []string) string {
 	best, least := "", min(len(word)/4+2, 4)
 	for _, k := range known {
-		if len(word) > len(k)+least {
+		if len(word) > len(k)+least || len(k) > longestWord {
 			continue
 		}
 		if d := distance(strings.ToLower(word), strings.ToLower(k)); d < least {
@@ -65,21 +66,23 @@ func nearest(word string, known []string) string {
 	return best
 }
 
-// distance counts the bytes to add, drop or change to turn a into b.
+// distance counts the bytes to add, drop, change or swap to turn a into b.
 func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
+	d := make([][]int, len(a)+1)
+	for i := range d {
+		d[i] = make([]int, len(b)+1)
+		for j := range d[i] {
+			switch {
+			case i == 0 || j == 0:
+				d[i][j] = i + j
+			case a[i-1] == b[j-1]:
+				d[i][j] = d[i-1][j-1]
+			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
+				d[i][j] = 1 + min(d[i-2][j-2], d[i-1][j], d[i][j-1])
+			default:
+				d[i][j] = 1 + min(d[i-1][j-1], d[i-1][j], d[i][j-1])
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
 		}
 	}
-	return row[len(b)]
+	return d[len(a)][len(b)]
 }
