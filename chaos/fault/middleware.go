@@ -5,11 +5,8 @@ import (
 	"crypto/subtle"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
-
-	"github.com/shakedown/shakedown/internal/panicwire"
 )
 
 // remembered is how many of the latest panics a middleware can confirm.
@@ -19,7 +16,7 @@ const remembered = 1024
 // its first write, halfway through its body, or at a [Point]. Put it inside
 // whatever recovers the service's panics.
 //
-// It acts only on a request that carries the secret, and an empty secret turns
+// It acts only on an [Order] that carries the secret, and an empty secret turns
 // it off. Its headers never reach next. The experiment asks afterwards whether
 // the panic happened, and that request is answered without calling next.
 func Middleware(secret string, next http.Handler) http.Handler {
@@ -36,20 +33,20 @@ type middleware struct {
 }
 
 func (m *middleware) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	secret, where, id := r.Header.Get(panicwire.Secret), r.Header.Get(panicwire.Where), r.Header.Get(panicwire.ID)
+	secret, where, id := r.Header.Get(secretHeader), r.Header.Get(whereHeader), r.Header.Get(idHeader)
 	if secret == "" && where == "" && id == "" {
 		m.next.ServeHTTP(w, r)
 		return
 	}
 	r = r.Clone(r.Context())
-	for _, name := range []string{panicwire.Secret, panicwire.Where, panicwire.ID} {
+	for _, name := range []string{secretHeader, whereHeader, idHeader} {
 		r.Header.Del(name)
 	}
 	sum := sha256.Sum256([]byte(secret))
 	switch {
-	case !m.on || subtle.ConstantTimeCompare(sum[:], m.secret[:]) != 1 || len(id) > panicwire.MaxID:
+	case !m.on || subtle.ConstantTimeCompare(sum[:], m.secret[:]) != 1 || len(id) > maxID:
 		m.next.ServeHTTP(w, r)
-	case where == panicwire.Ask:
+	case where == "":
 		m.answer(w, id)
 	default:
 		m.inject(w, r, where, id)
@@ -66,14 +63,14 @@ func (m *middleware) inject(w http.ResponseWriter, r *http.Request, where, id st
 			panic(Panic{Site: where})
 		}
 	}
-	switch point, atPoint := strings.CutPrefix(where, panicwire.PointPrefix); {
-	case where == panicwire.Entry:
+	switch where {
+	case "entry":
 		fire()
-	case where == panicwire.FirstWrite, where == panicwire.MidBody:
-		w = &writer{ResponseWriter: w, midBody: where == panicwire.MidBody, spent: &spent, fire: fire}
-	case atPoint:
+	case "first-write", "mid-body":
+		w = &writer{ResponseWriter: w, midBody: where == "mid-body", spent: &spent, fire: fire}
+	default:
 		r = r.WithContext(WithHook(r.Context(), func(name string) {
-			if name == point {
+			if "point:"+name == where {
 				fire()
 			}
 		}))
@@ -91,9 +88,8 @@ func (m *middleware) answer(w http.ResponseWriter, id string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set(panicwire.Answer, panicwire.No)
 	if slices.Contains(m.fired, id) {
-		w.Header().Set(panicwire.Answer, panicwire.Yes)
+		w.Header().Set(answerHeader, id)
 	}
 	w.WriteHeader(http.StatusNoContent)
 }

@@ -70,6 +70,12 @@ func (d *Demand) End(now time.Duration) {
 // Calls returns how many have begun.
 func (d *Demand) Calls() int { return d.calls }
 
+// Plus returns the demand on pods that serve both d and other, to take a Bound
+// from. The peaks add up, because two namespaces need not share a pod.
+func (d *Demand) Plus(other *Demand) *Demand {
+	return &Demand{peak: d.peak + other.peak, calls: d.calls + other.calls}
+}
+
 // A Bound is the most pods that a namespace may have, if that is Known.
 type Bound struct {
 	Pods  int

@@ -1,0 +1,177 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/chaos-mesh/chaos-mesh/api/v1alpha1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
+	"github.com/shakedown/shakedown/internal/human"
+)
+
+// inject plays the faults on their timeline, and reports whether all were healed.
+func (r *runner) inject(ctx context.Context) bool {
+	var wg sync.WaitGroup
+	for _, f := range r.Faults {
+		wg.Go(func() {
+			if !sleep(ctx, f.At) {
+				return
+			}
+			r.log.note(f.Name, "begins, for %s", human.Duration(f.Duration))
+			switch err := r.apply(ctx, f); {
+			case ctx.Err() != nil:
+			case err != nil:
+				r.log.doubt(tookHold, "%s: %v", f.Name, err)
+			default:
+				r.log.pass(tookHold, 1)
+				r.log.note(f.Name, "ends")
+			}
+			r.log.save()
+		})
+	}
+	wg.Wait()
+	return ctx.Err() == nil
+}
+
+// apply returns when f is over. An error says why it did not take hold.
+func (r *runner) apply(ctx context.Context, f spec.Fault) error {
+	if f.NamespaceChurn != nil {
+		return r.churn(ctx, f)
+	}
+	r.work.setUpset()
+	defer r.late.disturb(r.Recovery)()
+	switch {
+	case f.PodKill != nil:
+		return r.killPods(ctx, f)
+	case f.HandlerPanic != nil:
+		return r.orderPanics(ctx, f)
+	}
+	return r.submit(ctx, f)
+}
+
+func (r *runner) killPods(ctx context.Context, f spec.Fault) error {
+	kill, killed, began := f.PodKill, 0, time.Now()
+	var trouble error
+	for i := range kill.Count {
+		// A kill that finds no pod tries again until the next is due.
+		next := began.Add(f.Duration / time.Duration(kill.Count) * time.Duration(i+1))
+		name, err := r.killOne(ctx, kill)
+		for err != nil && time.Until(next) > poll && sleep(ctx, poll) {
+			name, err = r.killOne(ctx, kill)
+		}
+		if trouble = err; err == nil {
+			killed++
+			r.log.fired(f, 1, "kills pod %s/%s", kill.Namespace, name)
+		}
+		if !sleep(ctx, time.Until(next)) {
+			break
+		}
+	}
+	if killed == 0 {
+		return trouble
+	}
+	return nil
+}
+
+func (r *runner) killOne(ctx context.Context, kill *spec.PodKill) (string, error) {
+	pods, err := r.cluster.pods(ctx, kill.Namespace, kill.Selector)
+	if err != nil {
+		return "", err
+	}
+	if len(pods) == 0 {
+		return "", fmt.Errorf("it selected nothing: no pod in %s matches %s", kill.Namespace, kill.Selector)
+	}
+	pod := pods[rand.IntN(len(pods))] //nolint:gosec // any pod will do
+	return pod.Name, r.cluster.kube.CoreV1().Pods(kill.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{
+		GracePeriodSeconds: new(int64(0)), Preconditions: metav1.NewUIDPreconditions(string(pod.UID)),
+	})
+}
+
+// submit hands a manifest to Chaos Mesh, follows its status, and takes it back.
+func (r *runner) submit(ctx context.Context, f spec.Fault) error {
+	at, object, err := r.cluster.manifest(f.ChaosMesh)
+	if err == nil {
+		object, err = r.cluster.create(ctx, at, object)
+	}
+	if err != nil {
+		// It may have been created all the same, and then only the clean-up heals it.
+		if !apierrors.IsInvalid(err) && !apierrors.IsForbidden(err) && !apierrors.IsAlreadyExists(err) {
+			r.stop(fmt.Errorf("%s could not be submitted: %w", f.Name, err))
+		}
+		return err
+	}
+	injected, trouble := 0, error(nil)
+	for end := time.Now().Add(f.Duration); time.Now().Before(end) && sleep(ctx, min(poll, time.Until(end))); {
+		var n int
+		if n, trouble = r.injections(ctx, at, object.GetName()); n > injected {
+			r.log.fired(f, n-injected, "%s has made %s", at.describe(object.GetName()), human.Quantity(int64(n), "injection"))
+			injected = n
+		}
+	}
+	if ctx.Err() == nil {
+		r.heal(ctx, f, at, object)
+	}
+	if injected == 0 {
+		return cmp.Or(trouble, errors.New("it never took hold"))
+	}
+	return nil
+}
+
+// injections counts by the records, as the conditions AllInjected and AllRecovered
+// are also true of no pods at all. If there are none, the error says why.
+func (r *runner) injections(ctx context.Context, at place, name string) (int, error) {
+	object, err := r.cluster.in(at).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return 0, fmt.Errorf("its status could not be read: %w", err)
+	}
+	var chaos struct {
+		Status v1alpha1.ChaosStatus `json:"status"`
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &chaos); err != nil {
+		return 0, fmt.Errorf("its status could not be read: %w", err)
+	}
+	n, why, records := 0, "", chaos.Status.Experiment.Records
+	for _, record := range records {
+		if record == nil {
+			continue
+		}
+		n += record.InjectedCount
+		for _, event := range record.Events {
+			if event.Type == v1alpha1.TypeFailed {
+				why = ": " + event.Message
+			}
+		}
+	}
+	switch {
+	case n > 0:
+		return n, nil
+	case len(records) > 0:
+		return 0, fmt.Errorf("it never took hold in the %s that it selected%s", human.Quantity(int64(len(records)), "target"), why)
+	case len(chaos.Status.Conditions) > 0:
+		return 0, errors.New("it selected nothing")
+	}
+	return 0, errors.New("it never took hold, and has no status: is the Chaos Mesh controller running?")
+}
+
+// heal deletes a Chaos Mesh object, whose finalizer holds it until the fault is
+// undone. If it stays, the service cannot be blamed for not recovering.
+func (r *runner) heal(ctx context.Context, f spec.Fault, at place, object *unstructured.Unstructured) {
+	wait, cancel := context.WithTimeout(ctx, r.opts.CleanupTimeout)
+	defer cancel()
+	for !r.cluster.remove(wait, at, object) {
+		if !sleep(wait, poll) {
+			r.stop(fmt.Errorf("%s could not be healed within %s", f.Name, human.Duration(r.opts.CleanupTimeout)))
+			return
+		}
+	}
+}

@@ -1,0 +1,217 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
+	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/steady"
+)
+
+const maxInFlight = 1000
+
+var errTimedOut = errors.New("no answer in time")
+
+// A workload sends the experiment's request.
+type workload struct {
+	r *runner
+	// targets are the listed namespaces, or just "" if the URL names none.
+	targets []string
+	limiter *rate.Limiter
+	// once never reuses a connection: net/http silently repeats a request that
+	// dies on a reused one, and one order would be several panics.
+	client, once *http.Client
+
+	mu     sync.Mutex
+	demand map[string]*steady.Demand
+	// upset says that a fault or a failure may have cost pods that the demand does not explain.
+	upset  bool
+	panics []*panicking
+	guard  guard
+}
+
+func newWorkload(r *runner) *workload {
+	w := &workload{
+		r: r, targets: []string{""}, limiter: rate.NewLimiter(rate.Limit(r.Workload.Rate), 1),
+		client: newClient(r.opts.Transport, true), once: newClient(r.opts.Transport, false),
+		demand: map[string]*steady.Demand{}, guard: guard{Abort: r.Abort},
+	}
+	if perNamespace(r.Experiment) {
+		w.targets = r.Namespaces
+	}
+	return w
+}
+
+// newClient follows no redirect, which could take a secret, or the load, elsewhere.
+func newClient(rt http.RoundTripper, keepAlive bool) *http.Client {
+	if rt == nil {
+		rt = &http.Transport{
+			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, DisableKeepAlives: !keepAlive,
+			MaxIdleConnsPerHost: 64, MaxResponseHeaderBytes: 64 << 10,
+		}
+	}
+	return &http.Client{Transport: rt, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+}
+
+func (w *workload) close() { w.client.CloseIdleConnections() }
+
+// load sends paced requests while meanwhile runs, at least one to each target,
+// and waits for their replies.
+func (w *workload) load(ctx context.Context, meanwhile func()) *tally {
+	t := newTally(w.r.Invariants.Latency)
+	pacing, done := context.WithCancel(ctx)
+	var wg sync.WaitGroup
+	wg.Go(func() { defer done(); meanwhile() })
+	slots := make(chan struct{}, maxInFlight)
+	for i := 0; ; i++ {
+		until := pacing
+		if i < len(w.targets) {
+			until = ctx
+		}
+		// Not Wait, which gives up early if ctx has a deadline.
+		if turn := w.limiter.Reserve(); !sleep(until, turn.Delay()) {
+			turn.Cancel()
+			break
+		}
+		select {
+		case slots <- struct{}{}:
+			wg.Go(func() {
+				defer func() { <-slots }()
+				w.paced(ctx, w.targets[i%len(w.targets)], t)
+			})
+		default:
+			t.unsent++
+		}
+	}
+	wg.Wait()
+	return t
+}
+
+func (w *workload) paced(ctx context.Context, namespace string, t *tally) {
+	client, prepare := w.client, func(http.Header) {}
+	if p, order := w.nextOrder(); p != nil {
+		client, prepare = w.once, order.Place
+		defer w.confirm(ctx, namespace, p, order)
+	}
+	began := time.Now()
+	_, err := w.send(ctx, client, namespace, prepare)
+	if ctx.Err() != nil {
+		return
+	}
+	took := time.Since(began)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	t.add(namespace, took, err)
+	if err != nil && w.guard.inARow == 0 {
+		w.r.log.note("workload", "a request%s fails: %v", in(namespace), err)
+	}
+	if why := w.guard.add(w.r.log.now(), err != nil); why != nil {
+		w.r.stop(why)
+	}
+}
+
+// call sends one request outside the paced load.
+func (w *workload) call(ctx context.Context, namespace string) error {
+	_, err := w.send(ctx, w.client, namespace, func(http.Header) {})
+	return err
+}
+
+// send returns the header of the reply, if there was one. No error holds the URL
+// or the body, either of which may be confidential.
+func (w *workload) send(ctx context.Context, client *http.Client, namespace string, prepare func(http.Header)) (_ http.Header, err error) {
+	want := w.r.Workload
+	ctx, cancel := context.WithTimeout(ctx, want.Timeout)
+	defer cancel()
+	w.begin(namespace)
+	defer func() {
+		if err = withoutURL(err); err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			err = fmt.Errorf("%w (%s)", errTimedOut, human.Duration(want.Timeout))
+		}
+		w.end(namespace, err)
+	}()
+	req, err := http.NewRequestWithContext(ctx, want.Method, strings.ReplaceAll(want.URL, spec.Placeholder, namespace), strings.NewReader(want.Body))
+	if err != nil {
+		return nil, err
+	}
+	for name, value := range want.Headers {
+		req.Header.Set(name, value)
+	}
+	for name, secret := range want.SecretHeaders {
+		req.Header.Set(name, secret.Reveal())
+	}
+	if host := req.Header.Get("Host"); host != "" {
+		req.Host = host
+	}
+	prepare(req.Header)
+	resp, err := client.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	if _, err = io.Copy(io.Discard, resp.Body); err == nil && !slices.Contains(want.Status, resp.StatusCode) {
+		err = fmt.Errorf("status %d, want %v", resp.StatusCode, want.Status)
+	}
+	return resp.Header, err
+}
+
+func withoutURL(err error) error {
+	if u, ok := errors.AsType[*url.Error](err); ok {
+		return u.Err
+	}
+	return err
+}
+
+func (w *workload) begin(namespace string) {
+	w.r.log.sent()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.demand[namespace] == nil {
+		w.demand[namespace] = &steady.Demand{}
+	}
+	w.demand[namespace].Begin(w.r.log.now())
+}
+
+func (w *workload) end(namespace string, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.demand[namespace].End(w.r.log.now())
+	// The service may still be working on a request that we gave up.
+	w.upset = w.upset || errors.Is(err, errTimedOut) && w.guard.begun
+}
+
+func (w *workload) setUpset() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.upset = true
+}
+
+// bound returns the most pods that p may select in a namespace, which had some
+// before the run began.
+func (w *workload) bound(p spec.Pods, namespace string, atStart int) steady.Bound {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	demand := &steady.Demand{}
+	for target, d := range w.demand {
+		// A namespace that is given by name may hold the pods of all.
+		if target == namespace || target == "" || p.Namespace != spec.Placeholder {
+			demand = demand.Plus(d)
+		}
+	}
+	capped := demand.Bound(p.Spare, p.Max, true)
+	needed := demand.Bound(max(p.Spare, atStart), p.Max, false)
+	if w.upset || !p.Reuse || capped.Known && capped.Pods < needed.Pods {
+		return capped
+	}
+	return needed
+}
