@@ -11,8 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/shakedown/shakedown/internal/panicwire"
 )
 
 const maxFaults = 100
@@ -81,17 +79,13 @@ func podKill(v value) *PodKill {
 	}
 }
 
-var atPoint = regexp.MustCompile(`^` + panicwire.PointPrefix + `[!-~]+$`)
-
-func isPanicSite(s string) bool {
-	return s == panicwire.Entry || s == panicwire.FirstWrite || s == panicwire.MidBody || atPoint.MatchString(s)
-}
+var panicSite = regexp.MustCompile(`^(entry|first-write|mid-body|point:[!-~]+)$`)
 
 func handlerPanic(v value) *HandlerPanic {
 	m := v.mapping("handlerPanic")
 	defer m.done()
 	p := &HandlerPanic{
-		Where: cmp.Or(m.get("where").matching("entry, first-write, mid-body or point:NAME", isPanicSite), panicwire.Entry),
+		Where: cmp.Or(m.get("where").matching("entry, first-write, mid-body or point:NAME", panicSite.MatchString), "entry"),
 		Share: m.get("share").share(0.1),
 	}
 	if secret := m.need("secret", "{env: NAME}, the variable with the secret of the service's fault middleware"); secret.set() {

@@ -34,6 +34,10 @@ func (l *loader) load(path string) (*Experiment, error) {
 		l.report(path, 1, "there is no experiment here; one has version, name, namespaces and workload, and names manifests under faults")
 		return nil, l.problems
 	}
+	if len(docs) > 1+maxFaults {
+		l.report(path, docs[1+maxFaults].line, "there are over %d further documents, more than faults could name; split the experiment", maxFaults)
+		return nil, l.problems
+	}
 	for _, doc := range slices.Concat(docs[:i], docs[i+1:]) {
 		l.addFurther(doc)
 	}
@@ -79,6 +83,14 @@ func (l *loader) experiment(v value) *Experiment {
 	e.Invariants = invariants(m.get("invariants"))
 	e.Abort = abort(m.get("abort"), e.Invariants)
 	m.done()
+	// A mistake in a bound makes it look absent.
+	if l.mistakes == 0 && e.Abort.PodsAbove == 0 {
+		for i, item := range v.find("invariants", "pods").list() {
+			if p := e.Invariants.Pods[i]; p.Max == 0 && !p.Reuse && p.IdleTimeout == 0 {
+				item.fail("this would check nothing; give max, reuse or idleTimeout")
+			}
+		}
+	}
 	return e
 }
 

@@ -88,7 +88,10 @@ func TestRefusals(t *testing.T) {
 	const kill, cut = "action: pod-kill, mode: one, ", "action: partition, mode: one, selector: {}, "
 	for _, tt := range []struct{ text, want string }{
 		{"# nothing\n", "there is no experiment"},
-		{head + "\tsteady: 1s", "not valid YAML"},
+		{head + "\tsteady: 1s", "indent with spaces"},
+		{"```yaml\n" + head + "```", "remove the Markdown fence"},
+		{"version:\u00a01\nname: e", "no-break space"},
+		{head + strings.Repeat("---\nkind: PodChaos\n", maxFaults+1), "further documents"},
 		{head + "steady: *long", "e.yaml:5: not valid YAML: unknown anchor"},
 		{head + "# caf\xe9", "e.yaml:5: this is not UTF-8"},
 		{head + "---\n" + head, "e.yaml:6: a file holds one experiment"},
@@ -97,6 +100,7 @@ func TestRefusals(t *testing.T) {
 		{head + "invariants: {metric: {url: 'http://localhost/', name: m, min: 2, max: 1}}", "could never hold"},
 		{head + "invariants: {waive: {service.drain: slow}}", `did you mean "service.drains"?`},
 		{head + "abort: {podsAbove: 3}", "there is none"},
+		{head + "invariants: {pods: {selector: a=b, spare: 1}}", "would check nothing"},
 		{meshFault("PodChaos", kill+"selector: {namespaces: [staging, prod]}"), `"prod" is not listed`},
 		{meshFault("PodChaos", kill+"selector: {namespaces: ['']}"), `"" is not listed`},
 		{meshFault("PodChaos", kill+"selector: {<<: {namespaces: [prod]}}"), `"prod" is not listed`},
@@ -152,7 +156,7 @@ func TestManifestChosenByName(t *testing.T) {
 }
 
 func TestFileAsPeopleSaveIt(t *testing.T) {
-	const clean = head + "invariants:\n  successRate: {min: 0.999}\n  pods:\n    namespace: '{namespace}'\n    selector: a=b\n"
+	const clean = head + "invariants:\n  successRate: {min: 0.999}\n  pods:\n    namespace: '{namespace}'\n    selector: a=b\n    max: 2\n"
 	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
 	utf16 := func(order unicode.Endianness) string {
 		text, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf)
@@ -224,7 +228,7 @@ func TestSecretsAreNeverPrinted(t *testing.T) {
 	wantError(t, e.CheckSecrets(), "TOKEN, which is empty or not set")
 }
 
-func examples(t testing.TB) []string {
+func examples(t *testing.T) []string {
 	paths, _ := filepath.Glob("../../../../examples/experiments/*.yaml")
 	if len(paths) == 0 {
 		t.Fatal("found no example")

@@ -79,7 +79,7 @@ func (e *Experiment) timelineRows() (r rows) {
 func (f Fault) action() string {
 	switch {
 	case f.ChaosMesh != nil:
-		return fmt.Sprintf("create a %s in %s", f.ChaosMesh.GetObjectKind().GroupVersionKind().Kind, f.ChaosMesh.GetNamespace())
+		return fmt.Sprintf("create its %s in %s", f.ChaosMesh.GetObjectKind().GroupVersionKind().Kind, f.ChaosMesh.GetNamespace())
 	case f.NamespaceChurn != nil:
 		return fmt.Sprintf("make and delete %s, with %s in each",
 			human.Quantity(int64(f.NamespaceChurn.Count), "namespace"), human.Quantity(int64(len(f.NamespaceChurn.Template)), "object"))

@@ -107,12 +107,32 @@ var (
 func (l *loader) reportSyntax(file string, data []byte, err error) {
 	m := syntaxError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(m[1])
-	hint := "check the indentation (spaces, not tabs) and the quotes, here and just below"
+	hint := "check the indentation and the quotes, here and just below"
+	if at, advice := pasted(data, line); at > 0 {
+		line, hint = at, advice
+	}
 	if anchor := unknownAnchor.FindStringSubmatch(m[2]); anchor != nil {
 		before, _, _ := bytes.Cut(data, []byte("*"+anchor[1]))
 		line, hint = bytes.Count(before, []byte("\n"))+1, "define &"+anchor[1]+" above this line"
 	}
 	l.report(file, max(line, 1), "not valid YAML: %s; %s", m[2], hint)
+}
+
+// pasted looks around a syntax error for what editors and web pages slip in,
+// and returns its line, or 0.
+func pasted(data []byte, near int) (int, string) {
+	lines := strings.Split(string(data), "\n")
+	for i := max(near-2, 0); i < min(near+1, len(lines)); i++ {
+		switch line := strings.TrimLeft(lines[i], " "); {
+		case strings.HasPrefix(line, "\t"):
+			return i + 1, "indent with spaces, not tabs"
+		case strings.HasPrefix(line, "```"):
+			return i + 1, "remove the Markdown fence"
+		case strings.Contains(line, "\u00a0"):
+			return i + 1, "this line has a no-break space (U+00A0); type a plain one"
+		}
+	}
+	return 0, ""
 }
 
 // measure walks n as if its aliases were written out, and gives up at a limit.
