@@ -13,8 +13,12 @@ import (
 	"github.com/shakedown/shakedown/internal/steady"
 )
 
-// maxMissed is how many samples in a row may fail before a bound counts as not measured.
-const maxMissed = 3
+const (
+	// maxMissed is how many samples in a row may fail before a bound counts as not measured.
+	maxMissed = 3
+	// maxUnreachable is how often in a row the API server may not answer before the run stops.
+	maxUnreachable = 5
+)
 
 // A podSet is what one of the file's pods invariants selects in one namespace.
 type podSet struct {
@@ -110,6 +114,17 @@ func (o *observer) follow(ctx context.Context) {
 		if o.sample(ctx, false); time.Since(saved) >= saveEvery {
 			o.r.log.save()
 			saved = time.Now()
+		}
+	}
+}
+
+// watchAPIServer stops a run that could no longer see its faults, or heal them.
+func (r *runner) watchAPIServer(ctx context.Context) {
+	for missed := 0; sleep(ctx, sampleEvery); {
+		if err := r.cluster.reach(ctx); err == nil || ctx.Err() != nil {
+			missed = 0
+		} else if missed++; missed == maxUnreachable {
+			r.stop(err)
 		}
 	}
 }

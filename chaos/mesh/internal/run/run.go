@@ -90,6 +90,7 @@ func Run(ctx context.Context, e *spec.Experiment, config *rest.Config, opts Opti
 func (r *runner) play(ctx context.Context) {
 	r.watch.baseline(ctx)
 	defer background(ctx, r.watch.follow)()
+	defer background(ctx, r.watchAPIServer)()
 
 	before, ok := r.proveSteady(ctx)
 	if !ok {
