@@ -75,6 +75,10 @@ func (r *runner) healthy(t *tally) error {
 
 func (r *runner) judgeRecovery(after *tally) bool {
 	err := r.healthy(after)
+	if err != nil && len(r.Faults) == 0 {
+		r.log.doubt(steady.State, "with no fault injected, %v", err)
+		return false
+	}
 	if err != nil {
 		r.log.fail(steady.Recovers, "%s after the last fault, %v\n(if it needs longer, raise recovery)", human.Duration(r.Recovery), err)
 		return false

@@ -187,7 +187,7 @@ func (w *workload) end(namespace string, err error) {
 	defer w.mu.Unlock()
 	w.demand[namespace].End(w.r.log.now())
 	// The service may still be working on a request that we gave up.
-	w.upset = w.upset || errors.Is(err, errTimedOut) && w.guard.begun
+	w.upset = w.upset || errors.Is(err, errTimedOut)
 }
 
 func (w *workload) setUpset() {
