@@ -21,9 +21,88 @@ type Report struct {
 	Partial bool  `json:"partial,omitempty"`
 	Seed    int64 `json:"seed"`
 	// Budget is the time allowed, or 0 for the fixed amount of work.
-	Budget  time.Duration `json:"budgetNs,omitempty"`
-	Targets []Target      `json:"targets"`
-	Results []Result      `json:"results"`
+	Budget time.Duration `json:"budgetNs,omitempty"`
+	// Commit is the one checked out, and Dirty says that tracked files differed from it.
+	Commit    string    `json:"commit,omitempty"`
+	Dirty     bool      `json:"dirty,omitempty"`
+	GoVersion string    `json:"goVersion,omitempty"`
+	Started   time.Time `json:"started,omitzero"`
+	// Shards is set if the search was divided among machines.
+	Shards *Shards `json:"shards,omitempty"`
+	// Modules are those linked into the tests.
+	Modules []Module `json:"modules,omitempty"`
+	// Warnings say what a reader should know before trusting the verdicts.
+	Warnings []string `json:"warnings,omitempty"`
+	Targets  []Target `json:"targets"`
+	Results  []Result `json:"results"`
+	// Comparison is set if the search was given a baseline.
+	Comparison *Comparison `json:"comparison,omitempty"`
+}
+
+// Shards says which parts of a divided search a report holds.
+type Shards struct {
+	// Indexes count from 0, and are in order. Only a merged report has several.
+	Indexes []int `json:"indexes"`
+	Count   int   `json:"count"`
+}
+
+// A Module is a Go module that was linked into the tests.
+type Module struct {
+	Path string `json:"path"`
+	// Version is the one tested, after any replacement. A directory stands for itself.
+	Version string `json:"version"`
+	// Shipped is the version that the product is built with, if that is another.
+	Shipped string `json:"shipped,omitempty"`
+}
+
+// A Comparison says what changed since a baseline.
+type Comparison struct {
+	// Commit and Started are the baseline's.
+	Commit  string    `json:"commit,omitempty"`
+	Started time.Time `json:"started,omitzero"`
+	// Changes are in the order of the kinds below.
+	Changes []Change `json:"changes,omitempty"`
+	Diffs   []Diff   `json:"diffs,omitempty"`
+}
+
+// A ChangeKind says what became of an invariant or a target.
+type ChangeKind string
+
+// The kinds of change, the most pressing first.
+const (
+	// NewViolation is violated now, and was not in the baseline.
+	NewViolation ChangeKind = "new"
+	// StillFailing is violated in both.
+	StillFailing ChangeKind = "still-failing"
+	// Vanished is a target of the baseline that was not run.
+	Vanished ChangeKind = "vanished"
+	// NoLongerExercised was judged in the baseline and is not now, or was broken
+	// there by a scenario that has not been replayed.
+	NoLongerExercised ChangeKind = "no-longer-exercised"
+	// Fixed was broken in the baseline by a scenario that has been replayed and passes.
+	Fixed ChangeKind = "fixed"
+)
+
+// A Change is what became of one invariant, or with no Invariant, of a whole target.
+type Change struct {
+	Kind      ChangeKind `json:"kind"`
+	Target    string     `json:"target"`
+	Package   string     `json:"package"`
+	Test      string     `json:"test"`
+	Invariant string     `json:"invariant,omitempty"`
+	// Detail gives the evidence, in a sentence.
+	Detail string `json:"detail,omitempty"`
+}
+
+// A Diff shows how a target's settings or waivers differ from the baseline's.
+type Diff struct {
+	Target  string `json:"target"`
+	Package string `json:"package"`
+	Test    string `json:"test"`
+	// Of is "settings" or "waivers".
+	Of string `json:"of"`
+	// Text has lines that start with - for the baseline and + for this report.
+	Text string `json:"text"`
 }
 
 // GoFuzz is the Contract of an ordinary fuzz test, which has inputs for scenarios.
@@ -38,6 +117,9 @@ type Target struct {
 	Test    string `json:"test"`
 	// Search is how scenarios were chosen: "props", "fuzz" or "chaos".
 	Search string `json:"search"`
+	// Settings are the fields that the target declares, such as its policy and its
+	// pinned configurations, by name and in words. Those left at zero are left out.
+	Settings map[string]string `json:"settings,omitempty"`
 	// Scenarios counts those that were judged, Refused those whose configuration
 	// the target turned down, and Discarded those that stopped virtual time.
 	Scenarios int64 `json:"scenarios"`
@@ -103,6 +185,9 @@ type Result struct {
 	// in a test, and from the working directory in the command's report.
 	Scenario  string     `json:"scenario,omitempty"`
 	Violation *Violation `json:"violation,omitempty"`
+	// Passed identifies the scenarios that once broke the invariant, and that
+	// were replayed in this search and no longer do.
+	Passed []string `json:"passed,omitempty"`
 }
 
 // A Violation is the smallest scenario found that breaks an invariant.
