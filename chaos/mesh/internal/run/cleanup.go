@@ -64,7 +64,7 @@ func (c *cluster) sweep(ctx context.Context, tell func(what string)) error {
 			return nil
 		}
 		if !sleep(ctx, poll) {
-			return fmt.Errorf("could not remove %s\n(run again with --cleanup once the cause is gone)", strings.Join(all, "; "))
+			return fmt.Errorf("could not remove %s; run again with --cleanup once the cause is gone", strings.Join(all, "; "))
 		}
 	}
 }
