@@ -36,6 +36,10 @@ func (r Result) String() string {
 	}
 	field("stacks", v.Stacks)
 	field("saved", r.Scenario)
+	if v.Replays == 0 {
+		field("replay", v.Command)
+		return b.String()
+	}
 	fmt.Fprintf(&b, "\n  replays %d of %d", v.Reproduced, v.Replays)
 	if v.Reproduced < v.Replays {
 		b.WriteString(" (it depends on a race, or on chance)")
