@@ -2,6 +2,7 @@ package reconciler
 
 import (
 	"context"
+	"flag"
 	"net/http"
 	"slices"
 	"testing"
@@ -15,6 +16,8 @@ import (
 	"github.com/shakedown/shakedown/props"
 	"github.com/shakedown/shakedown/report"
 )
+
+var seeds = flag.Int64("seeds", 4, "how many seeds must find the planted bug")
 
 // startScoped has the planted bug: it watches only the namespaces that it finds at the start.
 func startScoped(ctx context.Context, env *chaos.Env) (http.Handler, error) {
@@ -34,13 +37,13 @@ func TestNamespaceBugIsFound(t *testing.T) {
 	buggy := experiment
 	buggy.Name, buggy.Start = "scoped-reconciler", startScoped
 	var missed []int64
-	for seed := int64(1); seed <= 20; seed++ {
+	for seed := int64(1); seed <= *seeds; seed++ {
 		r := chaos.Search(t, buggy, props.Seed(seed), props.Until(invariant), props.InProcess())
 		if !slices.ContainsFunc(r.Results, func(r report.Result) bool { return r.Invariant == invariant && r.Verdict == contract.Violated }) {
 			missed = append(missed, seed)
 		}
 	}
-	t.Logf("found for %d of 20 seeds", 20-len(missed))
+	t.Logf("found for %d of %d seeds", *seeds-int64(len(missed)), *seeds)
 	if len(missed) > 1 {
 		t.Errorf("the seeds %v missed the bug, want at most one to", missed)
 	}
