@@ -119,6 +119,19 @@ func (r *invocation) finds(want contract.Verdict, invariants ...string) {
 	}
 }
 
+// admitsLeaving reads the verdict's reason, since the progress names everything anyway.
+func (r *invocation) admitsLeaving(phrases ...string) {
+	r.t.Helper()
+	r.finds(contract.Inconclusive, cleanedUp)
+	for _, got := range r.report().Results {
+		for _, phrase := range phrases {
+			if got.Invariant == cleanedUp && !strings.Contains(got.Reason, phrase) {
+				r.t.Errorf("the reason %q lacks %q", got.Reason, phrase)
+			}
+		}
+	}
+}
+
 // fired returns the number of faults that took hold.
 func (r *invocation) fired() (n int) {
 	r.t.Helper()

@@ -87,7 +87,7 @@ func killedAndCleanedUp(s *stage) {
 	if !s.hasNamespace(namespace) || s.versions()["PodChaos "+podChaos] == "" {
 		s.t.Fatal("the killed run left nothing to clean up")
 	}
-	s.start(longFaults, "--cleanup").exits(exitHeld).says(namespace, podChaos)
+	s.start(longFaults, "--cleanup").exits(exitHeld).says(namespace, "podchaos/"+podChaos)
 	s.isCleanedUp(namespace, before)
 	s.start(longFaults, "--cleanup").exits(exitHeld)
 }
@@ -98,8 +98,7 @@ func stuckFinalizer(s *stage) {
 	run := s.start(healthyWorkload+longChurn("example.com/stuck")+podFailure("10m", "web"), "--cleanup-timeout", "10s")
 	namespace, podChaos := s.midFault()
 	must(s.t, run.cmd.Process.Signal(os.Interrupt))
-	run.exits(exitInconclusive).says(namespace, podChaos, recordsFinalizer)
-	run.finds(contract.Inconclusive, cleanedUp)
+	run.exits(exitInconclusive).admitsLeaving(namespace, "podchaos/"+podChaos, recordsFinalizer)
 	// Taking the finalizer off would hide a fault that may still be acting.
 	if !s.hasNamespace(namespace) || s.versions()["PodChaos "+podChaos] == "" {
 		s.t.Error("the run forced its way past a finalizer")
@@ -113,13 +112,12 @@ func apiServerGone(s *stage) {
 	run := s.start(longFaults+"invariants: {pods: {selector: app=web, max: 5}}\nabort: {podsAbove: 5}\n", "--cleanup-timeout", "5s")
 	namespace, podChaos := s.midFault()
 	s.StopAPIServer()
-	run.exits(exitInconclusive).says(namespace, podChaos, "--cleanup")
-	run.finds(contract.Inconclusive, cleanedUp)
+	run.exits(exitInconclusive).admitsLeaving(namespace, "podchaos/"+podChaos, "--cleanup")
 }
 
 func meshMissing(s *stage) {
 	s.serveHealthy()
-	s.isRefused("Chaos Mesh")
+	s.isRefused("Chaos Mesh is not installed")
 }
 
 // The user may do all that the run needs, except create a PodChaos.
@@ -135,7 +133,7 @@ func permissionMissing(s *stage) {
 		Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: s.name}},
 	})
 	s.kubeconfig = s.KubeconfigFor(s.t, s.name)
-	s.isRefused("create", "podchaos")
+	s.isRefused("missing permission: create podchaos")
 }
 
 // isRefused watches the namespaces, to see even one that is made and removed again.
