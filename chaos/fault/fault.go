@@ -18,7 +18,9 @@ func (p Panic) Error() string { return "injected panic at " + p.Site }
 // inUse keeps Point from searching a context in a process with no experiment.
 var inUse atomic.Bool
 
-type hookKey struct{}
+// hookKey is an unnamed type, so that the fault point that runner init writes can
+// spell the same key with no import. Users have copies of it: it must never change.
+type hookKey = struct{ ShakedownFaultHook struct{} }
 
 // Point is a place where an experiment may panic, with a [Panic]. Outside one it
 // does nothing, for the cost of an atomic load. Put it only where a panic would

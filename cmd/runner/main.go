@@ -57,7 +57,7 @@ Exit codes:
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newCheck(), newChaos(), newReplay(), newCorpus(), newDemo())
+	root.AddCommand(newCheck(), newChaos(), newReplay(), newCorpus(), newDemo(), newInit(), newVersion())
 	return root
 }
 

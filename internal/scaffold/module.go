@@ -1,0 +1,144 @@
+package scaffold
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A module is a go.mod, as go mod edit -json prints it.
+type module struct {
+	dir              string
+	Module           version
+	Go               string
+	Require, Exclude []version
+	Replace          []replacement
+}
+
+type replacement struct{ Old, New version }
+
+// A version is a module at a version, or with none, every version or a directory.
+type version struct{ Path, Version string }
+
+func (v version) String() string {
+	if v.Version == "" {
+		return v.Path
+	}
+	return v.Path + "@" + v.Version
+}
+
+// moduleRoot returns the nearest directory with a go.mod, from dir upwards.
+func moduleRoot(dir string) (string, error) {
+	for d := dir; ; d = filepath.Dir(d) {
+		if exists(filepath.Join(d, "go.mod")) {
+			return d, nil
+		}
+		if d == filepath.Dir(d) {
+			return "", fmt.Errorf("%s is in no Go module; make one first, with: go mod init example.com/mine", dir)
+		}
+	}
+}
+
+// goCommand runs go outside any workspace, since it is one go.mod that is meant.
+func goCommand(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), "GOWORK=off")
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return out, nil
+}
+
+func readModule(ctx context.Context, dir string) (*module, error) {
+	out, err := goCommand(ctx, dir, "mod", "edit", "-json")
+	if err != nil {
+		return nil, err
+	}
+	m := &module{dir: dir}
+	return m, json.Unmarshal(out, m)
+}
+
+func (m *module) edit(ctx context.Context, flags ...string) error {
+	if len(flags) == 0 {
+		return nil
+	}
+	_, err := goCommand(ctx, m.dir, append([]string{"mod", "edit"}, flags...)...)
+	return err
+}
+
+// versions maps each required module to its version.
+func (m *module) versions() map[string]string {
+	versions := map[string]string{}
+	for _, v := range m.Require {
+		versions[v.Path] = v.Version
+	}
+	return versions
+}
+
+// replaces reports whether a replace decides what is built for v.
+func (m *module) replaces(v version) bool {
+	return slices.ContainsFunc(m.Replace, func(r replacement) bool { return r.Old == v || r.Old == version{Path: v.Path} })
+}
+
+// changes lists the modules that m builds at another version than the one shipped.
+func (m *module) changes(shipped map[string]string) []Change {
+	var changes []Change
+	for _, v := range m.Require {
+		if was, ok := shipped[v.Path]; ok && was != v.Version && !m.replaces(v) {
+			changes = append(changes, Change{v.Path, was, v.Version})
+		}
+	}
+	return changes
+}
+
+// require makes m able to build the tests in pkgDir, and returns m as it then is.
+// It does not tidy, which would drop requirements that are no business of ours.
+func require(ctx context.Context, j *journal, m *module, pkgDir string, from Source, res *Result) (*module, error) {
+	if err := errors.Join(j.keep(filepath.Join(m.dir, "go.mod")), j.keep(filepath.Join(m.dir, "go.sum"))); err != nil {
+		return nil, err
+	}
+	var flags []string
+	switch {
+	case m.Module.Path == Self || m.versions()[Self] != "":
+	case m.replaces(version{Path: Self}):
+		flags = []string{"-require=" + Self + "@v0.0.0"}
+	case from.Dir != "":
+		flags, res.Added = []string{"-require=" + Self + "@v0.0.0", "-replace=" + Self + "=" + from.Dir}, from
+	case from.Version != "":
+		flags, res.Added = []string{"-require=" + Self + "@" + from.Version}, from
+	default:
+		return nil, errors.New("this binary does not know where its source is\n" + fromAdvice)
+	}
+	if err := m.edit(ctx, flags...); err != nil {
+		return nil, err
+	}
+	if _, err := goCommand(ctx, pkgDir, "get", "-t", "."); err != nil {
+		advice := "Nothing was changed."
+		if res.Added.Version != "" {
+			advice += " Set GOPRIVATE and git's URL as they were for go install, or use a checkout.\n" + fromAdvice
+		}
+		return nil, fmt.Errorf("%w\n%s", err, advice)
+	}
+	return readModule(ctx, m.dir)
+}
+
+const fromAdvice = "To use a checkout of Shakedown, run the same command with: --from DIR"
+
+// readIfThere returns a file's text, or none if there is no such file.
+func readIfThere(path string) ([]byte, error) {
+	if !exists(path) {
+		return nil, nil
+	}
+	return os.ReadFile(path)
+}
