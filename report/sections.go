@@ -84,9 +84,14 @@ var precedence = []contract.Verdict{
 
 func (s *section) fold(twin section) {
 	s.twins = append(s.twins, twin.Target)
+	index := make(map[string]int, len(s.results))
+	for i, own := range slices.Backward(s.results) {
+		index[own.Invariant] = i
+	}
 	for _, res := range twin.results {
-		i := slices.IndexFunc(s.results, func(own Result) bool { return own.Invariant == res.Invariant })
-		if i < 0 {
+		i, ok := index[res.Invariant]
+		if !ok {
+			index[res.Invariant] = len(s.results)
 			s.results = append(s.results, res)
 			continue
 		}
