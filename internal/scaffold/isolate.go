@@ -88,7 +88,7 @@ func nest(ctx context.Context, j *journal, product *module, shipped map[string]s
 	dir, path := filepath.Join(product.dir, isolatedDir), product.Module.Path
 	if exists(filepath.Join(dir, "go.mod")) {
 		m, err := readModule(ctx, dir)
-		if err == nil && !m.replaces(version{Path: path}) {
+		if err == nil && !m.replaces(path) {
 			err = fmt.Errorf("%s is a module that does not replace %s, so it is not one that --isolated made; move it away", dir, path)
 		}
 		return m, err

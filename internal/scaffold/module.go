@@ -86,16 +86,16 @@ func (m *module) versions() map[string]string {
 	return versions
 }
 
-// replaces reports whether a replace decides what is built for v.
-func (m *module) replaces(v version) bool {
-	return slices.ContainsFunc(m.Replace, func(r replacement) bool { return r.Old == v || r.Old == version{Path: v.Path} })
+// replaces reports whether m replaces every version of a module.
+func (m *module) replaces(path string) bool {
+	return slices.ContainsFunc(m.Replace, func(r replacement) bool { return r.Old == version{Path: path} })
 }
 
 // changes lists the modules that m builds at another version than the one shipped.
 func (m *module) changes(shipped map[string]string) []Change {
 	var changes []Change
 	for _, v := range m.Require {
-		if was, ok := shipped[v.Path]; ok && was != v.Version && !m.replaces(v) {
+		if was, ok := shipped[v.Path]; ok && was != v.Version && !m.replaces(v.Path) {
 			changes = append(changes, Change{v.Path, was, v.Version})
 		}
 	}
@@ -111,7 +111,7 @@ func require(ctx context.Context, j *journal, m *module, pkgDir string, from Sou
 	var flags []string
 	switch {
 	case m.Module.Path == Self || m.versions()[Self] != "":
-	case m.replaces(version{Path: Self}):
+	case m.replaces(Self):
 		flags = []string{"-require=" + Self + "@v0.0.0"}
 	case from.Dir != "":
 		flags, res.Added = []string{"-require=" + Self + "@v0.0.0", "-replace=" + Self + "=" + from.Dir}, from
