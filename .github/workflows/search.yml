@@ -71,6 +71,8 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    env:
+      BASELINE: ${{ inputs.baseline }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
@@ -81,7 +83,12 @@ jobs:
         with:
           pattern: shard-*
           path: shards
-      - run: runner report merge shards/*/report.json --out merged
+      - name: Fetch the baseline
+        if: inputs.baseline != ''
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh release download "$BASELINE" --pattern report.json --dir baseline
+      - run: runner report merge shards/*/report.json --out merged ${BASELINE:+--baseline baseline/report.json}
       - if: ${{ !cancelled() && hashFiles('merged/report.md') != '' }}
         run: cat merged/report.md >>"$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
