@@ -18,6 +18,7 @@ const (
 // went wrong, and then a target that could not be run. A report that is partial,
 // or that has no results for one of its targets, is never [ExitHeld]. Where several
 // searches checked one target, it is enough that one of them exercised an invariant.
+// A report that judged less than its baseline is [ExitUnproven].
 func (r *Report) ExitCode() int {
 	switch {
 	case len(r.With(contract.Violated)) > 0:
@@ -26,6 +27,8 @@ func (r *Report) ExitCode() int {
 		return ExitError
 	case r.Partial, len(r.Results) == 0, slices.ContainsFunc(r.sections(), func(s section) bool { return !s.proven() }):
 		return ExitUnproven
+	case r.Comparison != nil:
+		return r.Comparison.ExitCode()
 	}
 	return ExitHeld
 }

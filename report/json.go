@@ -84,6 +84,11 @@ func parse(data []byte) (*Report, error) {
 	if err := jsonfile.Decode(data, &r); err != nil {
 		return nil, err
 	}
+	if r.Shards != nil {
+		if err := r.Shards.validate(); err != nil {
+			return nil, err
+		}
+	}
 	for i, res := range r.Results {
 		if res.Target == "" || res.Invariant == "" {
 			return nil, fmt.Errorf(`result %d is incomplete: "target" and "invariant" are required`, i+1)

@@ -44,6 +44,12 @@ func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 			p.block("could not be run: " + s.title() + "\n  " + strings.ReplaceAll(strings.TrimSpace(s.Error), "\n", "\n  "))
 		}
 	}
+	if r.Comparison != nil {
+		p.comparison(r.Comparison)
+	}
+	for _, warning := range r.Warnings {
+		fmt.Fprintln(&p, p.paint(terminal.Yellow, "warning: "+warning))
+	}
 	p.summary(&shown, sections)
 	_, err := io.WriteString(w, p.String())
 	return err
