@@ -65,6 +65,7 @@ func Check(t *testing.T, target contract.Target, opts ...Option) {
 		s.replaySaved(t)
 		t.Run("search", func(t *testing.T) {
 			t.Helper()
+			s.replayBaseline(t)
 			s.explore()
 			s.tell(t)
 		})
@@ -150,5 +151,7 @@ func prepare(t testing.TB, target contract.Target, opts []Option) *search {
 	if err != nil {
 		t.Fatal("shakedown: ", err)
 	}
-	return newSearch(t, plan, o)
+	s := newSearch(t, plan, o)
+	s.declared = declared(target, plan)
+	return s
 }

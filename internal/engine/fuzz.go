@@ -52,6 +52,7 @@ func Fuzz(f *testing.F, target contract.Target) {
 	s.publish(true)
 	s.probe()
 	seeds := s.seeds(f)
+	s.replayBaseline(f)
 	if s.tellNew(f); f.Failed() {
 		return
 	}
@@ -84,7 +85,7 @@ func (s *search) seeds(f *testing.F) [][]byte {
 		if unjudged := s.replayFile(f, path); unjudged != "" {
 			f.Log(unjudged)
 		} else if s.fileErr == nil {
-			scenario, _ := s.load(path) // it has just been loaded without error
+			_, scenario, _ := s.load(path) // it has just been loaded without error
 			scenarios = append(scenarios, scenario)
 		}
 	}

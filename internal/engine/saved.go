@@ -49,14 +49,14 @@ func subtest(path string) string {
 // replayFile fails t if the scenario does, and returns why it was not judged, if so.
 func (s *search) replayFile(t testing.TB, path string) (unjudged string) {
 	t.Helper()
-	scenario, err := s.load(path)
+	invariant, scenario, err := s.load(path)
 	if err != nil {
 		s.fileErr = errors.Join(s.fileErr, err)
 		t.Error("shakedown: ", err)
 		return ""
 	}
 	refused, discarded := s.tally.Refused, s.discarded
-	broken := s.replay(scenario)
+	broken := s.retry(invariant, scenario)
 	for _, name := range slices.Sorted(maps.Keys(broken)) {
 		broken[name].path, broken[name].Command = filepath.ToSlash(path), s.command(path)
 		s.tellFound(t, name, broken[name])
@@ -72,19 +72,20 @@ func (s *search) replayFile(t testing.TB, path string) (unjudged string) {
 	return ""
 }
 
-func (s *search) load(path string) (contract.Scenario, error) {
+// load returns a saved scenario, and the invariant that it broke.
+func (s *search) load(path string) (string, contract.Scenario, error) {
 	f, err := corpus.Load(path)
 	if err != nil {
-		return contract.Scenario{}, err
+		return "", contract.Scenario{}, err
 	}
 	if f.Contract != s.plan.Contract {
-		return contract.Scenario{}, fmt.Errorf("%s: saved for the %s contract, but %s is a %s", path, f.Contract, s.plan.Name, s.plan.Contract)
+		return "", contract.Scenario{}, fmt.Errorf("%s: saved for the %s contract, but %s is a %s", path, f.Contract, s.plan.Name, s.plan.Contract)
 	}
 	scenario, err := f.Decode(&s.plan.Spec)
 	if err != nil {
-		return scenario, fmt.Errorf("%s: %w", path, err)
+		return "", scenario, fmt.Errorf("%s: %w", path, err)
 	}
-	return scenario, nil
+	return f.Invariant, scenario, nil
 }
 
 // replay plays a given scenario as it is, and returns what it broke. One that

@@ -36,6 +36,9 @@ type search struct {
 	stalls
 	found map[string]*found
 	seen  []string
+	// declared holds the target's settings, and passes its saved scenarios that passed.
+	declared map[string]string
+	passes   []pass
 	// traced is the outcome of a scenario that was replayed alone.
 	traced play.Outcome
 	// doubt says why nothing can be called held.

@@ -23,7 +23,7 @@ func (s *search) report() *report.Report {
 		Name: s.plan.Name, Contract: s.plan.Contract, Package: importPath(), Test: s.t.Name(), Search: s.Search,
 		Scenarios: s.tally.Scenarios, Refused: s.tally.Refused, Discarded: s.discarded, Steps: s.tally.Steps,
 		Simulated: s.tally.Simulated, Elapsed: time.Since(s.began), Faults: s.tally.Faults,
-		Timeline: s.traced.Timeline, Gauges: s.traced.Gauges,
+		Timeline: s.traced.Timeline, Gauges: s.traced.Gauges, Settings: s.declared,
 	}
 	if err := errors.Join(s.err, s.fileErr); err != nil {
 		target.Error = err.Error()
@@ -51,6 +51,11 @@ func (s *search) result(inv *contract.Invariant, f *found) report.Result {
 	r := report.Result{
 		Target: s.plan.Name, Package: importPath(), Test: s.t.Name(),
 		Invariant: inv.Name, Guarantee: inv.Guarantee, Waiver: s.plan.Waive[inv.Name],
+	}
+	for _, p := range s.passes {
+		if p.invariant == inv.Name {
+			r.Passed = append(r.Passed, p.fingerprint)
+		}
 	}
 	if f != nil {
 		r.Verdict, r.Checks, r.Scenario, r.Violation = contract.Violated, 1, f.path, &f.Violation

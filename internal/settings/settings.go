@@ -1,5 +1,5 @@
 // Package settings names the environment variables that steer a search. The
-// first three are for users. The rest are how the command talks to the test
+// first four are for users. The rest are how the command talks to the test
 // binaries that it runs.
 package settings
 
@@ -17,6 +17,8 @@ const (
 	Budget = "SHAKEDOWN_BUDGET"
 	// InProcess, if true, searches in the test's own process.
 	InProcess = "SHAKEDOWN_INPROCESS"
+	// Commit names the commit for the command's report, where git cannot.
+	Commit = "SHAKEDOWN_COMMIT"
 
 	// Out names a directory in which each Check keeps a report of its own
 	// target current, in a file of its own that ends in ".json". That report is
@@ -32,6 +34,9 @@ const (
 	// Replay names a scenario file. Check plays that file alone, with no search,
 	// and its report has the timeline whether or not anything was violated.
 	Replay = "SHAKEDOWN_REPLAY"
+	// Baseline names a second corpus, with the violations of an earlier report.
+	// Check replays the target's scenarios there after its own.
+	Baseline = "SHAKEDOWN_BASELINE"
 )
 
 // DefaultSeed makes a plain go test repeatable.
@@ -43,11 +48,13 @@ type Values struct {
 	Budget                     time.Duration
 	InProcess, List            bool
 	Out, Target, Until, Replay string
+	Baseline                   string
 }
 
 // Read parses the environment.
 func Read() (Values, error) {
 	v := Values{Seed: DefaultSeed, Out: os.Getenv(Out), Target: os.Getenv(Target), Until: os.Getenv(Until), Replay: os.Getenv(Replay)}
+	v.Baseline = os.Getenv(Baseline)
 	var err error
 	if text := os.Getenv(Seed); text != "" {
 		if v.Seed, err = strconv.ParseInt(text, 10, 64); err != nil {
