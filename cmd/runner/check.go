@@ -24,6 +24,8 @@ type checkFlags struct {
 	only      []string
 	race      bool
 	fuzzCache string
+	shard     shard
+	baseline  string
 }
 
 func newCheck() *cobra.Command {
@@ -33,24 +35,28 @@ func newCheck() *cobra.Command {
 		Short: "Search every target in these packages and write a report",
 		Long: `Check finds the tests that hold targets in these packages (by default ./...),
 searches each target for a scenario that breaks an invariant, and writes
-DIR/report.json. It also fuzzes every ordinary fuzz test, and runs none of the
-other tests.
+report.json, report.html, report.md and junit.xml. It also fuzzes every ordinary
+fuzz test, and runs none of the other tests.
 
 Each violation is shrunk and saved under its package's testdata/shakedown, where
 go test and later checks replay it.`,
 		Example: `  runner check
   runner check --budget 10m --out nightly ./pool/... ./limit
   runner check --seed 7 --race --only props
+  runner check --baseline v1.json
+  runner check --budget 8h --seed 7 --shard 0/3 --out shard-0
   runner check --budget 8h --only fuzz --fuzz-cache /var/cache/fuzz`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	flags.Var(&f.budget, "budget", "time for the whole search, build time aside (default: about 2s of work a target)")
 	flags.Int64Var(&f.seed, "seed", 0, "search with the seed `N` (default: a fresh one)")
-	flags.StringVar(&f.out, "out", "shakedown-out", "write report.json in `DIR`")
+	flags.StringVar(&f.out, "out", "shakedown-out", "write every form of the report in `DIR`")
 	flags.StringSliceVar(&f.only, "only", nil, "run only these `searches`: "+searchNames())
 	flags.BoolVar(&f.race, "race", false, "build the tests with the race detector")
 	flags.StringVar(&f.fuzzCache, "fuzz-cache", "", "keep the fuzzer's generated inputs in `DIR` (default: Go's cache)")
+	flags.Var(&f.shard, "shard", "search part I of N, from 0 (default: $"+indexEnv+"/$"+countEnv+", if set)")
+	flags.StringVar(&f.baseline, "baseline", "", "replay the violations of the report in `FILE`, and say what changed")
 	return cmd
 }
 
@@ -62,6 +68,13 @@ func (f *checkFlags) run(cmd *cobra.Command, patterns []string) error {
 	if f.out == "" {
 		return usageError(cmd, errors.New("--out is empty, want a directory"))
 	}
+	if err := f.shard.orFromJob(); err != nil {
+		return err
+	}
+	baseline, err := loadBaseline(cmd, f.baseline)
+	if err != nil {
+		return err
+	}
 	if !cmd.Flags().Changed("seed") {
 		f.seed = rand.Int64N(1e9) // short enough to type, and exact in any JSON tool
 	}
@@ -71,27 +84,18 @@ func (f *checkFlags) run(cmd *cobra.Command, patterns []string) error {
 	save := func(r *report.Report) error { return saveReport(r, f.out) }
 	r, err := drive.Check{
 		Patterns: orAll(patterns), Searches: searches, Seed: f.seed, Budget: time.Duration(f.budget), Race: f.race,
-		FuzzCache: f.fuzzCache, Display: display, Save: save,
+		FuzzCache: f.fuzzCache, Display: display, Save: save, Shard: drive.Shard(f.shard), Baseline: baseline,
 	}.Run(ctx)
 	if err != nil {
 		return err
 	}
-	saveErr := save(r)
-	if saveErr == nil {
-		display.Log("wrote %s", reportPath(f.out))
-	}
-	out := cmd.OutOrStdout()
-	fmt.Fprintln(out)
-	if err := errors.Join(saveErr, r.WriteText(out, report.TextOptions{Color: progress.Color(out)})); err != nil {
-		return err
-	}
-	return exit(r.ExitCode())
+	return deliver(cmd, display, r, f.out)
 }
 
 func reportPath(dir string) string { return filepath.Join(dir, "report.json") }
 
 func saveReport(r *report.Report, dir string) error {
-	if err := r.Save(reportPath(dir)); err != nil {
+	if err := r.SaveAll(dir); err != nil {
 		return fmt.Errorf("cannot write %s: %w\nGive --out a directory that can be written", reportPath(dir), err)
 	}
 	return nil

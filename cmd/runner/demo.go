@@ -42,6 +42,6 @@ It exits 0 if each bug showed and the correct code held.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&out, "out", "", "write report.json in `DIR` (default: write nothing)")
+	cmd.Flags().StringVar(&out, "out", "", "write every form of the report in `DIR` (default: write nothing)")
 	return cmd
 }

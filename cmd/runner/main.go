@@ -57,7 +57,7 @@ Exit codes:
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newCheck(), newChaos(), newReplay(), newCorpus(), newDemo(), newInit(), newVersion())
+	root.AddCommand(newCheck(), newChaos(), newReplay(), newReport(), newCorpus(), newDemo(), newInit(), newVersion())
 	return root
 }
 

@@ -41,6 +41,7 @@ func TestScripts(t *testing.T) {
 			"verdicts": verdicts,
 			"saved":    saved,
 			"await":    await,
+			"adds":     adds,
 		},
 	})
 }
@@ -91,6 +92,27 @@ func saved(ts *testscript.TestScript, _ bool, args []string) {
 		}
 	}
 	ts.Fatalf("no scenario for %s", args[1])
+}
+
+// adds WHOLE PART... checks that the counts of a report are those of its parts.
+func adds(ts *testscript.TestScript, _ bool, args []string) {
+	count := func(paths []string) (scenarios, checks int64) {
+		for _, path := range paths {
+			r, err := report.Load(ts.MkAbs(path))
+			ts.Check(err)
+			for _, t := range r.Targets {
+				scenarios += t.Scenarios
+			}
+			for _, res := range r.Results {
+				checks += res.Checks
+			}
+		}
+		return scenarios, checks
+	}
+	scenarios, checks := count(args[:1])
+	if wantScenarios, wantChecks := count(args[1:]); scenarios != wantScenarios || checks != wantChecks || checks == 0 {
+		ts.Fatalf("%d scenarios and %d checks, want %d and %d", scenarios, checks, wantScenarios, wantChecks)
+	}
 }
 
 // await FILE TEXT waits until a file holds the text.

@@ -21,6 +21,9 @@ type Check struct {
 	// Budget is shared among the targets. With none, each does its fixed work.
 	Budget time.Duration
 	Race   bool
+	Shard  Shard
+	// Baseline, if set, has its violations replayed, and is compared with the result.
+	Baseline *report.Report
 	// FuzzCache keeps the inputs that the fuzzer generates. Empty means Go's cache.
 	FuzzCache string
 	Display   *progress.Display
@@ -39,7 +42,7 @@ func (c Check) Run(ctx context.Context) (*report.Report, error) {
 	defer d.close()
 	c.Display.Step("looking for targets in %s", strings.Join(c.Patterns, " "))
 	fuzzes := slices.ContainsFunc(c.Searches, func(s discover.Search) bool { return s.Name == discover.Fuzz })
-	packages, err := discover.Find(ctx, discover.Options{Patterns: c.Patterns, BuildFlags: d.buildFlags, Searches: c.Searches, Ordinary: fuzzes})
+	packages, err := d.find(ctx, discover.Options{Patterns: c.Patterns, BuildFlags: d.buildFlags, Searches: c.Searches, Ordinary: fuzzes})
 	switch {
 	case ctx.Err() != nil:
 		return nil, errors.New("interrupted before any target was found")
@@ -53,15 +56,33 @@ func (c Check) Run(ctx context.Context) (*report.Report, error) {
 			return nil, err
 		}
 	}
-	// From here on, an earlier run's report must not pass for this one's.
-	if err := c.Save(&report.Report{Partial: true, Seed: c.Seed, Budget: c.Budget}); err != nil {
+	head := report.Report{Schema: report.Schema, Partial: true, Seed: c.Seed, Budget: c.Budget, Started: time.Now().UTC().Truncate(time.Second)}
+	if c.Shard.Count > 0 {
+		head.Shards = &report.Shards{Indexes: []int{c.Shard.Index}, Count: c.Shard.Count}
+	}
+	d.describe(ctx, &head, packages)
+	staged, err := d.stage(c.Baseline)
+	if err != nil {
 		return nil, err
+	}
+	// From here on, an earlier run's report must not pass for this one's.
+	if err := c.Save(&head); err != nil {
+		return nil, err
+	}
+	for _, warning := range head.Warnings {
+		c.Display.Log("warning: %s", warning)
 	}
 	jobs := d.prepare(ctx, packages)
 	if len(jobs) == 0 && ctx.Err() == nil {
 		return nil, c.noTargets("when they were run, no test there reached")
 	}
-	return newSearch(c, d, jobs).run(ctx), nil
+	s := newSearch(c, d, jobs)
+	s.head, s.staged = head, staged
+	r := s.run(ctx)
+	if c.Baseline != nil {
+		r.Comparison = r.Compare(c.Baseline)
+	}
+	return r, nil
 }
 
 func (c Check) noTargets(why string) error {

@@ -45,7 +45,7 @@ func Corpus(ctx context.Context, patterns []string, display *progress.Display) (
 		return nil, err
 	}
 	defer d.close()
-	packages, err := discover.Find(ctx, discover.Options{Patterns: patterns, Searches: discover.Searches, Empty: true})
+	packages, err := d.find(ctx, discover.Options{Patterns: patterns, Searches: discover.Searches, Empty: true})
 	var all []Saved
 	for i := 0; i < len(packages) && err == nil; i++ {
 		var some []Saved

@@ -28,6 +28,8 @@ type driver struct {
 	scratch    string // holds test binaries and their reports
 	buildFlags []string
 	display    *progress.Display
+	// dirs says where the go command is run for a package, if not here.
+	dirs map[string]string
 }
 
 func newDriver(display *progress.Display, race bool) (*driver, error) {
@@ -35,7 +37,7 @@ func newDriver(display *progress.Display, race bool) (*driver, error) {
 	if err != nil {
 		return nil, fmt.Errorf("no place for the test binaries: %w\nSet TMPDIR to a directory that can be written", err)
 	}
-	d := &driver{display: display}
+	d := &driver{display: display, dirs: map[string]string{}}
 	if race {
 		d.buildFlags = []string{"-race"}
 	}
@@ -104,7 +106,7 @@ func (j job) label() string {
 
 // jobs builds pkg and lists its targets. If it does not build, one job says why.
 func (d *driver) jobs(ctx context.Context, pkg discover.Package, instrumented bool) (_ []job, built bool) {
-	b, err := d.build(ctx, "", pkg, instrumented)
+	b, err := d.build(ctx, d.dirs[pkg.ImportPath], pkg, instrumented)
 	switch {
 	case ctx.Err() != nil:
 		return nil, false

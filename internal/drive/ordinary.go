@@ -84,7 +84,15 @@ func (o *ordinary) explore(ctx context.Context, inv *invocation, seeds fuzzFacts
 	case seeds.started > 0 && seeds.skipped == seeds.started:
 		return o.report(contract.Inconclusive, facts.executed, "every seed was skipped, and so may every other input have been: add a seed that is not")
 	}
-	return o.report(contract.Held, facts.executed, "")
+	r := o.report(contract.Held, facts.executed, "")
+	if seeds.skipped == 0 { // or else it is not known which of them passed
+		for _, name := range before {
+			if values, err := o.values(name); err == nil {
+				r.Results[0].Passed = append(r.Results[0].Passed, (&report.Violation{Input: values}).Fingerprint())
+			}
+		}
+	}
+	return r
 }
 
 func (o *ordinary) soFar() *report.Report {
@@ -117,6 +125,15 @@ func (o *ordinary) inputs() []string {
 	return names
 }
 
+// values returns the text of a saved input.
+func (o *ordinary) values(input string) (string, error) {
+	text, err := os.ReadFile(filepath.Join(o.dir(), input))
+	var values excerpt
+	_, lines, _ := strings.Cut(string(text), "\n") // the first names the format
+	_, _ = values.Write([]byte(strings.ReplaceAll(lines, "\r", "")))
+	return values.String(), err
+}
+
 // violated reports the failure of the named input. It replays that input, for a
 // replay rate and because the fuzzer discards the output of a worker that dies.
 func (o *ordinary) violated(ctx context.Context, input string, executed int64, failure error, setUp time.Duration) *report.Report {
@@ -136,12 +153,8 @@ func (o *ordinary) violated(ctx context.Context, input string, executed int64, f
 	}
 	v.Message, v.Stacks = explain(failure.Error())
 	v.ShrunkIn = time.Since(began)
-	path := filepath.Join(o.dir(), input)
-	if text, err := os.ReadFile(path); err == nil {
-		var values excerpt
-		_, lines, _ := strings.Cut(string(text), "\n") // the first names the format
-		_, _ = values.Write([]byte(strings.ReplaceAll(lines, "\r", "")))
-		r.Results[0].Scenario, v.Input = fromWorkingDir(o.bin.Dir, path), values.String()
+	if values, err := o.values(input); err == nil {
+		r.Results[0].Scenario, v.Input = fromWorkingDir(o.bin.Dir, filepath.Join(o.dir(), input)), values
 	} else {
 		v.Input = input
 	}

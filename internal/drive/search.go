@@ -33,17 +33,25 @@ type search struct {
 	// them that Go's fuzzer drives.
 	runnable, fuzzed []int
 	start            time.Time
+	// head is the report, less its targets and results.
+	head report.Report
+	// staged holds the directory of the baseline's scenarios for each package.
+	staged map[string]string
+	// round counts from 0, and earlier holds what each job found before it.
+	round   int
+	earlier []*report.Report
 
-	mu      sync.Mutex
-	reports []*report.Report // the latest of each job
-	running []int
-	done    int
-	saved   time.Time
-	unsaved bool // the user has been told that saving fails
+	mu        sync.Mutex
+	reports   []*report.Report // the latest of each job
+	exhausted map[int]bool     // the jobs that more time would not help
+	running   []int
+	done      int
+	saved     time.Time
+	unsaved   bool // the user has been told that saving fails
 }
 
 func newSearch(c Check, d *driver, jobs []job) *search {
-	s := &search{Check: c, driver: d, jobs: jobs, start: time.Now()}
+	s := &search{Check: c, driver: d, jobs: jobs, start: time.Now(), earlier: make([]*report.Report, len(jobs)), exhausted: map[int]bool{}}
 	for i, j := range jobs {
 		s.reports = append(s.reports, &report.Report{Targets: []report.Target{j.target}})
 		switch {
@@ -65,11 +73,12 @@ func (s *search) run(ctx context.Context) *report.Report {
 		if s.Budget > 0 {
 			work = "for " + human.Duration(s.Budget) + " in all"
 		}
+		if s.Shard.Count > 0 {
+			work += fmt.Sprintf(", shard %d/%d", s.Shard.Index, s.Shard.Count)
+		}
 		s.Display.Log("searching %s, %d at a time, %s, seed %d", human.Quantity(int64(n), "target"), min(n, cores()), work, s.Seed)
 	}
-	parallel(ctx, len(s.runnable), func(n int) {
-		s.runJob(ctx, s.runnable[n], share(s.Budget, time.Since(s.start), len(s.runnable)-n, cores()))
-	})
+	s.rounds(ctx)
 	r := s.report()
 	r.Partial = ctx.Err() != nil
 	return r
@@ -89,7 +98,10 @@ func share(budget, spent time.Duration, waiting, cores int) time.Duration {
 // trial sets job i up to run for its share of the budget, which is 0 if there is none.
 func (s *search) trial(i int, budget time.Duration) (trial, error) {
 	j := s.jobs[i]
-	env := []string{settings.Target + "=" + j.target.Name, seedSetting(s.Seed)}
+	env := []string{settings.Target + "=" + j.target.Name, seedSetting(s.Shard.seed(s.Seed, s.round))}
+	if dir := s.staged[j.target.Package]; dir != "" && s.round == 0 {
+		env = append(env, settings.Baseline+"="+dir)
+	}
 	if budget > 0 {
 		env = append(env, settings.Budget+"="+budget.String())
 	}
@@ -113,10 +125,11 @@ func (s *search) trial(i int, budget time.Duration) (trial, error) {
 func (s *search) runJob(ctx context.Context, i int, budget time.Duration) {
 	t, err := s.trial(i, budget)
 	if err != nil {
-		s.finish(i, unrunnable(s.jobs[i].target, err))
+		s.finish(i, unrunnable(s.jobs[i].target, err), true)
 		return
 	}
 	s.begin(i)
+	began := time.Now()
 	ended := make(chan *report.Report)
 	go func() { ended <- t.run(ctx) }()
 	for tick := time.Tick(pollEvery); ; {
@@ -127,7 +140,8 @@ func (s *search) runJob(ctx context.Context, i int, budget time.Duration) {
 			if ctx.Err() != nil {
 				s.update(i, t.soFar())
 			} else {
-				s.finish(i, r)
+				// A fuzzer ends at its first violation, and would again in every round.
+				s.finish(i, r, time.Since(began) < budget/2)
 			}
 			return
 		}
@@ -147,6 +161,7 @@ func (s *search) update(i int, r *report.Report) {
 	defer s.mu.Unlock()
 	if r != nil {
 		known := violated(s.reports[i])
+		r = s.withEarlier(i, r)
 		s.reports[i] = r
 		for _, name := range violated(r) {
 			if r.Partial && !slices.Contains(known, name) {
@@ -161,14 +176,19 @@ func (s *search) update(i int, r *report.Report) {
 	s.show()
 }
 
-func (s *search) finish(i int, r *report.Report) {
+func (s *search) finish(i int, r *report.Report, early bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.reports[i] = r
+	r = s.withEarlier(i, r)
+	s.reports[i], s.exhausted[i] = r, early || r.Targets[0].Error != ""
 	s.running = slices.DeleteFunc(s.running, func(other int) bool { return other == i })
 	s.done++
 	s.show()
-	s.Display.Log("[%d/%d] %s: %s", s.done, len(s.runnable), s.jobs[i].label(), outcome(r))
+	var round string
+	if s.round > 0 {
+		round = fmt.Sprintf("round %d, ", s.round+1)
+	}
+	s.Display.Log("[%s%d/%d] %s: %s", round, s.done, len(s.runnable), s.jobs[i].label(), outcome(r))
 	s.save()
 }
 
@@ -183,7 +203,7 @@ func (s *search) save() {
 }
 
 func (s *search) report() *report.Report {
-	all := &report.Report{Schema: report.Schema, Partial: true, Seed: s.Seed, Budget: s.Budget}
+	all := new(s.head)
 	for _, r := range s.reports {
 		join(all, r)
 	}

@@ -1,0 +1,197 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/report"
+)
+
+func newReport() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report",
+		Short: "Compare, merge and render reports",
+		Example: `  runner report compare v1.json shakedown-out/report.json
+  runner report merge shard-*/report.json --out nightly
+  runner report render report.json --out site`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return usageError(cmd, errors.New("report takes a command: compare, merge or render"))
+		},
+	}
+	cmd.AddCommand(newCompare(), newMerge(), newRender())
+	return cmd
+}
+
+func newCompare() *cobra.Command {
+	return &cobra.Command{
+		Use:   "compare OLD NEW",
+		Short: "Say what is new, still failing, fixed and no longer exercised",
+		Long: `Compare says what changed between two reports, settings and waivers included.
+A violation is fixed only if NEW records that its scenario was replayed and passed.
+
+It exits 1 if a violation is new or still failing, and otherwise 3 if a target
+vanished, an invariant is no longer exercised, or NEW is incomplete.`,
+		Example: "  runner report compare v1.json shakedown-out/report.json",
+		Args:    exactly(2, "two reports, OLD and NEW"),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			parts, err := loadReports(paths)
+			if err != nil {
+				return err
+			}
+			now, out := parts[1], cmd.OutOrStdout()
+			c := now.Compare(parts[0].Report)
+			if err := c.WriteText(out, report.TextOptions{Color: progress.Color(out)}); err != nil {
+				return err
+			}
+			if parts[0].Partial {
+				fmt.Fprintln(out, "The baseline is partial: what is new may have been there already.")
+			}
+			if now.Partial || slices.ContainsFunc(now.Targets, func(t report.Target) bool { return t.Error != "" }) {
+				fmt.Fprintln(out, "The new report is partial, or has a target that could not be run.")
+				if c.ExitCode() == report.ExitHeld {
+					return exit(report.ExitUnproven)
+				}
+			}
+			return exit(c.ExitCode())
+		},
+	}
+}
+
+func newMerge() *cobra.Command {
+	var f reportFlags
+	cmd := &cobra.Command{
+		Use:   "merge FILE... --out DIR",
+		Short: "Join the reports of shards into one",
+		Long: `Merge adds the counts of the reports and keeps the smallest scenario of each
+violation. A shard given twice is counted once. If one is missing or did not
+finish, the result is partial. Reports of different commits are refused.
+
+It exits as check would have for the whole search.`,
+		Example: `  runner report merge shard-*/report.json --out nightly
+  runner report merge shard-*/report.json --out nightly --baseline v1.json`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			parts, baseline, err := f.load(cmd, paths)
+			if err != nil {
+				return err
+			}
+			r, err := report.Merge(parts...)
+			if err != nil {
+				return err
+			}
+			if baseline != nil {
+				r.Comparison = r.Compare(baseline)
+			} else if slices.ContainsFunc(parts, func(p report.Part) bool { return p.Comparison != nil }) {
+				r.Warnings = append(r.Warnings, "the parts were compared with a baseline, and the whole was not: give merge --baseline too")
+			}
+			return deliver(cmd, progress.New(cmd.ErrOrStderr()), r, f.out)
+		},
+	}
+	f.register(cmd)
+	return cmd
+}
+
+func newRender() *cobra.Command {
+	var f reportFlags
+	cmd := &cobra.Command{
+		Use:     "render FILE --out DIR",
+		Short:   "Write a report as HTML, Markdown and JUnit XML",
+		Long:    "Render writes every form of a report. It exits 0 if it could, whatever the verdicts.",
+		Example: "  runner report render report.json --out site",
+		Args:    exactly(1, "one report"),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			parts, baseline, err := f.load(cmd, paths)
+			if err != nil {
+				return err
+			}
+			r := parts[0].Report
+			if baseline != nil {
+				r.Comparison = r.Compare(baseline)
+			}
+			if err := saveReport(r, f.out); err != nil {
+				return err
+			}
+			logSaved(progress.New(cmd.ErrOrStderr()), f.out)
+			return nil
+		},
+	}
+	f.register(cmd)
+	return cmd
+}
+
+type reportFlags struct{ out, baseline string }
+
+func (f *reportFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.out, "out", "", "write every form of the report in `DIR`")
+	cmd.Flags().StringVar(&f.baseline, "baseline", "", "say what changed since the report in `FILE`")
+}
+
+func (f *reportFlags) load(cmd *cobra.Command, paths []string) (parts []report.Part, baseline *report.Report, err error) {
+	if f.out == "" {
+		return nil, nil, usageError(cmd, fmt.Errorf("%s needs --out DIR", cmd.Name()))
+	}
+	if baseline, err = loadBaseline(cmd, f.baseline); err != nil {
+		return nil, nil, err
+	}
+	parts, err = loadReports(paths)
+	return parts, baseline, err
+}
+
+// loadBaseline returns nil if there is no such flag. An empty one, as an unset
+// shell variable gives, must not pass for a comparison that found nothing.
+func loadBaseline(cmd *cobra.Command, path string) (*report.Report, error) {
+	if !cmd.Flags().Changed("baseline") {
+		return nil, nil
+	}
+	if path == "" {
+		return nil, usageError(cmd, errors.New("--baseline is empty, want a report"))
+	}
+	return loadReport(path)
+}
+
+func loadReports(paths []string) ([]report.Part, error) {
+	var parts []report.Part
+	for _, path := range paths {
+		r, err := loadReport(path)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, report.Part{Name: path, Report: r})
+	}
+	return parts, nil
+}
+
+// loadReport takes a report.json, or the directory that holds one.
+func loadReport(path string) (*report.Report, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = reportPath(path)
+	}
+	r, err := report.Load(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the report: %w", err)
+	}
+	return r, nil
+}
+
+// deliver saves r, prints it even if that fails, and returns its exit code.
+func deliver(cmd *cobra.Command, display *progress.Display, r *report.Report, dir string) error {
+	saveErr := saveReport(r, dir)
+	if saveErr == nil {
+		logSaved(display, dir)
+	}
+	out := cmd.OutOrStdout()
+	fmt.Fprintln(out)
+	if err := errors.Join(saveErr, r.WriteText(out, report.TextOptions{Color: progress.Color(out)})); err != nil {
+		return err
+	}
+	return exit(r.ExitCode())
+}
+
+func logSaved(display *progress.Display, dir string) {
+	display.Log("wrote %s, and beside it report.html, report.md and junit.xml", reportPath(dir))
+}
