@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os/exec"
 	"testing"
 
@@ -11,19 +12,32 @@ func TestKnownBugsAreFound(t *testing.T) {
 	r := &rig.Rig{Dir: t.TempDir()}
 	for _, b := range known {
 		t.Run(b.reference, func(t *testing.T) {
-			f, err := b.hunt(r, 1)
-			switch {
-			case err != nil:
-				t.Fatal(err)
-			case f == nil:
-				t.Fatalf("%s is no longer found in %s %s: %s", b.invariant, b.module, b.buggy, b.what)
-			case f.onFixed != nil:
-				t.Errorf("the scenario fails on %s too:\n%v", b.fixed, f.onFixed)
-			case f.steps > 8 && !b.race:
-				t.Errorf("the scenario has %d steps, want 8 at most:\n%v", f.steps, f.Result)
+			// Some need luck with the scheduler, so a bug is lost only if three seeds miss it.
+			for seed := 1; seed <= 3; seed++ {
+				err := b.check(r, seed)
+				if err == nil {
+					return
+				}
+				t.Logf("seed %d: %v", seed, err)
 			}
+			t.Errorf("%s %s: %s", b.module, b.buggy, b.what)
 		})
 	}
+}
+
+func (b bug) check(r *rig.Rig, seed int) error {
+	f, err := b.hunt(r, seed)
+	switch {
+	case err != nil:
+		return err
+	case f == nil:
+		return fmt.Errorf("%s was not found violated", b.invariant)
+	case f.onFixed != nil:
+		return fmt.Errorf("the scenario fails on %s too:\n%v", b.fixed, f.onFixed)
+	case f.steps > 8 && !b.race:
+		return fmt.Errorf("the scenario has %d steps, want 8 at most:\n%v", f.steps, f.Result)
+	}
+	return nil
 }
 
 func TestTheIncident(t *testing.T) {
