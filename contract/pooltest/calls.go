@@ -153,6 +153,7 @@ func (w *world) granted(c *call, got Lease) {
 	} else {
 		w.run.Note(c.lane, "gets it")
 	}
+	w.measureLeases(c.Key)
 	w.checkGrant(c, l)
 }
 
@@ -163,6 +164,7 @@ func (w *world) giveBack(l *lease, discard bool) func() {
 		return nil
 	}
 	w.leases, w.releasedWeight = remove(w.leases, l), w.releasedWeight+l.Weight
+	w.measureLeases(l.Key)
 	if r := l.Resource; r != nil {
 		if r.holders, r.idleAt = r.holders-1, w.run.Now(); discard && r.condemned == 0 {
 			r.condemned = w.step

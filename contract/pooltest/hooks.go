@@ -154,9 +154,10 @@ func (w *world) create(ctx context.Context, key string) (*Resource, error) {
 	w.made++
 	r := &Resource{ID: w.made, Key: key, state: state{leasedAt: w.run.Now()}}
 	w.resources = append(w.resources, r)
+	w.measureResources(key)
 	w.checkCreate(r)
 	if outcome := w.spring(ctx, hookCreate, r); outcome != succeeds {
-		r.phase, w.resources = gone, remove(w.resources, r)
+		w.forget(r)
 		abort(outcome)
 		return nil, errCreate
 	}
@@ -173,9 +174,14 @@ func (w *world) destroy(r *Resource) {
 	}
 	r.phase = destroying
 	outcome := w.spring(context.Background(), hookDestroy, r)
-	r.phase, w.resources = gone, remove(w.resources, r)
+	w.forget(r)
 	abort(outcome)
 	w.run.Note("hook", "destroys %v", r)
+}
+
+func (w *world) forget(r *Resource) {
+	r.phase, w.resources = gone, remove(w.resources, r)
+	w.measureResources(r.Key)
 }
 
 func (w *world) valid(r *Resource) bool {

@@ -41,6 +41,12 @@ func (p *pool) note(t *task, format string, args ...any) {
 	}
 }
 
+func (p *pool) measure(bound int) {
+	if p.run.Tracing() {
+		p.run.Measure("running tasks", float64(p.busy), float64(bound))
+	}
+}
+
 func (p *pool) submit(pace, end string) func() {
 	p.submitted++
 	t := &task{id: p.submitted, pace: pace, end: end, release: make(chan struct{}), limit: p.ceiling, posthumous: p.closed}
@@ -97,6 +103,8 @@ func (p *pool) work(t *task) {
 	p.mu.Lock()
 	t.ended = true
 	p.busy--
+	// Tasks that began before the pool shrank may run on.
+	p.measure(max(p.ceiling, min(p.busy, p.peak)))
 	p.note(t, "ends with a %s", t.end)
 	p.mu.Unlock()
 	switch t.end {
@@ -119,6 +127,7 @@ func (p *pool) begin(t *task) bool {
 	p.busy++
 	p.started++
 	p.note(t, "starts, %d running", p.busy)
+	p.measure(t.limit)
 	p.checkCapacity(t)
 	if t.refused() {
 		p.checkRefusedNeverRuns(t)
