@@ -31,7 +31,13 @@ spec:
           containers:
             - name: search
               image: shakedown:nightly
-              args: [check, --budget=8h, "--out=/reports/$(JOB_NAME)/$(JOB_COMPLETION_INDEX)"]
+              # The Job's name gives its shards one seed, and each night another.
+              command:
+                - sh
+                - -c
+                - |
+                  seed=$(echo "$JOB_NAME" | cksum | cut -d ' ' -f 1)
+                  exec runner check --budget 8h --seed "$seed" --out "/reports/$JOB_NAME/$JOB_COMPLETION_INDEX"
               env:
                 - {name: SHAKEDOWN_SHARDS, value: "4"} # the same as completions
                 - name: JOB_NAME
