@@ -74,7 +74,10 @@ func (r *Report) digest() *digest {
 		}
 		for _, res := range s.results {
 			counts[string(res.Verdict)]++
-			c := concern{string(res.Verdict), g.Name, res.Invariant, cmp.Or(res.Reason, res.Guarantee), g.ID}
+			c := concern{string(res.Verdict), g.Name, res.Invariant, res.Reason, g.ID}
+			if c.Why == "" && res.Verdict == contract.NotExercised {
+				c.Why = strings.TrimSuffix("Never put to the test: "+res.Guarantee, ": ")
+			}
 			if res.Violation != nil {
 				c.Why, c.Anchor = firstLine(res.Violation.Message), fmt.Sprint("violation-", len(d.Findings)+1)
 				d.Findings = append(d.Findings, finding{res, c.Anchor, s.Gauges})
@@ -131,7 +134,7 @@ func groupOf(s section, id string) group {
 // headline puts the exit code into words.
 func (r *Report) headline(counts map[string]int64) string {
 	switch code := r.ExitCode(); {
-	case code == ExitViolated:
+	case counts[string(contract.Violated)] > 0:
 		return human.Quantity(counts[string(contract.Violated)], "invariant") + " violated"
 	case code == ExitError:
 		return human.Quantity(counts[couldNotRun], "target") + " could not be run"

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -61,13 +62,25 @@ func drawChart(g Gauge, events []Event, v *Violation) chart {
 	} else if worst = peak; peak.Bound != 0 {
 		c.Summary += ", within its bound of " + number(peak.Bound)
 	}
-	for _, value := range []float64{high, low, worst.Bound} {
+	plateau := longestOver(g.Points, xs)
+	for _, value := range []float64{high, low, plateau.Value, cmp.Or(plateau.Bound, worst.Bound)} {
 		at := round(plotTop + y(value)*plotHeight/100)
 		if !slices.ContainsFunc(c.Levels, func(l level) bool { return math.Abs(l.Y-at) < 11 }) {
 			c.Levels = append(c.Levels, level{at, number(value)})
 		}
 	}
 	return c
+}
+
+// longestOver returns the widest plateau that is over its bound, or a zero Point.
+func longestOver(points []Point, xs []float64) (longest Point) {
+	widest := 15.0 // percent; a narrower one is a step like any other
+	for i, p := range points {
+		if width := xs[i+1] - xs[i]; p.Bound != 0 && p.Value > p.Bound && width > widest {
+			longest, widest = p, width
+		}
+	}
+	return longest
 }
 
 // place returns where each point begins, and then where the last one ends. Time is

@@ -125,9 +125,11 @@ func drawLanes(events []Event, v *Violation) *lanes {
 // wide screen.
 func thin(ticks []tick) []tick {
 	const perLetter = 1.2 // percent of the narrowest axis that shows them
-	apart := func(a, b tick) bool { return b.X-a.X > perLetter*(float64(len(a.Text))+float64(len(b.Text))/2+1) }
+	apart := func(a, b tick) bool { return b.X-a.X > perLetter*float64(len(a.Text)+len(b.Text)+2)/2 }
 	kept, last := []tick{ticks[0]}, ticks[len(ticks)-1]
-	kept[0].Class, last.Class = "first", "last"
+	if len(last.Text) > 5 {
+		last.Class = "last" // centred, it would stick out
+	}
 	if len(ticks) == 1 {
 		return kept
 	}
