@@ -33,3 +33,14 @@ jobs:
           export KUBEBUILDER_ASSETS="$MAMBA_ROOT_PREFIX/envs/k8s/bin"
           GOBIN="$KUBEBUILDER_ASSETS" go install sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
           go test -v -p 1 -count 1 -timeout 45m -run '^TestRealCluster' ./chaos/kube ./chaos/mesh ./deploy
+
+  newcomer:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - name: Start from nothing, with the oldest client-go too
+        run: SHAKEDOWN_OLDEST=1 .ci/journey
