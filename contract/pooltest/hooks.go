@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"time"
+
+	"github.com/shakedown/shakedown/contract"
 )
 
 const hookCreate, hookDestroy, hookValid = "create", "destroy", "valid"
@@ -24,6 +26,7 @@ func (injected) Error() string { return "injected panic in a hook" }
 
 // A trap is what one call of a hook is to do.
 type trap struct {
+	op      *contract.Op
 	outcome string
 	delay   time.Duration
 	holds   bool
@@ -87,9 +90,9 @@ func (w *world) spring(ctx context.Context, hook string, r *Resource) string {
 	}
 	t := w.armed[i]
 	w.armed = slices.Delete(w.armed, i, i+1)
-	outcome := t.outcome
-	if t.holds || t.delay > 0 {
-		w.run.Note("hook", "%s blocks on %v", hook, r)
+	outcome, blocks := t.outcome, t.holds || t.delay > 0
+	if blocks {
+		w.run.Fired(t.op, "%s blocks on %v", hook, r)
 		outcome = w.block(ctx, t)
 	}
 	if outcome == panics && !w.SurvivesHookPanic || outcome == exits && !w.SurvivesHookGoexit {
@@ -99,7 +102,11 @@ func (w *world) spring(ctx context.Context, hook string, r *Resource) string {
 		outcome = succeeds
 	}
 	if outcome != succeeds {
-		w.run.Note("hook", "%s %s on %v", hook, outcome, r)
+		if blocks {
+			w.run.Note("hook", "%s %s on %v", hook, outcome, r)
+		} else {
+			w.run.Fired(t.op, "%s %s on %v", hook, outcome, r)
+		}
 		w.setbacks++
 		w.panicked = w.panicked || outcome == panics
 		w.disturbed = w.disturbed || hook != hookCreate
@@ -205,7 +212,7 @@ func (w *world) valid(r *Resource) bool {
 func (w *world) spoil(which int) {
 	used := slices.DeleteFunc(slices.Clone(w.resources), func(r *Resource) bool { return !r.used || r.phase != live })
 	if r := pick(used, which); r != nil && w.calm() && w.Validates {
-		w.run.Note("hook", "%v goes bad", r)
+		w.run.Fired(opSpoil, "%v goes bad", r)
 		r.spoiled, w.disturbed = true, true
 	}
 }

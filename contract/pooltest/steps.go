@@ -26,6 +26,12 @@ func op(name string, races bool, fields ...*contract.Field) *contract.Op {
 	return &contract.Op{Name: name, Races: races, Fields: fields, Terse: terse}
 }
 
+func faulty(name string, fields ...*contract.Field) *contract.Op {
+	o := op(name, alone, fields...)
+	o.Fault = true
+	return o
+}
+
 const alone, races = false, true
 
 var (
@@ -44,12 +50,12 @@ var (
 	opReleaseAgain = op("release-again", races)
 
 	// opSpoil makes Valid say no to a resource from now on.
-	opSpoil = op("spoil", alone, which.Field)
+	opSpoil = faulty("spoil", which.Field)
 	// opFault, opSlow and opHold are for the next call of a hook. A held one stays
 	// blocked until opResume says how it ends.
-	opFault  = op("fault", alone, hook.Field, how.Field)
-	opSlow   = op("slow", alone, hook.Field, length.Field, outcome.Field, heed.Field)
-	opHold   = op("hold", alone, hook.Field, heed.Field)
+	opFault  = faulty("fault", hook.Field, how.Field)
+	opSlow   = faulty("slow", hook.Field, length.Field, outcome.Field, heed.Field)
+	opHold   = faulty("hold", hook.Field, heed.Field)
 	opResume = op("resume", races, outcome.Field, which.Field)
 
 	allOps = []*contract.Op{
@@ -110,11 +116,11 @@ func (w *world) start(step *contract.Step) func() {
 	case opSpoil:
 		w.spoil(which.In(args))
 	case opFault:
-		w.arm(hook.In(args), trap{outcome: how.In(args)})
+		w.arm(hook.In(args), trap{op: opFault, outcome: how.In(args)})
 	case opSlow:
-		w.arm(hook.In(args), trap{outcome: outcome.In(args), delay: length.In(args), heeds: heed.In(args) == "heeded"})
+		w.arm(hook.In(args), trap{op: opSlow, outcome: outcome.In(args), delay: length.In(args), heeds: heed.In(args) == "heeded"})
 	case opHold:
-		w.arm(hook.In(args), trap{outcome: succeeds, holds: true, heeds: heed.In(args) == "heeded"})
+		w.arm(hook.In(args), trap{op: opHold, outcome: succeeds, holds: true, heeds: heed.In(args) == "heeded"})
 	}
 	return nil
 }
