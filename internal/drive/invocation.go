@@ -85,6 +85,7 @@ func (inv *invocation) reports() (*report.Report, error) {
 			return nil, fmt.Errorf("the test's report cannot be read: %w\nUse the same version of Shakedown for the command and in go.mod", err)
 		}
 		join(&all, r)
+		all.Seed = r.Seed
 	}
 	for i := range all.Targets {
 		all.Targets[i].Package = inv.bin.ImportPath

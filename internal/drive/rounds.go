@@ -3,6 +3,7 @@ package drive
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -113,6 +114,17 @@ func apportion(length time.Duration, needs []float64, cores int) []time.Duration
 		times, left, total = append(times, max(time.Duration(t), minShare)), left-t, total-n
 	}
 	return times
+}
+
+// ownSeed reports whether job i took its seed from its code, and warns if that matters.
+func (s *search) ownSeed(i int, r *report.Report) bool {
+	own := !s.jobs[i].fuzzed() && len(r.Results) > 0 && r.Seed != s.Shard.seed(s.Seed, s.round)
+	if own && (s.Shard.Count > 1 || s.Budget > 0) {
+		t := s.jobs[i].target
+		s.head.Warnings = append(s.head.Warnings, fmt.Sprintf(
+			"%s %s sets the seed %d for %s, so it gets one round, and every shard searches the same scenarios", t.Package, t.Test, r.Seed, t.Name))
+	}
+	return own
 }
 
 // withEarlier adds the earlier rounds of job i to its report of this round.

@@ -179,8 +179,9 @@ func (s *search) update(i int, r *report.Report) {
 func (s *search) finish(i int, r *report.Report, early bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	repeats := s.ownSeed(i, r)
 	r = s.withEarlier(i, r)
-	s.reports[i], s.exhausted[i] = r, early || r.Targets[0].Error != ""
+	s.reports[i], s.exhausted[i] = r, early || repeats || r.Targets[0].Error != ""
 	s.running = slices.DeleteFunc(s.running, func(other int) bool { return other == i })
 	s.done++
 	s.show()
