@@ -35,6 +35,9 @@ func isolate(ctx context.Context, j *journal, r Request, root string) (*Result, 
 	if nested, err = require(ctx, j, nested, nested.dir, r.From, res); err != nil {
 		return nil, err
 	}
+	if err := leaveWorkspace(j, nested); err != nil {
+		return nil, err
+	}
 	if res.Kept = nested.changes(shipped); len(res.Kept) == 0 {
 		return res, nil
 	}
@@ -48,6 +51,15 @@ func isolate(ctx context.Context, j *journal, r Request, root string) (*Result, 
 	// The older versions may need modules and checksums that the newer did not.
 	_, err = goCommand(ctx, nested.dir, "get", "-t", ".")
 	return res, err
+}
+
+// leaveWorkspace gives m a workspace of its own, if it lies in another. Go refuses
+// to build a module that the workspace omits, and listing it would raise versions.
+func leaveWorkspace(j *journal, m *module) error {
+	if dir, ok := nearest(m.dir, "go.work"); !ok || dir == m.dir {
+		return nil
+	}
+	return j.create(filepath.Join(m.dir, "go.work"), []byte("go "+m.Go+"\n\nuse .\n"))
 }
 
 // shipped maps each module that the product depends on to its version. A go.mod

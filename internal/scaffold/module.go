@@ -34,16 +34,14 @@ func (v version) String() string {
 	return v.Path + "@" + v.Version
 }
 
-// moduleRoot returns the nearest directory with a go.mod, from dir upwards.
-func moduleRoot(dir string) (string, error) {
-	for d := dir; ; d = filepath.Dir(d) {
-		if exists(filepath.Join(d, "go.mod")) {
-			return d, nil
-		}
-		if d == filepath.Dir(d) {
-			return "", fmt.Errorf("%s is in no Go module; make one first, with: go mod init example.com/mine", dir)
+// nearest returns the first directory with a file of this name, from dir upwards.
+func nearest(dir, name string) (string, bool) {
+	for ; !exists(filepath.Join(dir, name)); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return "", false
 		}
 	}
+	return dir, true
 }
 
 // goCommand runs go outside any workspace, since it is one go.mod that is meant.

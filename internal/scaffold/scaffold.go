@@ -72,9 +72,9 @@ func Init(ctx context.Context, r Request) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := moduleRoot(dir)
-	if err != nil {
-		return nil, err
+	root, ok := nearest(dir, "go.mod")
+	if !ok {
+		return nil, fmt.Errorf("%s is in no Go module; make one first, with: go mod init example.com/mine", dir)
 	}
 	var j journal
 	defer func() {

@@ -3,6 +3,7 @@ package scaffold
 import (
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -139,5 +140,19 @@ func TestIsolatedBuildsWhatTheProductShips(t *testing.T) {
 	t.Chdir("..")
 	if after := snapshot(t); after["go.mod"] != files["app/go.mod"] || after["shakedown/shakedown_workers_test.go"] == "" {
 		t.Errorf("want go.mod as it was, and both adapters in one module, got %q", after)
+	}
+}
+
+func TestIsolatedLoadsInsideAWorkspace(t *testing.T) {
+	files := withLibrary("module example.com/app\nreplace " + Self + " => ../lib\n")
+	files["go.work"] = "go 1.26.0\nuse ./app\n"
+	enter(t, files)
+	t.Setenv("GOWORK", "")
+	t.Chdir("app")
+	if _, err := Init(t.Context(), Request{Kind: "pool", Isolated: true}); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := exec.CommandContext(t.Context(), "go", "-C", isolatedDir, "list", "-test", "./...").CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
 	}
 }
