@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/human"
 )
 
 // A Target is a backoff to check. Name and New are required.
@@ -54,6 +55,8 @@ const (
 	// Full is from 0 to d. The only Jitters generated are 0, for none, and 1.
 	Full
 )
+
+func (m JitterMode) String() string { return human.Name(int(m), "Symmetric", "Additive", "Full") }
 
 // Ops are the backoff's operations. One that is nil is never called, but Next or
 // Retry must be set. They are not called concurrently, and time is virtual.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/human"
 )
 
 // A Target is a rate limiter to check. Name and New are required.
@@ -61,6 +62,8 @@ const (
 	// more through at once than the one that is due.
 	Pacer
 )
+
+func (p Policy) String() string { return human.Name(int(p), "TokenBucket", "FixedWindow", "Pacer") }
 
 // Ops are the limiter's operations. One that is nil is never called, but one of
 // the first three must be set. time.Now is virtual, and agrees with now.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/human"
 )
 
 // A Target is a runner under test. Name and New are required.
@@ -52,6 +53,8 @@ const (
 	// EndToStart rests for Min after every run, and has no burst.
 	EndToStart
 )
+
+func (g Gap) String() string { return human.Name(int(g), "StartToStart", "EndToStart") }
 
 // Spec makes t a [contract.Target].
 func (t Target) Spec() (*contract.Spec, error) {

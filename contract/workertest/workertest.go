@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/human"
 )
 
 // A Target is a worker pool to check. Name and New are required.
@@ -55,6 +56,8 @@ const (
 	Refuse
 )
 
+func (w WhenFull) String() string { return human.Name(int(w), "Block", "Queue", "Refuse") }
+
 // OnClose is what Close does about the tasks that were accepted before it.
 type OnClose int
 
@@ -66,6 +69,8 @@ const (
 	// NoWait need not wait for any, and may drop those that have not started.
 	NoWait
 )
+
+func (c OnClose) String() string { return human.Name(int(c), "Drain", "Drop", "NoWait") }
 
 // Ops are the pool's operations, which are called concurrently. Submit is
 // required; another that is nil is never called.

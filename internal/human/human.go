@@ -73,3 +73,11 @@ func ParseRate(text string) (float64, error) {
 	}
 	return n * 1e9 / float64(every), err
 }
+
+// Name returns the name of a constant that counts from 0, or its number if it has none.
+func Name(value int, names ...string) string {
+	if value < 0 || value >= len(names) {
+		return strconv.Itoa(value)
+	}
+	return names[value]
+}

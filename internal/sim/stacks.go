@@ -101,6 +101,9 @@ func (g goroutine) busy() bool {
 		!g.polling()
 }
 
+// recursing reports whether the dump has left out thousands of its frames.
+func (g goroutine) recursing() bool { return g.busy() && numberAfter(g.text, "\n...") > 2000 }
+
 func (g goroutine) polling() bool {
 	return strings.Contains(g.text, "sim.(*World).poll") && !strings.Contains(g.text, "sim.(*World).unjam")
 }

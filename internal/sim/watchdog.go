@@ -10,6 +10,8 @@ const (
 	// bubble, such as a socket, and syscallWait how long for a system call.
 	outsideWait = 2 * time.Second
 	syscallWait = 30 * time.Second
+	// overflowWait is the CPU time that endless recursion gets to crash by itself.
+	overflowWait = 5 * time.Second
 )
 
 // A lull is a stretch of real time without progress.
@@ -57,6 +59,10 @@ func (w *World) watch(done <-chan Ending) (end Ending) {
 		busy, waited := members.any(goroutine.busy), time.Since(current.began)
 		if jams++; all.any(goroutine.busy) || members.any(goroutine.polling) || !members.any(goroutine.onMutex) {
 			jams = 0
+		}
+		if members.any(goroutine.recursing) && cpu-current.cpu < overflowWait {
+			time.Sleep(100 * tick) // a stack so deep is slow to read, and about to overflow
+			continue
 		}
 		spin := busy && cpu-current.cpu > w.Patience
 		stalled := spin || jams == 2 || !busy && waited > outsideWait || waited > syscallWait
