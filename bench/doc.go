@@ -1,0 +1,8 @@
+// Package bench compares Shakedown's speed with that of rapid, gopter's commands
+// and a bare loop. It is a module of its own so that users do not inherit rapid,
+// and holds only tests, for Linux:
+//
+//	go test -run Speed -cpu 1 -speed 1s
+//
+// The figures are in docs/speed.md.
+package bench
