@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"time"
+
+	"github.com/shakedown/shakedown/internal/gotest"
 )
 
 const (
@@ -31,7 +33,7 @@ func (inv *invocation) fuzz(f fuzzing, args ...string) *fuzzLog {
 	log := &fuzzLog{test: inv.test}
 	inv.log = log
 	inv.args = append([]string{
-		"-test.run=^$", "-test.fuzz=" + anchored(inv.test),
+		"-test.run=^$", "-test.fuzz=" + gotest.Only(inv.test),
 		"-test.fuzztime=" + max(f.time, minFuzzTime).String(),
 		"-test.parallel=" + strconv.Itoa(f.workers),
 		"-test.fuzzcachedir=" + filepath.Join(f.cache, filepath.FromSlash(inv.bin.ImportPath)),

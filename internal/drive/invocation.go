@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/gotest"
 	"github.com/shakedown/shakedown/internal/human"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
@@ -42,7 +42,7 @@ func (d *driver) invocation(b *binary, test string, limit time.Duration, env ...
 	})
 	// With TMPDIR ours, a test that is stopped leaves nothing behind.
 	env = slices.Concat(inherited, env, []string{settings.Out + "=" + out, "PWD=" + b.Dir, "TMPDIR=" + d.scratch})
-	return &invocation{bin: b, test: test, limit: limit, env: env, out: out, args: []string{"-test.run=" + anchored(test)}}, nil
+	return &invocation{bin: b, test: test, limit: limit, env: env, out: out, args: []string{"-test.run=" + gotest.Only(test)}}, nil
 }
 
 // run returns an error, with the test's output, unless the test passed.
@@ -57,15 +57,6 @@ func (inv *invocation) run(ctx context.Context) error {
 		return fmt.Errorf("the test was stopped after %s:\n%s", human.Roughly(inv.limit), output)
 	}
 	return fmt.Errorf("the test failed (%w):\n%s", err, output)
-}
-
-// anchored returns the -test.run pattern for this test and its subtests alone.
-func anchored(test string) string {
-	levels := strings.Split(test, "/")
-	for i, name := range levels {
-		levels[i] = "^" + regexp.QuoteMeta(name) + "$"
-	}
-	return strings.Join(levels, "/")
 }
 
 // reports joins what the test has reported so far, in the order of the tests'

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/gotest"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -139,7 +140,7 @@ func (o *ordinary) values(input string) (string, error) {
 func (o *ordinary) violated(ctx context.Context, input string, executed int64, failure error, setUp time.Duration) *report.Report {
 	r := o.report(contract.Violated, max(executed, 1), "")
 	test, began := o.target.Test+"/"+input, time.Now()
-	command := slices.Concat([]string{"go test"}, o.driver.buildFlags, []string{"-run", shellQuote(anchored(test)), o.bin.ImportPath})
+	command := slices.Concat([]string{"go test"}, o.driver.buildFlags, []string{"-run", gotest.Quote(gotest.Only(test)), o.bin.ImportPath})
 	v := &report.Violation{Command: strings.Join(command, " "), FoundAfter: began.Sub(o.began)}
 	for ; v.Replays < replays && time.Since(began) < replayTime; v.Replays++ {
 		inv, err := o.driver.invocation(o.bin, test, grace)
@@ -185,5 +186,3 @@ func explain(output string) (message, stacks string) {
 	}
 	return strings.Join(said, "\n"), stacks
 }
-
-func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }

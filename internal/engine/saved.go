@@ -15,6 +15,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/gotest"
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/sim"
 )
@@ -155,16 +156,7 @@ func (s *search) command(path string) string {
 	if sim.Slowdown > 1 {
 		race = "-race "
 	}
-	return fmt.Sprintf("go test %s-run %s %s", race, shellQuote(pattern), shellQuote(packageDir()))
-}
-
-var shellSafe = regexp.MustCompile(`^\.[\w./-]*$`)
-
-func shellQuote(s string) string {
-	if shellSafe.MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	return fmt.Sprintf("go test %s-run %s %s", race, gotest.Quote(pattern), gotest.Quote(packageDir()))
 }
 
 // startDir is the package's directory, wherever a test has moved to since.

@@ -12,11 +12,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/shakedown/shakedown/internal/gotest"
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/internal/sim"
@@ -157,11 +157,7 @@ func (w *worker) stop() error {
 // workerArgs returns this process's own arguments, so that the test's flags and
 // coverage carry over, with the testing package told to run one test once.
 func workerArgs(test string) []string {
-	levels := strings.Split(test, "/")
-	for i, name := range levels {
-		levels[i] = "^" + regexp.QuoteMeta(name) + "$"
-	}
-	overrides := []string{"-test.run=" + strings.Join(levels, "/"), "-test.count=1", "-test.timeout=0", "-test.v=false", "-test.paniconexit0=false", "-test.fuzzworker=false"}
+	overrides := []string{"-test.run=" + gotest.Only(test), "-test.count=1", "-test.timeout=0", "-test.v=false", "-test.paniconexit0=false", "-test.fuzzworker=false"}
 	for _, name := range strings.Fields("skip bench fuzz cpu testlogfile coverprofile cpuprofile memprofile blockprofile mutexprofile trace") {
 		overrides = append(overrides, "-test."+name+"=")
 	}
