@@ -160,7 +160,7 @@ func (r *run) conclude(end sim.Ending) *sim.Stall {
 		r.Pass(p.NoCrash)
 		r.Pass(p.NoDeadlock)
 		r.Pass(p.NoSpin)
-		if p.NoLeak == nil || !r.shutDown.Load() || r.stopped.Load() || r.Cut() {
+		if p.NoLeak == nil || !r.IsClosed() || r.stopped.Load() || r.Cut() {
 			break
 		}
 		if end.Leak != nil {

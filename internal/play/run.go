@@ -25,9 +25,9 @@ type run struct {
 	opts     Options
 	round    int64
 
-	checks                  []atomic.Int64
-	stopped, done, shutDown atomic.Bool
-	played                  atomic.Pointer[time.Duration] // the time at which Play returned
+	checks        []atomic.Int64
+	stopped, done atomic.Bool
+	played        atomic.Pointer[time.Duration] // the time at which Play returned
 
 	mu       sync.Mutex
 	findings []Finding
@@ -61,11 +61,6 @@ func (r *run) Overdue(prove func() (string, time.Duration)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.overdue = prove
-}
-
-func (r *run) Closed() {
-	r.shutDown.Store(true)
-	r.World.Closed()
 }
 
 func (r *run) Stop() {

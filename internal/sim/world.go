@@ -85,6 +85,9 @@ func (w *World) Contended() bool { return w.contended.Load() }
 // Closed says that no goroutine should outlive the run.
 func (w *World) Closed() { w.closed.Store(true) }
 
+// IsClosed reports whether Closed has been called.
+func (w *World) IsClosed() bool { return w.closed.Load() }
+
 // Now returns the time since the run began. Only the run's goroutines may call it.
 func (w *World) Now() time.Duration { return time.Since(w.start) + time.Duration(w.skipped.Load()) }
 
