@@ -2,7 +2,6 @@
 package rig
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -110,13 +109,12 @@ func (b Binary) Run(args []string, env ...string) (*report.Report, error) {
 	if err != nil || len(files) != 1 {
 		return nil, fmt.Errorf("%v wrote %d reports, want 1: %w\n%s", args, len(files), errors.Join(err, exit), output)
 	}
-	var r report.Report
-	data, err := os.ReadFile(files[0])
-	if err = errors.Join(err, json.Unmarshal(data, &r)); err != nil {
+	r, err := report.Load(files[0])
+	if err != nil {
 		return nil, err
 	}
 	if why := r.Targets[0].Error; why != "" || r.Partial {
 		return nil, fmt.Errorf("%v did not finish: %s\n%s", args, why, output)
 	}
-	return &r, nil
+	return r, nil
 }
