@@ -124,19 +124,14 @@ func (w *world) do(s *contract.Step) {
 	}
 }
 
-// declare tells the run what this service has turned out to lack.
+// declare tells the run what this service has turned out to offer.
 func (w *world) declare() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	lacks := func(lacking bool, ops ...*contract.Op) {
-		for _, op := range ops {
-			if lacking {
-				w.run.Lacks(op)
-			}
-		}
+	w.run.Offer(opUpdate, w.Update != nil)
+	w.run.Offer(callsPods, len(w.served) > 0)
+	w.run.Offer(hasHandler, w.handles)
+	for _, op := range []*contract.Op{hasPods, opSlowPod, opStuckPod, opKillPod, opQuota} {
+		w.run.Offer(op, w.madePods)
 	}
-	lacks(w.Update == nil, opUpdate)
-	lacks(!w.madePods, hasPods, opSlowPod, opStuckPod, opKillPod, opQuota)
-	lacks(len(w.served) == 0, callsPods)
-	lacks(!w.handles, hasHandler)
 }

@@ -24,9 +24,10 @@ type Run interface {
 	// Refuse says that the target does not take this configuration. The
 	// scenario is counted and skipped, and Play should return.
 	Refuse(err error)
-	// Lacks says that the target does not offer op. Such steps are not
-	// generated or yielded, and invariants that need it are left out.
-	Lacks(op *Op)
+	// Offer says whether the target offers op, which it does unless told otherwise.
+	// If not, such steps are not generated or yielded, and invariants that need it
+	// are left out.
+	Offer(op *Op, offered bool)
 	// Steps yields the steps with repeats unrolled. A [Together] is yielded as
 	// one step: start each of its [Step.Parts] with Go, then Settle.
 	Steps() iter.Seq[*Step]

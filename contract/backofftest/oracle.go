@@ -71,11 +71,11 @@ func (o *oracle) reaches(since, now, delay time.Duration) bool {
 	return o.Budget > 0 && delay >= o.Budget-(now-since)-o.Slack
 }
 
-// judgeDelay judges a delay that began at the given time, of which up to overlap
+// checkDelay judges a delay that began at the given time, of which up to overlap
 // may have passed unseen during the attempt. It returns how much time should pass
 // before the next: a budget that is spent to the nanosecond needs the clock to
 // tick, as a real one would, before it is seen to be exceeded.
-func (o *oracle) judgeDelay(at, delay, overlap time.Duration) (tick time.Duration) {
+func (o *oracle) checkDelay(at, delay, overlap time.Duration) (tick time.Duration) {
 	if o.run.Tracing() {
 		o.run.Note("", "delay %d is %v", o.attempt, delay)
 	}
@@ -84,12 +84,12 @@ func (o *oracle) judgeDelay(at, delay, overlap time.Duration) (tick time.Duratio
 	cutShort := delay >= 0 && float64(delay) < want.low && o.reaches(o.began, at, delay)
 	if !cutShort {
 		bounds.low, want.low = max(0, bounds.low-float64(overlap)), max(0, want.low-float64(overlap))
-		if o.judgeLength(delay, bounds, want) && overlap == 0 && !o.reaches(o.began, at, o.longest()) {
-			o.judgeSpread(delay)
+		if o.checkLength(delay, bounds, want) && overlap == 0 && !o.reaches(o.began, at, o.longest()) {
+			o.checkSpread(delay)
 		}
 	}
 	o.spent += float64(o.tick)
-	o.judgeSpending(delay)
+	o.checkSpending(delay)
 	if cutShort && delay == 0 && overlap == 0 && o.spent >= float64(o.Budget) {
 		tick = o.Slack + time.Millisecond
 	}
@@ -98,7 +98,7 @@ func (o *oracle) judgeDelay(at, delay, overlap time.Duration) (tick time.Duratio
 	return tick
 }
 
-func (o *oracle) judgeLength(delay time.Duration, bounds, want span) bool {
+func (o *oracle) checkLength(delay time.Duration, bounds, want span) bool {
 	if !bounds.has(delay) {
 		o.run.Fail(withinBounds, "delay %d is %v, want %v%s", o.attempt, delay, bounds, o.hint(delay))
 		return false
@@ -141,7 +141,7 @@ func (o *oracle) hint(delay time.Duration) string {
 	return " (if its jitter has another range, set JitterMode)"
 }
 
-func (o *oracle) judgeSpread(delay time.Duration) {
+func (o *oracle) checkSpread(delay time.Duration) {
 	whole := o.jittered(o.plain)
 	width := whole.high - whole.low
 	// The cap may flatten the range, and rounding may blur it.
@@ -160,7 +160,7 @@ func (o *oracle) judgeSpread(delay time.Duration) {
 	}
 }
 
-func (o *oracle) judgeSpending(delay time.Duration) {
+func (o *oracle) checkSpending(delay time.Duration) {
 	if o.Budget == 0 {
 		return
 	}
@@ -173,8 +173,8 @@ func (o *oracle) judgeSpending(delay time.Duration) {
 		o.attempt, delay, duration(o.spent), o.Budget)
 }
 
-// judgeGivingUp judges the decision, made at the given time, to try no more.
-func (o *oracle) judgeGivingUp(at time.Duration, hint string) {
+// checkGivingUp judges the decision, made at the given time, to try no more.
+func (o *oracle) checkGivingUp(at time.Duration, hint string) {
 	o.run.Note("", "it gives up after attempt %d", o.attempt)
 	switch {
 	case o.reaches(o.began, at, o.longest()):

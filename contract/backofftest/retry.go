@@ -51,7 +51,7 @@ func (d *driver) retry(args contract.Args) bool {
 	d.run.Go(func() {
 		defer l.locked(func() { l.returned = true })
 		err := d.ops.Retry(ctx, l.op)
-		l.locked(func() { l.judgeReturn(err) })
+		l.locked(func() { l.checkReturn(err) })
 	})
 	d.run.Settle()
 	if l.await() {
@@ -83,7 +83,7 @@ func (l *loop) await() bool {
 		returned := l.returned
 		l.abandoned = !returned && (silences > 1 || l.run.Now() > contract.Horizon)
 		if l.abandoned && silences > 1 {
-			l.judgeSilence()
+			l.checkSilence()
 		}
 		over := returned || l.abandoned
 		l.mu.Unlock()
@@ -122,9 +122,9 @@ func (l *loop) beginAttempt() time.Duration {
 	case l.succeeded || l.returned:
 		l.run.Fail(reportsOutcome, "attempt %d was made after Retry had its outcome, want no more", l.attempts+1)
 	case l.cancelled:
-		l.judgePromptness("it made another attempt")
+		l.checkPromptness("it made another attempt")
 	case l.attempts > 0:
-		tick = l.judgeDelay(l.idleSince, gap, l.work)
+		tick = l.checkDelay(l.idleSince, gap, l.work)
 	}
 	l.attempts++
 	l.working = true
@@ -160,12 +160,12 @@ func (l *loop) endAttempt() error {
 	return errAttempt
 }
 
-func (l *loop) judgePromptness(what string) {
+func (l *loop) checkPromptness(what string) {
 	late := l.run.Now() - l.idleSince
 	l.run.Check(honoursContext, late <= l.Slack, "%s %v after its context ended, want it to return at once", what, late)
 }
 
-func (l *loop) judgeReturn(err error) {
+func (l *loop) checkReturn(err error) {
 	if l.abandoned {
 		return
 	}
@@ -173,10 +173,10 @@ func (l *loop) judgeReturn(err error) {
 	l.run.Note("", "Retry returns %v", err)
 	switch {
 	case l.cancelled:
-		l.judgePromptness("Retry returned")
+		l.checkPromptness("Retry returned")
 	case !l.succeeded && err != nil:
-		l.judgeGivingUp(l.idleSince, "every error is to be retried, with no limit on attempts")
-		l.judgeSpending(now - l.idleSince)
+		l.checkGivingUp(l.idleSince, "every error is to be retried, with no limit on attempts")
+		l.checkSpending(now - l.idleSince)
 	}
 	switch {
 	case !l.succeeded:
@@ -187,16 +187,16 @@ func (l *loop) judgeReturn(err error) {
 	}
 }
 
-func (l *loop) judgeSilence() {
+func (l *loop) checkSilence() {
 	switch gap := l.run.Now() - l.idleSince; {
 	case l.working:
 	case l.cancelled:
-		l.judgePromptness("Retry had not returned")
+		l.checkPromptness("Retry had not returned")
 	case l.succeeded:
 		l.run.Fail(reportsOutcome, "Retry had not returned %v after an attempt succeeded, want nil at once", gap)
 	case float64(gap) > l.bounds().high:
 		l.run.Fail(withinBounds, "delay %d had not ended after %v, want %v", l.attempt, gap, l.bounds())
 	case gap > l.longest():
-		l.judgeDelay(l.idleSince, gap, 0)
+		l.checkDelay(l.idleSince, gap, 0)
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-func (d driver) judgeCall(op *contract.Op, args contract.Args) {
+func (d driver) checkCall(op *contract.Op, args contract.Args) {
 	c := d.call(op, args)
-	got, ok := d.judgeResult(c)
+	got, ok := d.checkResult(c)
 	if !ok {
 		return
 	}
@@ -22,7 +22,7 @@ func (d driver) judgeCall(op *contract.Op, args contract.Args) {
 				continue
 			}
 			beside := d.call(op, args.With(s.field.Clamp(raw+int64(by))))
-			other, ok := d.judgeResult(beside)
+			other, ok := d.checkResult(beside)
 			if !ok {
 				continue
 			}
@@ -37,9 +37,9 @@ func (d driver) judgeCall(op *contract.Op, args contract.Args) {
 	}
 }
 
-// judgeResult makes the call if it is in the target's domain, and reports
+// checkResult makes the call if it is in the target's domain, and reports
 // whether its result is one to compare with others.
-func (d driver) judgeResult(c call) (result, bool) {
+func (d driver) checkResult(c call) (result, bool) {
 	if !d.inDomain(c) {
 		return result{}, false
 	}
@@ -108,11 +108,11 @@ const (
 	shortestStart = 10 * time.Microsecond
 )
 
-// judgeTrips looks for a bias. Code that rounds one way, as it may, slips by a
+// checkTrips looks for a bias. Code that rounds one way, as it may, slips by a
 // nanosecond whenever a float64's last bit falls against it, and from some
 // durations it does so many times running. So a failure must show from every one
 // of many durations, spread from half of first up to it.
-func (d driver) judgeTrips(first time.Duration, trip func(time.Duration) time.Duration) {
+func (d driver) checkTrips(first time.Duration, trip func(time.Duration) time.Duration) {
 	longest := forever
 	if d.Longest > 0 {
 		longest = d.Longest

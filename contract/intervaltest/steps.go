@@ -61,26 +61,3 @@ func (t *Target) ops() []*contract.Op {
 	offer(opTokenTrips, t.ToDuration != nil && t.ToTokens != nil)
 	return ops
 }
-
-// A driver plays one scenario.
-type driver struct {
-	*Target
-	run contract.Run
-}
-
-func (t *Target) play(run contract.Run) {
-	d := driver{t, run}
-	for step := range run.Steps() {
-		switch args := step.Args; {
-		case run.Round() > 0: // the same arguments would give the same results
-		case step.Op == opRateTrips:
-			d.judgeTrips(duration.In(args), func(v time.Duration) time.Duration { return t.ToInterval(t.ToRate(v)) })
-		case step.Op == opTokenTrips:
-			if r := rate.In(args); r > 0 && moderate(r) {
-				d.judgeTrips(duration.In(args), func(v time.Duration) time.Duration { return t.ToDuration(t.ToTokens(v, r), r) })
-			}
-		default:
-			d.judgeCall(step.Op, args)
-		}
-	}
-}

@@ -32,6 +32,8 @@ func configOf(args contract.Args) Config {
 	return Config{Rate: r, Every: human.Every(r), Burst: burst.In(args)}
 }
 
+func (c Config) args() contract.Args { return contract.Args{rate.Is(c.Rate), burst.Is(c.Burst)} }
+
 func (t *Target) pinned() ([]contract.Args, error) {
 	var pinned []contract.Args
 	for i, c := range t.Configs {
@@ -49,7 +51,7 @@ func (t *Target) pinned() ([]contract.Args, error) {
 		if extreme(c.Rate, c.Burst) && !t.Extremes {
 			return nil, fmt.Errorf("in Configs[%d], a Rate of %v is checked only with Extremes set", i, c.Rate)
 		}
-		pinned = append(pinned, contract.Args{rate.Is(c.Rate), burst.Is(c.Burst)})
+		pinned = append(pinned, c.args())
 	}
 	return pinned, nil
 }

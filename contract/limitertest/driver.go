@@ -146,26 +146,3 @@ func (d *driver) setRate(rate float64) {
 	d.remember(request{at: d.now, rate: rate})
 	d.rebook()
 }
-
-// recover ends every Wait, demands the whole burst back, and closes the limiter.
-func (d *driver) recover() {
-	idle := d.endWaits()
-	// A long repeat has made that demand already, and a new limiter has lost nothing.
-	if idle && d.everAdmitted && d.round < steadyRounds-2 && (d.ops.AllowN != nil || d.ops.Allow != nil) {
-		n := d.config.Burst
-		if d.ops.AllowN == nil || d.Policy == Pacer {
-			n = 1
-		}
-		if at := d.floor.when(n); at < contract.Horizon {
-			d.round = 0
-			d.sleepUntil(add(at, time.Second).Truncate(time.Second))
-			d.ask(request{at: d.now, n: n, ownClock: d.ops.AllowN == nil})
-		}
-	}
-	if d.ops.Close != nil {
-		d.run.Go(d.ops.Close)
-		if d.run.Settle(); idle {
-			d.run.Closed()
-		}
-	}
-}

@@ -38,25 +38,16 @@ var (
 	opClose = &contract.Op{Name: "close"}
 )
 
-// declare tells the run which steps this limiter has no operation for.
+// declare tells the run which steps this limiter has an operation for.
 func (d *driver) declare() {
-	for _, op := range [...]struct {
-		*contract.Op
-		offered bool
-	}{
-		{opAllowN, d.ops.AllowN != nil},
-		{opAllow, d.ops.Allow != nil},
-		{opStale, d.ops.AllowN != nil && d.StaleClock},
-		{opWait, d.ops.Wait != nil},
-		{opStartWait, d.ops.Wait != nil},
-		{opCancel, d.ops.Wait != nil && d.cancels()},
-		{opSetRate, d.ops.SetRate != nil},
-		{opClose, d.ops.Close != nil},
-	} {
-		if !op.offered {
-			d.run.Lacks(op.Op)
-		}
-	}
+	d.run.Offer(opAllowN, d.ops.AllowN != nil)
+	d.run.Offer(opAllow, d.ops.Allow != nil)
+	d.run.Offer(opStale, d.ops.AllowN != nil && d.StaleClock)
+	d.run.Offer(opWait, d.ops.Wait != nil)
+	d.run.Offer(opStartWait, d.ops.Wait != nil)
+	d.run.Offer(opCancel, d.ops.Wait != nil && d.cancels())
+	d.run.Offer(opSetRate, d.ops.SetRate != nil)
+	d.run.Offer(opClose, d.ops.Close != nil)
 }
 
 func (d *driver) do(step *contract.Step) {

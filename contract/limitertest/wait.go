@@ -161,17 +161,3 @@ func (d *driver) end(w *waiter) {
 	d.run.Settle()
 	d.collect()
 }
-
-// endWaits cancels or waits out every Wait, and reports whether all have returned.
-func (d *driver) endWaits() bool {
-	for _, w := range slices.Clone(d.pending) {
-		d.end(w)
-	}
-	if len(d.pending) > 0 {
-		d.sleep(d.Slack + time.Second)
-	}
-	if len(d.pending) > 0 {
-		d.sleepUntil(add(d.due, d.Slack+1))
-	}
-	return len(d.pending) == 0
-}

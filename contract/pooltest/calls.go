@@ -25,7 +25,7 @@ type call struct {
 	Request
 	cancel func()
 	ends   time.Duration // when its context does, or never
-	// The world when it began.
+	// How things stood when it began.
 	step, setbacks, made int
 	// What it must get, if it was made alone while all was calm.
 	judged, mustFit, mustReuse bool
@@ -44,24 +44,24 @@ type lease struct {
 	lane string
 }
 
-func (w *world) begin(kind, lane string) *call {
-	c := &call{kind: kind, lane: lane, ends: never, step: w.step, setbacks: w.setbacks, made: w.made}
-	w.calls = append(w.calls, c)
+func (d *driver) begin(kind, lane string) *call {
+	c := &call{kind: kind, lane: lane, ends: never, step: d.step, setbacks: d.setbacks, made: d.made}
+	d.calls = append(d.calls, c)
 	return c
 }
 
 // making returns a function that calls do without the lock, and then done with it.
-func (w *world) making(c *call, do func() error, done func()) func() {
+func (d *driver) making(c *call, do func() error, done func()) func() {
 	return func() {
 		err := errAborted
 		defer func() {
 			v := recover()
-			w.mu.Lock()
-			defer w.mu.Unlock()
-			if _, ours := v.(injected); v != nil && !ours && !w.panicked {
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			if _, ours := v.(injected); v != nil && !ours && !d.panicked {
 				panic(v)
 			}
-			c.err, c.returned, w.calls = err, true, remove(w.calls, c)
+			c.err, c.returned, d.calls = err, true, remove(d.calls, c)
 			if done != nil {
 				done()
 			}
@@ -71,60 +71,60 @@ func (w *world) making(c *call, do func() error, done func()) func() {
 }
 
 // simple is a call that takes and returns nothing.
-func (w *world) simple(kind, lane string, do func()) func() {
-	return w.making(w.begin(kind, lane), func() error { do(); return nil }, func() { w.run.Pass(callsReturn) })
+func (d *driver) simple(kind, lane string, do func()) func() {
+	return d.making(d.begin(kind, lane), func() error { do(); return nil }, func() { d.run.Pass(callsReturn) })
 }
 
-func (w *world) newCaller() string {
-	w.callers++
-	return "caller " + strconv.Itoa(w.callers)
+func (d *driver) newCaller() string {
+	d.callers++
+	return "caller " + strconv.Itoa(d.callers)
 }
 
-func (w *world) use(key string) {
-	if !slices.Contains(w.keys, key) {
-		w.keys = append(w.keys, key)
+func (d *driver) use(key string) {
+	if !slices.Contains(d.keys, key) {
+		d.keys = append(d.keys, key)
 	}
 }
 
-func (w *world) acquire(req Request, cancelled bool, timeout time.Duration) func() {
-	if len(w.calls) >= maxCalls+w.size*w.config.PerResource {
+func (d *driver) acquire(req Request, cancelled bool, timeout time.Duration) func() {
+	if len(d.calls) >= maxCalls+d.size*d.config.PerResource {
 		return nil
 	}
-	w.use(req.Key)
-	c := w.begin(acquiring, w.newCaller())
-	c.Request, c.outgrown = req, w.resizing()
+	d.use(req.Key)
+	c := d.begin(acquiring, d.newCaller())
+	c.Request, c.outgrown = req, d.resizing()
 	var ctx context.Context
 	if timeout > 0 {
 		ctx, c.cancel = context.WithTimeout(context.Background(), timeout)
-		c.ends = w.run.Now() + timeout
+		c.ends = d.run.Now() + timeout
 	} else {
 		ctx, c.cancel = context.WithCancel(context.Background())
 	}
 	if cancelled {
 		c.cancel()
-		c.ends = w.run.Now()
+		c.ends = d.run.Now()
 	}
-	if w.run.Tracing() {
-		w.run.Note(c.lane, "acquires%s", w.describe(req, cancelled))
+	if d.run.Tracing() {
+		d.run.Note(c.lane, "acquires%s", d.describe(req, cancelled))
 	}
 	var got Lease
-	return w.making(c, func() (err error) {
-		got, err = w.ops.Acquire(ctx, req)
+	return d.making(c, func() (err error) {
+		got, err = d.ops.Acquire(ctx, req)
 		return err
 	}, func() {
 		if c.err != nil {
-			w.failed(c)
+			d.failed(c)
 		} else {
-			w.granted(c, got)
+			d.granted(c, got)
 		}
 	})
 }
 
-func (w *world) describe(req Request, cancelled bool) (text string) {
-	if w.Weighted {
+func (d *driver) describe(req Request, cancelled bool) (text string) {
+	if d.Weighted {
 		text += " " + strconv.Itoa(req.Weight)
 	}
-	if w.Keyed {
+	if d.Keyed {
 		text += " for key " + req.Key
 	}
 	if cancelled {
@@ -133,130 +133,130 @@ func (w *world) describe(req Request, cancelled bool) (text string) {
 	return text
 }
 
-func (w *world) failed(c *call) {
-	w.run.Note(c.lane, "fails: %v", c.err)
-	w.checkRefusal(c)
+func (d *driver) failed(c *call) {
+	d.run.Note(c.lane, "fails: %v", c.err)
+	d.checkRefusal(c)
 	c.cancel()
-	w.failedWeight, w.stirred = w.failedWeight+c.Weight, w.run.Now()
+	d.failedWeight, d.stirred = d.failedWeight+c.Weight, d.run.Now()
 }
 
-func (w *world) granted(c *call, got Lease) {
+func (d *driver) granted(c *call, got Lease) {
 	if got.Release == nil {
 		panic("pooltest: Acquire returned no error, and a Lease with no Release")
 	}
 	// The context outlives the call, as some pools tie a lease to it.
 	l := &lease{Lease: got, Request: c.Request, lane: c.lane}
-	w.leases, w.discards = append(w.leases, l), w.discards || got.Discard != nil
+	d.leases, d.discards = append(d.leases, l), d.discards || got.Discard != nil
 	if r := got.Resource; r != nil {
-		w.run.Note(c.lane, "gets %v", r)
-		r.holders, r.used, r.leasedAt = r.holders+1, true, w.run.Now()
+		d.run.Note(c.lane, "gets %v", r)
+		r.holders, r.used, r.leasedAt = r.holders+1, true, d.run.Now()
 	} else {
-		w.run.Note(c.lane, "gets it")
+		d.run.Note(c.lane, "gets it")
 	}
-	w.measureLeases(c.Key)
-	w.checkGrant(c, l)
+	d.measureLeases(c.Key)
+	d.checkGrant(c, l)
 }
 
 // giveBack takes the lease off the books before the pool hears of it, as from
 // then on the pool may pass it on at any moment.
-func (w *world) giveBack(l *lease, discard bool) func() {
+func (d *driver) giveBack(l *lease, discard bool) func() {
 	if l == nil || discard && l.Discard == nil {
 		return nil
 	}
-	w.leases, w.releasedWeight = remove(w.leases, l), w.releasedWeight+l.Weight
-	w.measureLeases(l.Key)
+	d.leases, d.releasedWeight = remove(d.leases, l), d.releasedWeight+l.Weight
+	d.measureLeases(l.Key)
 	if r := l.Resource; r != nil {
-		if r.holders, r.idleAt = r.holders-1, w.run.Now(); discard && r.condemned == 0 {
-			r.condemned = w.step
+		if r.holders, r.idleAt = r.holders-1, d.run.Now(); discard && r.condemned == 0 {
+			r.condemned = d.step
 		}
 	}
 	if discard {
-		w.disturbed = true
-		w.run.Note(l.lane, "discards")
-		return w.simple("Discard", l.lane, l.Discard)
+		d.disturbed = true
+		d.run.Note(l.lane, "discards")
+		return d.simple("Discard", l.lane, l.Discard)
 	}
-	w.run.Note(l.lane, "releases")
-	return w.making(w.begin("Release", l.lane), func() error { l.Release(); return nil }, func() {
-		w.released = l
-		w.run.Pass(callsReturn)
+	d.run.Note(l.lane, "releases")
+	return d.making(d.begin("Release", l.lane), func() error { l.Release(); return nil }, func() {
+		d.released = l
+		d.run.Pass(callsReturn)
 	})
 }
 
-func (w *world) releaseAgain() func() {
-	if w.released == nil || !w.SurvivesDoubleRelease {
+func (d *driver) releaseAgain() func() {
+	if d.released == nil || !d.SurvivesDoubleRelease {
 		return nil
 	}
-	w.disturbed = true
-	w.run.Note(w.released.lane, "releases again")
-	return w.simple("Release", w.released.lane, w.released.Release)
+	d.disturbed = true
+	d.run.Note(d.released.lane, "releases again")
+	return d.simple("Release", d.released.lane, d.released.Release)
 }
 
-func (w *world) cancel(c *call) func() {
+func (d *driver) cancel(c *call) func() {
 	if c == nil {
 		return nil
 	}
-	w.run.Note(c.lane, "cancels")
-	c.ends = min(c.ends, w.run.Now())
+	d.run.Note(c.lane, "cancels")
+	c.ends = min(c.ends, d.run.Now())
 	return c.cancel
 }
 
 // handOff does both on one goroutine, so the waiter wakes to find that both have
 // happened. That is a race which no second thread is needed for.
-func (w *world) handOff(cancelFirst bool, which int) func() {
-	c := pick(w.waiters(), which)
+func (d *driver) handOff(cancelFirst bool, which int) func() {
+	c := pick(d.waiters(), which)
 	if c == nil {
 		return nil
 	}
-	i := slices.IndexFunc(w.leases, func(l *lease) bool { return l.Key == c.Key })
+	i := slices.IndexFunc(d.leases, func(l *lease) bool { return l.Key == c.Key })
 	if i < 0 {
 		return nil
 	}
 	if cancelFirst {
-		cancel, release := w.cancel(c), w.giveBack(w.leases[i], false)
+		cancel, release := d.cancel(c), d.giveBack(d.leases[i], false)
 		return func() { cancel(); release() }
 	}
-	release, cancel := w.giveBack(w.leases[i], false), w.cancel(c)
+	release, cancel := d.giveBack(d.leases[i], false), d.cancel(c)
 	return func() { defer cancel(); release() }
 }
 
-func (w *world) prewarm(key string) func() {
-	if w.ops.Prewarm == nil || len(w.calls) >= maxCalls {
+func (d *driver) prewarm(key string) func() {
+	if d.ops.Prewarm == nil || len(d.calls) >= maxCalls {
 		return nil
 	}
-	w.use(key)
-	c := w.begin("Prewarm", w.newCaller())
+	d.use(key)
+	c := d.begin("Prewarm", d.newCaller())
 	ctx, cancel := context.WithCancel(context.Background())
-	c.Request, c.cancel, w.disturbed = Request{Key: key, Weight: 1}, cancel, true
-	w.run.Note(c.lane, "pre-warms%s", w.describe(c.Request, false))
-	return w.making(c, func() error { return w.ops.Prewarm(ctx, key) }, func() {
-		w.stirred = w.run.Now()
-		w.run.Pass(callsReturn)
+	c.Request, c.cancel, d.disturbed = Request{Key: key, Weight: 1}, cancel, true
+	d.run.Note(c.lane, "pre-warms%s", d.describe(c.Request, false))
+	return d.making(c, func() error { return d.ops.Prewarm(ctx, key) }, func() {
+		d.stirred = d.run.Now()
+		d.run.Pass(callsReturn)
 	})
 }
 
 // resize does nothing while another is under way, as either might win.
-func (w *world) resize(n int) func() {
-	if w.ops.Resize == nil || w.closer != nil || w.resizing() {
+func (d *driver) resize(n int) func() {
+	if d.ops.Resize == nil || d.closer != nil || d.resizing() {
 		return nil
 	}
-	for _, c := range w.calls {
-		c.outgrown = c.outgrown || n > w.size
+	for _, c := range d.calls {
+		c.outgrown = c.outgrown || n > d.size
 	}
-	w.size, w.limit, w.disturbed, w.stirred = n, max(w.limit, n), true, w.run.Now()
-	w.setbacks++ // a request may have become too large
-	w.run.Note("owner", "resizes to %d", n)
-	return w.simple("Resize", "owner", func() { w.ops.Resize(n) })
+	d.size, d.limit, d.disturbed, d.stirred = n, max(d.limit, n), true, d.run.Now()
+	d.setbacks++ // a request may have become too large
+	d.run.Note("owner", "resizes to %d", n)
+	return d.simple("Resize", "owner", func() { d.ops.Resize(n) })
 }
 
-func (w *world) resizing() bool {
-	return slices.ContainsFunc(w.calls, func(c *call) bool { return c.kind == "Resize" })
+func (d *driver) resizing() bool {
+	return slices.ContainsFunc(d.calls, func(c *call) bool { return c.kind == "Resize" })
 }
 
-func (w *world) close() func() {
-	if w.ops.Close == nil || w.closer != nil || w.resizing() {
+func (d *driver) close() func() {
+	if d.ops.Close == nil || d.closer != nil || d.resizing() {
 		return nil
 	}
-	w.run.Note("owner", "closes")
-	w.closer = w.begin("Close", "owner")
-	return w.making(w.closer, func() error { w.ops.Close(); return nil }, func() { w.run.Note("owner", "has closed") })
+	d.run.Note("owner", "closes")
+	d.closer = d.begin("Close", "owner")
+	return d.making(d.closer, func() error { d.ops.Close(); return nil }, func() { d.run.Note("owner", "has closed") })
 }

@@ -3,22 +3,22 @@ package pooltest
 // The gauges have the bound that pool.within-size holds the pool to, and are taken
 // before it is checked, so that a report draws the value that broke it.
 
-func (w *world) measureResources(key string) {
-	if w.run.Tracing() {
-		w.measure("resources", key, w.existing(key))
+func (d *driver) measureResources(key string) {
+	if d.run.Tracing() {
+		d.measure("resources", key, d.existing(key))
 	}
 }
 
 // measureLeases is for a semaphore, whose size bounds the weight that is out.
-func (w *world) measureLeases(key string) {
-	if w.run.Tracing() && !w.sharing() {
-		w.measure("capacity in use", key, w.weightOut(key))
+func (d *driver) measureLeases(key string) {
+	if d.run.Tracing() && !d.sharing() {
+		d.measure("capacity in use", key, d.weightOut(key))
 	}
 }
 
-func (w *world) measure(name, key string, n int) {
-	if w.Keyed {
+func (d *driver) measure(name, key string, n int) {
+	if d.Keyed {
 		name += " for key " + key
 	}
-	w.run.Measure(name, float64(n), float64(w.limit))
+	d.run.Measure(name, float64(n), float64(d.limit))
 }

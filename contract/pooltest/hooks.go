@@ -44,26 +44,26 @@ type traps struct {
 	panicked bool
 }
 
-func (w *world) arm(hook string, t trap) {
-	if t.hook = hook; len(w.armed) < maxCalls && (hook != hookValid || w.Validates) {
-		w.armed = append(w.armed, &t)
+func (d *driver) arm(hook string, t trap) {
+	if t.hook = hook; len(d.armed) < maxCalls && (hook != hookValid || d.Validates) {
+		d.armed = append(d.armed, &t)
 	}
 }
 
-func (w *world) resume(t *trap, outcome string) func() {
+func (d *driver) resume(t *trap, outcome string) func() {
 	if t == nil {
 		return nil
 	}
-	w.held = remove(w.held, t)
+	d.held = remove(d.held, t)
 	return func() { t.resume <- outcome }
 }
 
 // letGo lets every hook that is blocked go on as planned. It takes the lock.
-func (w *world) letGo() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	held := w.held
-	w.held = nil
+func (d *driver) letGo() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	held := d.held
+	d.held = nil
 	for _, t := range held {
 		t.resume <- t.outcome
 	}
@@ -71,31 +71,31 @@ func (w *world) letGo() bool {
 }
 
 // heal ends every fault. It takes the lock.
-func (w *world) heal() {
-	w.mu.Lock()
-	w.armed = nil
-	w.mu.Unlock()
-	if w.letGo() {
-		w.run.Settle()
+func (d *driver) heal() {
+	d.mu.Lock()
+	d.armed = nil
+	d.mu.Unlock()
+	if d.letGo() {
+		d.run.Settle()
 	}
 }
 
 // spring plays out the trap that is set for this hook, if any, and returns how the
 // hook ends. It lets go of the lock while it waits.
-func (w *world) spring(ctx context.Context, hook string, r *Resource) string {
-	w.run.Spend(hookCost)
-	i := slices.IndexFunc(w.armed, func(t *trap) bool { return t.hook == hook })
+func (d *driver) spring(ctx context.Context, hook string, r *Resource) string {
+	d.run.Spend(hookCost)
+	i := slices.IndexFunc(d.armed, func(t *trap) bool { return t.hook == hook })
 	if i < 0 {
 		return succeeds
 	}
-	t := w.armed[i]
-	w.armed = slices.Delete(w.armed, i, i+1)
+	t := d.armed[i]
+	d.armed = slices.Delete(d.armed, i, i+1)
 	outcome, blocks := t.outcome, t.holds || t.delay > 0
 	if blocks {
-		w.run.Fired(t.op, "%s blocks on %v", hook, r)
-		outcome = w.block(ctx, t)
+		d.run.Fired(t.op, "%s blocks on %v", hook, r)
+		outcome = d.block(ctx, t)
 	}
-	if outcome == panics && !w.SurvivesHookPanic || outcome == exits && !w.SurvivesHookGoexit {
+	if outcome == panics && !d.SurvivesHookPanic || outcome == exits && !d.SurvivesHookGoexit {
 		outcome = fails
 	}
 	if outcome == fails && hook == hookDestroy {
@@ -103,18 +103,18 @@ func (w *world) spring(ctx context.Context, hook string, r *Resource) string {
 	}
 	if outcome != succeeds {
 		if blocks {
-			w.run.Note("hook", "%s %s on %v", hook, outcome, r)
+			d.run.Note("hook", "%s %s on %v", hook, outcome, r)
 		} else {
-			w.run.Fired(t.op, "%s %s on %v", hook, outcome, r)
+			d.run.Fired(t.op, "%s %s on %v", hook, outcome, r)
 		}
-		w.setbacks++
-		w.panicked = w.panicked || outcome == panics
-		w.disturbed = w.disturbed || hook != hookCreate
+		d.setbacks++
+		d.panicked = d.panicked || outcome == panics
+		d.disturbed = d.disturbed || hook != hookCreate
 	}
 	return outcome
 }
 
-func (w *world) block(ctx context.Context, t *trap) string {
+func (d *driver) block(ctx context.Context, t *trap) string {
 	var timer <-chan time.Time
 	var done <-chan struct{}
 	if !t.holds {
@@ -124,11 +124,11 @@ func (w *world) block(ctx context.Context, t *trap) string {
 		done = ctx.Done()
 	}
 	t.resume = make(chan string, 1)
-	w.held, w.running = append(w.held, t), w.running+1
-	w.mu.Unlock()
+	d.held, d.running = append(d.held, t), d.running+1
+	d.mu.Unlock()
 	defer func() {
-		w.mu.Lock()
-		w.held, w.running, w.stirred = remove(w.held, t), w.running-1, w.run.Now()
+		d.mu.Lock()
+		d.held, d.running, d.stirred = remove(d.held, t), d.running-1, d.run.Now()
 	}()
 	select {
 	case outcome := <-t.resume:
@@ -152,67 +152,67 @@ func abort(outcome string) {
 
 // The hooks take the lock.
 
-func (w *world) create(ctx context.Context, key string) (*Resource, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !w.Keyed {
+func (d *driver) create(ctx context.Context, key string) (*Resource, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.Keyed {
 		key = ""
 	}
-	w.made++
-	r := &Resource{ID: w.made, Key: key, state: state{leasedAt: w.run.Now()}}
-	w.resources = append(w.resources, r)
-	w.measureResources(key)
-	w.checkCreate(r)
-	if outcome := w.spring(ctx, hookCreate, r); outcome != succeeds {
-		w.forget(r)
+	d.made++
+	r := &Resource{ID: d.made, Key: key, state: state{leasedAt: d.run.Now()}}
+	d.resources = append(d.resources, r)
+	d.measureResources(key)
+	d.checkCreate(r)
+	if outcome := d.spring(ctx, hookCreate, r); outcome != succeeds {
+		d.forget(r)
 		abort(outcome)
 		return nil, errCreate
 	}
-	w.run.Note("hook", "makes %v", r)
-	r.phase, r.idleAt = live, w.run.Now()
+	d.run.Note("hook", "makes %v", r)
+	r.phase, r.idleAt = live, d.run.Now()
 	return r, nil
 }
 
-func (w *world) destroy(r *Resource) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !w.checkDestroy(r) {
+func (d *driver) destroy(r *Resource) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.checkDestroy(r) {
 		return
 	}
 	r.phase = destroying
-	outcome := w.spring(context.Background(), hookDestroy, r)
-	w.forget(r)
+	outcome := d.spring(context.Background(), hookDestroy, r)
+	d.forget(r)
 	abort(outcome)
-	w.run.Note("hook", "destroys %v", r)
+	d.run.Note("hook", "destroys %v", r)
 }
 
-func (w *world) forget(r *Resource) {
-	r.phase, w.resources = gone, remove(w.resources, r)
-	w.measureResources(r.Key)
+func (d *driver) forget(r *Resource) {
+	r.phase, d.resources = gone, remove(d.resources, r)
+	d.measureResources(r.Key)
 }
 
-func (w *world) valid(r *Resource) bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	outcome := w.spring(context.Background(), hookValid, r)
+func (d *driver) valid(r *Resource) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	outcome := d.spring(context.Background(), hookValid, r)
 	r.doubted = r.doubted || outcome == panics || outcome == exits
 	abort(outcome)
 	if outcome == succeeds && !r.spoiled {
 		return true
 	}
-	w.run.Note("hook", "finds %v invalid", r)
-	if w.setbacks++; r.condemned == 0 {
-		r.condemned = w.step
+	d.run.Note("hook", "finds %v invalid", r)
+	if d.setbacks++; r.condemned == 0 {
+		r.condemned = d.step
 	}
 	return false
 }
 
 // spoil does nothing while a hook runs, as Valid may have answered already. Nor
 // does it touch a new resource, which a pool may take on trust.
-func (w *world) spoil(which int) {
-	used := slices.DeleteFunc(slices.Clone(w.resources), func(r *Resource) bool { return !r.used || r.phase != live })
-	if r := pick(used, which); r != nil && w.calm() && w.Validates {
-		w.run.Fired(opSpoil, "%v goes bad", r)
-		r.spoiled, w.disturbed = true, true
+func (d *driver) spoil(which int) {
+	used := slices.DeleteFunc(slices.Clone(d.resources), func(r *Resource) bool { return !r.used || r.phase != live })
+	if r := pick(used, which); r != nil && d.calm() && d.Validates {
+		d.run.Fired(opSpoil, "%v goes bad", r)
+		r.spoiled, d.disturbed = true, true
 	}
 }

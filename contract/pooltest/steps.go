@@ -21,42 +21,29 @@ var (
 	heed    = contract.Choice("context", "ignored", "heeded")
 )
 
-func op(name string, races bool, fields ...*contract.Field) *contract.Op {
-	terse := len(fields) > 0 && (fields[0] == weight.Field || fields[0] == which.Field || fields[0] == key.Field)
-	return &contract.Op{Name: name, Races: races, Fields: fields, Terse: terse}
-}
-
-func faulty(name string, fields ...*contract.Field) *contract.Op {
-	o := op(name, alone, fields...)
-	o.Fault = true
-	return o
-}
-
-const alone, races = false, true
-
 var (
-	opAcquire = op("acquire", races, weight.Field, key.Field, ctx.Field, timeout.Field)
-	opRelease = op("release", races, which.Field)
-	opCancel  = op("cancel", races, which.Field)
-	opSleep   = op("sleep", alone, length.Field)
-	opDiscard = op("discard", races, which.Field)
-	opPrewarm = op("prewarm", races, key.Field)
-	opResize  = op("resize", races, newSize.Field)
-	opClose   = op("close", races)
+	opAcquire = &contract.Op{Name: "acquire", Fields: []*contract.Field{weight.Field, key.Field, ctx.Field, timeout.Field}, Terse: true, Races: true}
+	opRelease = &contract.Op{Name: "release", Fields: []*contract.Field{which.Field}, Terse: true, Races: true}
+	opCancel  = &contract.Op{Name: "cancel", Fields: []*contract.Field{which.Field}, Terse: true, Races: true}
+	opSleep   = &contract.Op{Name: "sleep", Fields: []*contract.Field{length.Field}}
+	opDiscard = &contract.Op{Name: "discard", Fields: []*contract.Field{which.Field}, Terse: true, Races: true}
+	opPrewarm = &contract.Op{Name: "prewarm", Fields: []*contract.Field{key.Field}, Terse: true, Races: true}
+	opResize  = &contract.Op{Name: "resize", Fields: []*contract.Field{newSize.Field}, Races: true}
+	opClose   = &contract.Op{Name: "close", Races: true}
 	// opHandOff releases a lease and cancels a waiter in one breath.
-	opHandOff = op("hand-off", alone, first.Field, which.Field)
+	opHandOff = &contract.Op{Name: "hand-off", Fields: []*contract.Field{first.Field, which.Field}}
 	// opReleaseAll cancels every waiter and releases every lease.
-	opReleaseAll   = op("release-all", alone)
-	opReleaseAgain = op("release-again", races)
+	opReleaseAll   = &contract.Op{Name: "release-all"}
+	opReleaseAgain = &contract.Op{Name: "release-again", Races: true}
 
 	// opSpoil makes Valid say no to a resource from now on.
-	opSpoil = faulty("spoil", which.Field)
+	opSpoil = &contract.Op{Name: "spoil", Fields: []*contract.Field{which.Field}, Terse: true, Fault: true}
 	// opFault, opSlow and opHold are for the next call of a hook. A held one stays
 	// blocked until opResume says how it ends.
-	opFault  = faulty("fault", hook.Field, how.Field)
-	opSlow   = faulty("slow", hook.Field, length.Field, outcome.Field, heed.Field)
-	opHold   = faulty("hold", hook.Field, heed.Field)
-	opResume = op("resume", races, outcome.Field, which.Field)
+	opFault  = &contract.Op{Name: "fault", Fields: []*contract.Field{hook.Field, how.Field}, Fault: true}
+	opSlow   = &contract.Op{Name: "slow", Fields: []*contract.Field{hook.Field, length.Field, outcome.Field, heed.Field}, Fault: true}
+	opHold   = &contract.Op{Name: "hold", Fields: []*contract.Field{hook.Field, heed.Field}, Fault: true}
+	opResume = &contract.Op{Name: "resume", Fields: []*contract.Field{outcome.Field, which.Field}, Races: true}
 
 	allOps = []*contract.Op{
 		opAcquire, opRelease, opCancel, opSleep, opDiscard, opPrewarm, opResize, opClose,
@@ -64,74 +51,69 @@ var (
 	}
 
 	// These are no steps, but things that a pool may lack.
-	hasResources = op("resources", alone)
-	hasTimeout   = op("idle-timeout", alone)
+	hasResources = &contract.Op{Name: "resources"}
+	hasTimeout   = &contract.Op{Name: "idle-timeout"}
 )
 
-// declare tells the run what this pool lacks. Some of that shows only in use, so
+// declare tells the run what this pool offers. Some of that shows only in use, so
 // it is said at the end, and a later scenario may show otherwise.
-func (w *world) declare() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	lacks := func(lacking bool, ops ...*contract.Op) {
-		for _, op := range ops {
-			if lacking {
-				w.run.Lacks(op)
-			}
-		}
+func (d *driver) declare() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.run.Offer(opPrewarm, d.ops.Prewarm != nil)
+	d.run.Offer(opResize, d.ops.Resize != nil)
+	d.run.Offer(opClose, d.ops.Close != nil)
+	d.run.Offer(opReleaseAgain, d.SurvivesDoubleRelease)
+	d.run.Offer(opSpoil, d.Validates)
+	d.run.Offer(opDiscard, d.discards)
+	d.run.Offer(hasTimeout, d.made > 0 && d.config.IdleTimeout > 0)
+	for _, op := range []*contract.Op{hasResources, opFault, opSlow, opHold, opResume} {
+		d.run.Offer(op, d.made > 0)
 	}
-	lacks(w.ops.Prewarm == nil, opPrewarm)
-	lacks(w.ops.Resize == nil, opResize)
-	lacks(w.ops.Close == nil, opClose)
-	lacks(!w.SurvivesDoubleRelease, opReleaseAgain)
-	lacks(!w.Validates, opSpoil)
-	lacks(!w.discards, opDiscard)
-	lacks(w.made == 0, hasResources, opFault, opSlow, opHold, opResume)
-	lacks(w.made == 0 || w.config.IdleTimeout == 0, hasTimeout)
 }
 
 // start begins a step, with the lock held. It returns what is left to do with the
 // lock released, on a goroutine of its own, or nil.
-func (w *world) start(step *contract.Step) func() {
+func (d *driver) start(step *contract.Step) func() {
 	args := step.Args
 	switch step.Op {
 	case opAcquire:
-		return w.acquire(w.request(args), ctx.In(args) == "cancelled", timeout.In(args))
+		return d.acquire(d.request(args), ctx.In(args) == "cancelled", timeout.In(args))
 	case opRelease, opDiscard:
-		return w.giveBack(pick(w.leases, which.In(args)), step.Op == opDiscard)
+		return d.giveBack(pick(d.leases, which.In(args)), step.Op == opDiscard)
 	case opCancel:
-		return w.cancel(pick(w.waiters(), which.In(args)))
+		return d.cancel(pick(d.waiters(), which.In(args)))
 	case opHandOff:
-		return w.handOff(first.In(args) == "cancel", which.In(args))
+		return d.handOff(first.In(args) == "cancel", which.In(args))
 	case opReleaseAgain:
-		return w.releaseAgain()
+		return d.releaseAgain()
 	case opPrewarm:
-		return w.prewarm(w.request(args).Key)
+		return d.prewarm(d.request(args).Key)
 	case opResize:
-		return w.resize(min(newSize.In(args), maxLeases/w.config.PerResource))
+		return d.resize(min(newSize.In(args), maxLeases/d.config.PerResource))
 	case opClose:
-		return w.close()
+		return d.close()
 	case opResume:
-		return w.resume(pick(w.held, which.In(args)), outcome.In(args))
+		return d.resume(pick(d.held, which.In(args)), outcome.In(args))
 	case opSpoil:
-		w.spoil(which.In(args))
+		d.spoil(which.In(args))
 	case opFault:
-		w.arm(hook.In(args), trap{op: opFault, outcome: how.In(args)})
+		d.arm(hook.In(args), trap{op: opFault, outcome: how.In(args)})
 	case opSlow:
-		w.arm(hook.In(args), trap{op: opSlow, outcome: outcome.In(args), delay: length.In(args), heeds: heed.In(args) == "heeded"})
+		d.arm(hook.In(args), trap{op: opSlow, outcome: outcome.In(args), delay: length.In(args), heeds: heed.In(args) == "heeded"})
 	case opHold:
-		w.arm(hook.In(args), trap{op: opHold, outcome: succeeds, holds: true, heeds: heed.In(args) == "heeded"})
+		d.arm(hook.In(args), trap{op: opHold, outcome: succeeds, holds: true, heeds: heed.In(args) == "heeded"})
 	}
 	return nil
 }
 
-func (w *world) request(args contract.Args) Request {
+func (d *driver) request(args contract.Args) Request {
 	req := Request{Weight: 1}
-	if w.Keyed {
+	if d.Keyed {
 		req.Key = key.In(args)
 	}
-	if w.Weighted {
-		req.Weight = min(weight.In(args), w.size)
+	if d.Weighted {
+		req.Weight = min(weight.In(args), d.size)
 	}
 	return req
 }

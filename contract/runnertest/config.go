@@ -1,12 +1,10 @@
 package runnertest
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/human"
 )
 
 // A Config is the settings of one runner.
@@ -25,54 +23,57 @@ type Config struct {
 
 // The limits keep every sum of times in a scenario within a time.Duration.
 const (
-	day       = 24 * time.Hour
-	week      = 7 * day
-	year      = 365 * day
-	mostBurst = 1000
+	day      = 24 * time.Hour
+	week     = 7 * day
+	year     = 365 * day
+	maxBurst = 1000
 )
 
 var (
-	minParam   = contract.Duration("min", time.Second, 0, week)
-	maxParam   = contract.Duration("max", 10*time.Second, time.Microsecond, year)
-	retryParam = contract.Duration("retry", 0, 0, year)
-	burstParam = contract.Int("burst", 1, 1, mostBurst)
+	minimum = contract.Duration("min", time.Second, 0, week)
+	maximum = contract.Duration("max", 10*time.Second, time.Microsecond, year)
+	retry   = contract.Duration("retry", 0, 0, year)
+	burst   = contract.Int("burst", 1, 1, maxBurst)
 )
 
 func configOf(args contract.Args) Config {
-	return Config{Min: minParam.In(args), Max: maxParam.In(args), Retry: retryParam.In(args), Burst: burstParam.In(args)}
+	return Config{Min: minimum.In(args), Max: maximum.In(args), Retry: retry.In(args), Burst: burst.In(args)}
 }
 
 func (c Config) args() contract.Args {
-	args := contract.Args{minParam.Is(c.Min), maxParam.Is(c.Max), burstParam.Is(c.Burst)}
+	args := contract.Args{minimum.Is(c.Min), maximum.Is(c.Max), burst.Is(c.Burst)}
 	if c.Retry != 0 {
-		args = append(args, retryParam.Is(c.Retry))
+		args = append(args, retry.Is(c.Retry))
 	}
 	return args
 }
 
-// validate says what is wrong with a pinned configuration.
-func (t Target) validate(c Config) error {
-	switch {
-	case c.Min < 0 || c.Min > week:
-		return fmt.Errorf("want Min from 0 to %s, got %s", human.Duration(week), human.Duration(c.Min))
-	case c.Max < time.Microsecond || c.Max > year:
-		return fmt.Errorf("want Max from 1µs to %s, got %s", human.Duration(year), human.Duration(c.Max))
-	case c.Max < c.Min:
-		return fmt.Errorf("want Max of at least Min (%s), got %s", human.Duration(c.Min), human.Duration(c.Max))
-	case c.Retry < 0 || c.Retry > year:
-		return fmt.Errorf("want Retry from 0 to %s, got %s", human.Duration(year), human.Duration(c.Retry))
-	case c.Retry == 0 && t.RetriesOnError:
-		return errors.New("want a positive Retry, as the target sets RetriesOnError")
-	case c.Burst < 0 || c.Burst > mostBurst:
-		return fmt.Errorf("want Burst from 1 to %d, got %d", mostBurst, c.Burst)
-	case c.Burst > 1 && t.Gap == EndToStart:
-		return fmt.Errorf("want Burst 1, as Gap is EndToStart, got %d", c.Burst)
+func (t *Target) pinned() ([]contract.Args, error) {
+	var pinned []contract.Args
+	for i, c := range t.Configs {
+		switch {
+		case c.Min < 0 || c.Min > week:
+			return nil, fmt.Errorf("in Configs[%d], Min is %s, want 0 to %s", i, show(c.Min), show(week))
+		case c.Max < time.Microsecond || c.Max > year:
+			return nil, fmt.Errorf("in Configs[%d], Max is %s, want 1µs to %s", i, show(c.Max), show(year))
+		case c.Max < c.Min:
+			return nil, fmt.Errorf("in Configs[%d], Max is %s, want at least Min (%s)", i, show(c.Max), show(c.Min))
+		case c.Retry < 0 || c.Retry > year:
+			return nil, fmt.Errorf("in Configs[%d], Retry is %s, want 0 to %s", i, show(c.Retry), show(year))
+		case c.Retry == 0 && t.RetriesOnError:
+			return nil, fmt.Errorf("in Configs[%d], Retry is 0, want it positive, as the target sets RetriesOnError", i)
+		case c.Burst < 0 || c.Burst > maxBurst:
+			return nil, fmt.Errorf("in Configs[%d], Burst is %d, want 1 to %d", i, c.Burst, maxBurst)
+		case c.Burst > 1 && t.Gap == EndToStart:
+			return nil, fmt.Errorf("in Configs[%d], Burst is %d, want 1, as Gap is EndToStart", i, c.Burst)
+		}
+		pinned = append(pinned, c.args())
 	}
-	return nil
+	return pinned, nil
 }
 
 // fit returns the valid configuration nearest to args.
-func (t Target) fit(args contract.Args) contract.Args {
+func (t *Target) fit(args contract.Args) contract.Args {
 	c := configOf(args)
 	c.Max = max(c.Max, c.Min)
 	if t.Gap == EndToStart {

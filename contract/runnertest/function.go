@@ -12,7 +12,7 @@ const (
 	runCost = 1500 * time.Nanosecond
 	// runaway is more runs than one step can call for without time passing,
 	// and more than a runner that has been cancelled has any use for.
-	runaway = 5 * mostBurst
+	runaway = 5 * maxBurst
 )
 
 var errInjected = errors.New("runnertest: injected failure")
@@ -26,17 +26,17 @@ type script struct {
 }
 
 // fn is the function that the runner calls.
-func (p *player) fn() error {
-	s, release, ok := p.begin()
+func (d *driver) fn() error {
+	s, release, ok := d.begin()
 	if !ok {
 		// Parking a runaway is the one way to let the scenario finish.
 		select {}
 	}
 	if s.triggers {
-		p.trigger()
+		d.trigger()
 	}
 	if s.retries {
-		p.retryAfter(s.retryAfter)
+		d.retryAfter(s.retryAfter)
 	}
 	if s.takes > 0 {
 		select {
@@ -44,7 +44,7 @@ func (p *player) fn() error {
 		case <-release:
 		}
 	}
-	p.end(s.fails)
+	d.end(s.fails)
 	if s.fails {
 		return errInjected
 	}
@@ -52,91 +52,91 @@ func (p *player) fn() error {
 }
 
 // begin judges the start of a run, and returns what the run should do.
-func (p *player) begin() (s script, release <-chan struct{}, ok bool) {
-	p.r.Spend(runCost)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	now := p.r.Now()
-	if now > p.ledger.lastStart && !p.over {
-		p.streak = 0
+func (d *driver) begin() (s script, release <-chan struct{}, ok bool) {
+	d.run.Spend(runCost)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	now := d.run.Now()
+	if now > d.ledger.lastStart && !d.over {
+		d.streak = 0
 	}
-	if p.streak++; p.streak > runaway {
-		p.abandon()
+	if d.streak++; d.streak > runaway {
+		d.abandon()
 		return s, nil, false
 	}
-	if p.over {
+	if d.over {
 		return s, nil, true
 	}
-	if p.r.Tracing() {
-		p.r.Note("runner", "run %s starts", human.Count(p.ledger.runs+1))
+	if d.run.Tracing() {
+		d.run.Note("runner", "run %s starts", human.Count(d.ledger.runs+1))
 	}
-	if !p.ledger.checkNoRunAfterStop(now) {
-		p.abandon()
+	if !d.ledger.checkNoRunAfterStop(now) {
+		d.abandon()
 		return s, nil, true
 	}
-	p.ledger.runStarted(now)
+	d.ledger.runStarted(now)
 
-	s, p.next = p.next, script{}
-	if s.fails = p.failures > 0; s.fails {
-		p.failures--
+	s, d.next = d.next, script{}
+	if s.fails = d.failures > 0; s.fails {
+		d.failures--
 	}
-	if p.hurried {
+	if d.hurried {
 		s.takes = 0
 	}
-	p.heldUntil = max(p.heldUntil, now+s.takes)
-	return s, p.release, true
+	d.heldUntil = max(d.heldUntil, now+s.takes)
+	return s, d.release, true
 }
 
-func (p *player) end(fails bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.over {
+func (d *driver) end(fails bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.over {
 		return
 	}
-	now := p.r.Now()
+	now := d.run.Now()
 	if fails {
-		p.r.Note("runner", "the run fails")
-	} else if now > p.ledger.lastStart {
-		p.r.Note("runner", "the run ends")
+		d.run.Note("runner", "the run fails")
+	} else if now > d.ledger.lastStart {
+		d.run.Note("runner", "the run ends")
 	}
-	p.ledger.runEnded(now, fails)
+	d.ledger.runEnded(now, fails)
 }
 
-// letGo ends a slow run now, and reports whether there was one. It needs p.mu.
-func (p *player) letGo() bool {
-	if p.heldUntil <= p.r.Now() {
+// letGo ends a slow run now, and reports whether there was one. It needs d.mu.
+func (d *driver) letGo() bool {
+	if d.heldUntil <= d.run.Now() {
 		return false
 	}
-	close(p.release)
-	p.release, p.heldUntil = make(chan struct{}), 0
+	close(d.release)
+	d.release, d.heldUntil = make(chan struct{}), 0
 	return true
 }
 
 // jammed is called when a goroutine waits for a mutex, which the runner may
 // hold across a slow run. That is its own affair, unless a caller is the waiter.
-func (p *player) jammed() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !p.letGo() {
+func (d *driver) jammed() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.letGo() {
 		return false
 	}
-	if !p.over {
-		p.ledger.checkNeverBlocks()
+	if !d.over {
+		d.ledger.checkNeverBlocks()
 	}
 	return true
 }
 
-func (p *player) trigger() {
-	began := p.record(p.ledger.triggerCalled)
-	p.ops.Trigger()
-	p.record(func(now time.Duration) {
-		p.ledger.triggerReturned()
-		p.ledger.returned("Trigger", now-began)
+func (d *driver) trigger() {
+	began := d.record(d.ledger.triggerCalled)
+	d.ops.Trigger()
+	d.record(func(now time.Duration) {
+		d.ledger.triggerReturned()
+		d.ledger.returned("Trigger", now-began)
 	})
 }
 
-func (p *player) retryAfter(d time.Duration) {
-	began := p.record(func(now time.Duration) { p.ledger.retryCalled(now, d) })
-	p.ops.RetryAfter(d)
-	p.record(func(now time.Duration) { p.ledger.returned("RetryAfter", now-began) })
+func (d *driver) retryAfter(delay time.Duration) {
+	began := d.record(func(now time.Duration) { d.ledger.retryCalled(now, delay) })
+	d.ops.RetryAfter(delay)
+	d.record(func(now time.Duration) { d.ledger.returned("RetryAfter", now-began) })
 }

@@ -9,15 +9,15 @@ import (
 
 const (
 	// A pinned configuration is soaked for this long, within these many periods.
-	soakTime     = 31 * day
-	leastPeriods = 10_000
-	mostPeriods  = 300_000
+	soakTime   = 31 * day
+	minPeriods = 10_000
+	maxPeriods = 300_000
 	// idleIndex is the scenario that leaves a pinned configuration idle: early,
 	// but after a few that show a plain bug at less cost.
 	idleIndex = 8
 )
 
-func (t Target) drawConfig(g *contract.Gen) contract.Args {
+func (t *Target) drawConfig(g *contract.Gen) contract.Args {
 	c := Config{Min: g.Interval(), Burst: 1}
 	c.Max = c.Min * contract.OneOf[time.Duration](g, 2, 3, 4, 10, 10, 30)
 	switch g.IntN(16) {
@@ -60,36 +60,36 @@ func drawSteps(gen *contract.Gen) []contract.Step {
 	return g.mixed()
 }
 
-func sleep(d time.Duration) contract.Step { return opSleep.With(forParam.Is(d)) }
+func sleep(d time.Duration) contract.Step { return opSleep.With(length.Is(d)) }
 
 // tour takes every kind of step once, so that even the shortest search puts
 // each invariant to the test.
 func (g generator) tour() []contract.Step {
 	steps := []contract.Step{
-		opSlow.With(forParam.Is(g.Max / 2)), opTrigger.With(), opTrigger.With(), opTrigger.With(), sleep(2 * g.Max),
-		opRetryAfter.With(afterParam.Is(0)), sleep(g.Max),
+		opSlow.With(length.Is(g.Max / 2)), opTrigger.With(), opTrigger.With(), opTrigger.With(), sleep(2 * g.Max),
+		opRetryAfter.With(after.Is(0)), sleep(g.Max),
 		opFail.With(), sleep(2 * g.Max),
 	}
 	return slices.DeleteFunc(steps, func(s contract.Step) bool { return !g.Offers(s.Op) })
 }
 
 func (g generator) soakPeriods() int64 {
-	return min(max(int64(soakTime/g.Max), leastPeriods), mostPeriods)
+	return min(max(int64(soakTime/g.Max), minPeriods), maxPeriods)
 }
 
-// steady repeats one short pattern for about so many runs, which is how
+// steady repeats one short pattern for about n runs, which is how
 // rounding errors add up. Some show only if the whole burst is spent every time.
-func (g generator) steady(runs int64) []contract.Step {
+func (g generator) steady(n int64) []contract.Step {
 	var body []contract.Step
 	if g.Offers(opTrigger) {
 		body = slices.Repeat([]contract.Step{opTrigger.With()}, contract.OneOf(g.Gen, 0, 1, min(g.Burst, 10)))
 	}
 	if len(body) == 0 {
-		return []contract.Step{contract.Repeat(runs, sleep(g.Max))}
+		return []contract.Step{contract.Repeat(n, sleep(g.Max))}
 	}
 	refill := min(g.Max, g.Min*time.Duration(len(body)))
 	body = append(body, sleep(contract.OneOf(g.Gen, refill, (refill+g.Max)/2, g.Max)))
-	return []contract.Step{contract.Repeat(max(1, runs/int64(len(body))), body...)}
+	return []contract.Step{contract.Repeat(max(1, n/int64(len(body))), body...)}
 }
 
 func (g generator) mixed() []contract.Step {
@@ -113,11 +113,11 @@ func (g generator) draw(from []*contract.Op, n int64) []contract.Step {
 	for i := range steps {
 		switch op := contract.OneOf(g.Gen, from...); op {
 		case opSleep, opSlow:
-			steps[i] = op.With(forParam.Is(g.duration()))
+			steps[i] = op.With(length.Is(g.duration()))
 		case opRetryAfter, opRetryInside:
-			steps[i] = op.With(afterParam.Is(g.duration()))
+			steps[i] = op.With(after.Is(g.duration()))
 		case opFail:
-			steps[i] = op.With(runsParam.Is(contract.OneOf(g.Gen, 1, 1, 2, 5)))
+			steps[i] = op.With(runs.Is(contract.OneOf(g.Gen, 1, 1, 2, 5)))
 		default:
 			steps[i] = op.With()
 		}

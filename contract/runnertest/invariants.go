@@ -7,7 +7,7 @@ import (
 	"github.com/shakedown/shakedown/internal/human"
 )
 
-func (t Target) invariants() []*contract.Invariant {
+func (t *Target) invariants() []*contract.Invariant {
 	all := []*contract.Invariant{
 		noOverlap, minGap, maxGap, servesTrigger, triggersMerge, neverBlocks, retryAfter, quietStart, noNeedlessRun, stops,
 	}
@@ -30,10 +30,10 @@ var noOverlap = &contract.Invariant{
 
 func (l *ledger) checkNoOverlap() {
 	if l.running == 0 {
-		l.r.Pass(noOverlap)
+		l.run.Pass(noOverlap)
 		return
 	}
-	l.r.Fail(noOverlap, "a run started while the one from %s was still going on", show(l.lastStart))
+	l.run.Fail(noOverlap, "a run started while the one from %s was still going on", show(l.lastStart))
 }
 
 var minGap = &contract.Invariant{
@@ -45,13 +45,13 @@ func (l *ledger) checkMinGap(now time.Duration) {
 	switch rested := l.lastEnd + l.Min - tolerance(l.Min); {
 	case l.runs == 0:
 	case now < l.fast.nextToken():
-		l.r.Fail(minGap, "a run started %s after the last one did, %s too soon for min %s and burst %d",
+		l.run.Fail(minGap, "a run started %s after the last one did, %s too soon for min %s and burst %d",
 			show(now-l.lastStart), show(l.fast.nextToken()-now+tolerance(l.Min)), show(l.Min), l.Burst)
 	case l.gap == EndToStart && now < rested:
-		l.r.Fail(minGap, "a run started %s after the last one ended, want at least %s (if Min counts from its start, set Gap: StartToStart)",
+		l.run.Fail(minGap, "a run started %s after the last one ended, want at least %s (if Min counts from its start, set Gap: StartToStart)",
 			show(now-l.lastEnd), show(l.Min))
 	default:
-		l.r.Pass(minGap)
+		l.run.Pass(minGap)
 	}
 }
 
@@ -89,7 +89,7 @@ func (l *ledger) checkNotLate(now time.Duration) {
 		if d.invariant == retriesOnError {
 			hint = " (if errors are not retried, unset RetriesOnError)"
 		}
-		l.r.Fail(d.invariant, "%s was due at %s, but no run had started %s later%s",
+		l.run.Fail(d.invariant, "%s was due at %s, but no run had started %s later%s",
 			d.name, show(d.due), show(now-d.due), hint)
 		d.due = never
 	}
@@ -106,9 +106,9 @@ func (l *ledger) checkRunsWhenAllowed(now time.Duration) {
 	switch {
 	case l.gap != StartToStart || seen == never || token > seen:
 	case now <= max(seen, token+grace):
-		l.r.Pass(runsWhenAllowed)
+		l.run.Pass(runsWhenAllowed)
 	default:
-		l.r.Fail(runsWhenAllowed, "a trigger waited %s from %s, want no wait: a token was saved up "+
+		l.run.Fail(runsWhenAllowed, "a trigger waited %s from %s, want no wait: a token was saved up "+
 			"(if Min counts from the end of a run, set Gap: EndToStart; if there is no burst, refuse Burst > 1 in New)",
 			show(now-seen), show(seen))
 	}
@@ -135,19 +135,19 @@ var noNeedlessRun = &contract.Invariant{
 func (l *ledger) checkCause(now time.Duration, caused bool) {
 	switch {
 	case caused && l.runs == 0:
-		l.r.Pass(quietStart)
+		l.run.Pass(quietStart)
 	case caused:
-		l.r.Pass(noNeedlessRun)
+		l.run.Pass(noNeedlessRun)
 	case l.runs == 0:
-		l.r.Fail(quietStart, "the first run started at %s with nothing asked for, want none before %s", show(now), show(l.Max))
+		l.run.Fail(quietStart, "the first run started at %s with nothing asked for, want none before %s", show(now), show(l.Max))
 	case l.causes.merged > 0:
 		l.causes.merged--
-		l.r.Fail(triggersMerge, "another run started at %s, for a trigger that an earlier run had served", show(now))
+		l.run.Fail(triggersMerge, "another run started at %s, for a trigger that an earlier run had served", show(now))
 	case l.lastFailed && !l.retriesOnError:
-		l.r.Fail(noNeedlessRun, "a run started %s after one failed, with nothing asked for (if errors are retried, set RetriesOnError)",
+		l.run.Fail(noNeedlessRun, "a run started %s after one failed, with nothing asked for (if errors are retried, set RetriesOnError)",
 			show(now-l.lastEnd))
 	default:
-		l.r.Fail(noNeedlessRun, "a run started %s after the last one ended, with nothing asked for or due; want none for %s",
+		l.run.Fail(noNeedlessRun, "a run started %s after the last one ended, with nothing asked for or due; want none for %s",
 			show(now-l.lastEnd), show(l.Max))
 	}
 }
@@ -157,7 +157,7 @@ func (l *ledger) checkCause(now time.Duration, caused bool) {
 func (l *ledger) checkMerged() {
 	if l.causes.merged > 0 {
 		l.causes.merged = 0
-		l.r.Pass(triggersMerge)
+		l.run.Pass(triggersMerge)
 	}
 }
 
@@ -173,9 +173,9 @@ func (l *ledger) checkNeverBlocks() bool {
 	case l.calls == 0:
 		return true
 	case l.running > 0:
-		l.r.Fail(neverBlocks, "%s blocked during a run, want it to return at once", l.lastCall)
+		l.run.Fail(neverBlocks, "%s blocked during a run, want it to return at once", l.lastCall)
 	default:
-		l.r.Fail(neverBlocks, "%s blocked, want it to return at once", l.lastCall)
+		l.run.Fail(neverBlocks, "%s blocked, want it to return at once", l.lastCall)
 	}
 	return false
 }
@@ -190,12 +190,12 @@ func (l *ledger) checkNoRunAfterStop(now time.Duration) bool {
 	if l.stoppedAt == never || now <= min(l.stopDeadline(), max(l.stoppedAt, l.exitedAt)) {
 		return true
 	}
-	l.r.Fail(stops, "a run started %s after the runner was told to stop, want none", show(now-l.stoppedAt))
+	l.run.Fail(stops, "a run started %s after the runner was told to stop, want none", show(now-l.stoppedAt))
 	return false
 }
 
 func (l *ledger) checkLoopReturned() {
-	l.r.Check(stops, l.exitedAt <= l.stopDeadline(), "Loop was cancelled at %s and had not returned by %s",
+	l.run.Check(stops, l.exitedAt <= l.stopDeadline(), "Loop was cancelled at %s and had not returned by %s",
 		show(l.stoppedAt), show(l.stopDeadline()))
 }
 

@@ -17,7 +17,7 @@ const (
 // Correct runners differ only in the room between them. Times count from the
 // start of the scenario.
 type ledger struct {
-	r contract.Run
+	run contract.Run
 	Config
 	gap            Gap
 	retriesOnError bool
@@ -56,9 +56,9 @@ type demand struct {
 	punctual int64
 }
 
-func newLedger(r contract.Run, t Target, c Config) ledger {
+func newLedger(run contract.Run, t *Target, c Config) ledger {
 	return ledger{
-		r: r, Config: c, gap: t.Gap, retriesOnError: t.RetriesOnError,
+		run: run, Config: c, gap: t.Gap, retriesOnError: t.RetriesOnError,
 		fast: newBucket(max(0, c.Min-tolerance(c.Min)), c.Burst),
 		slow: newBucket(c.Min+tolerance(c.Min), c.Burst),
 		demands: [...]demand{
@@ -114,10 +114,10 @@ func (l *ledger) retryCalled(now, after time.Duration) {
 func (l *ledger) returned(call string, took time.Duration) {
 	l.calls--
 	if took == 0 {
-		l.r.Pass(neverBlocks)
+		l.run.Pass(neverBlocks)
 		return
 	}
-	l.r.Fail(neverBlocks, "%s blocked for %s, want it to return at once", call, show(took))
+	l.run.Fail(neverBlocks, "%s blocked for %s, want it to return at once", call, show(took))
 }
 
 func (l *ledger) runStarted(now time.Duration) {
@@ -147,7 +147,7 @@ func (l *ledger) serve(now time.Duration) {
 	for i := range l.demands {
 		d := &l.demands[i]
 		if d.due <= now+tolerance(l.Max) && l.stoppedAt == never {
-			l.r.Pass(d.invariant)
+			l.run.Pass(d.invariant)
 		}
 		if d.due == now && l.limitClearAt(now) {
 			d.punctual++

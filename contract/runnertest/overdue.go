@@ -12,45 +12,45 @@ import (
 // its deadlines, which is harmless on a real clock, freezes the first time.
 const habit = 16
 
-// overdue is asked when virtual time has stopped, at p.witnessed or later. It
+// overdue is asked when virtual time has stopped, at d.witnessed or later. It
 // blames the runner only if no tick of a real clock could be what it waits for.
-func (p *player) overdue() (why string, at time.Duration) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	l, now := &p.ledger, p.witnessed
-	if p.over || l.running > 0 || l.stoppedAt != never || !l.limitClearAt(now) {
+func (d *driver) overdue() (why string, at time.Duration) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	l, now := &d.ledger, d.witnessed
+	if d.over || l.running > 0 || l.stoppedAt != never || !l.limitClearAt(now) {
 		return "", 0
 	}
-	for _, d := range l.demands {
-		if d.due <= now && d.punctual >= habit {
+	for _, demand := range l.demands {
+		if demand.due <= now && demand.punctual >= habit {
 			return fmt.Sprintf("stopped at period %s, after %s: %s is due and never starts, though the last run ended %s ago and min is %s",
-				human.Count(l.runs+1), show(now), d.name, show(now-l.lastEnd), show(l.Min)), now
+				human.Count(l.runs+1), show(now), demand.name, show(now-l.lastEnd), show(l.Min)), now
 		}
 	}
 	return "", 0
 }
 
-// postWitness has the time noted after d, if a proof could come of it. The
+// postWitness has the time noted after wait, if a proof could come of it. The
 // clock of a frozen bubble cannot be read from outside, but the timers that
-// were due at that instant have all fired. It needs p.mu.
-func (p *player) postWitness(d time.Duration) {
+// were due at that instant have all fired. It needs d.mu.
+func (d *driver) postWitness(wait time.Duration) {
 	switch {
-	case p.witness != nil:
-		p.witness.Reset(d)
-	case p.ledger.runs >= habit:
-		note := func(now time.Duration) { p.witnessed = now }
-		p.witness = time.AfterFunc(d, func() { p.record(note) })
+	case d.witness != nil:
+		d.witness.Reset(wait)
+	case d.ledger.runs >= habit:
+		note := func(now time.Duration) { d.witnessed = now }
+		d.witness = time.AfterFunc(wait, func() { d.record(note) })
 	}
 }
 
 // nextEvent returns the first time after now at which a run should start or end.
-func (p *player) nextEvent(now time.Duration) time.Duration {
+func (d *driver) nextEvent(now time.Duration) time.Duration {
 	next := never
-	if p.heldUntil > now {
-		next = p.heldUntil
+	if d.heldUntil > now {
+		next = d.heldUntil
 	}
-	for i := range p.ledger.demands {
-		if due := p.ledger.demands[i].due; due > now {
+	for i := range d.ledger.demands {
+		if due := d.ledger.demands[i].due; due > now {
 			next = min(next, due)
 		}
 	}

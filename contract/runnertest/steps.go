@@ -7,27 +7,27 @@ import (
 )
 
 var (
-	forParam   = contract.Duration("for", time.Second, 0, year)
-	afterParam = contract.Duration("after", time.Second, 0, year)
-	runsParam  = contract.Int("runs", 1, 1, 100)
+	length = contract.Duration("for", time.Second, 0, year)
+	after  = contract.Duration("after", time.Second, 0, year)
+	runs   = contract.Int("runs", 1, 1, 100)
 )
 
 var (
 	// opSleep lets time pass.
-	opSleep = &contract.Op{Name: "sleep", Fields: []*contract.Field{forParam.Field}}
+	opSleep = &contract.Op{Name: "sleep", Fields: []*contract.Field{length.Field}}
 	// opTrigger calls Trigger.
 	opTrigger = &contract.Op{Name: "trigger", Races: true}
 	// opRetryAfter calls RetryAfter.
-	opRetryAfter = &contract.Op{Name: "retry-after", Fields: []*contract.Field{afterParam.Field}, Races: true}
+	opRetryAfter = &contract.Op{Name: "retry-after", Fields: []*contract.Field{after.Field}, Races: true}
 
 	// opSlow makes the next run take a while.
-	opSlow = &contract.Op{Name: "next-run-takes", Fields: []*contract.Field{forParam.Field}}
+	opSlow = &contract.Op{Name: "next-run-takes", Fields: []*contract.Field{length.Field}}
 	// opFail makes the next few runs return an error.
-	opFail = &contract.Op{Name: "fail-next", Fields: []*contract.Field{runsParam.Field}}
+	opFail = &contract.Op{Name: "fail-next", Fields: []*contract.Field{runs.Field}}
 	// opTriggerInside makes the next run call Trigger.
 	opTriggerInside = &contract.Op{Name: "next-run-triggers"}
 	// opRetryInside makes the next run call RetryAfter.
-	opRetryInside = &contract.Op{Name: "next-run-retries-after", Fields: []*contract.Field{afterParam.Field}}
+	opRetryInside = &contract.Op{Name: "next-run-retries-after", Fields: []*contract.Field{after.Field}}
 
 	// opStop cancels Loop's context.
 	opStop = &contract.Op{Name: "stop"}
@@ -39,20 +39,62 @@ var allOps = []*contract.Op{
 	opSleep, opTrigger, opRetryAfter, opSlow, opFail, opTriggerInside, opRetryInside, opStop, opTriggerAndStop,
 }
 
-// declareLacking tells r which steps a runner with these operations cannot take.
-func declareLacking(r contract.Run, ops Ops) {
-	if ops.Trigger == nil {
-		r.Lacks(opTrigger)
-		r.Lacks(opTriggerInside)
+// declare tells the run which steps this runner has an operation for.
+func (d *driver) declare() {
+	d.run.Offer(opTrigger, d.ops.Trigger != nil)
+	d.run.Offer(opTriggerInside, d.ops.Trigger != nil)
+	d.run.Offer(opRetryAfter, d.ops.RetryAfter != nil)
+	d.run.Offer(opRetryInside, d.ops.RetryAfter != nil)
+	d.run.Offer(opStop, d.ops.Loop != nil)
+	d.run.Offer(opTriggerAndStop, d.ops.Loop != nil && d.ops.Trigger != nil)
+}
+
+func (d *driver) do(step *contract.Step) {
+	switch {
+	case step.Op == opSleep:
+		d.sleep(length.In(step.Args))
+	case d.stopped:
+	case step.IsTogether():
+		for i := range step.Steps {
+			d.start(&step.Steps[i])
+		}
+		d.settle()
+	default:
+		d.start(step)
+		d.settle()
 	}
-	if ops.RetryAfter == nil {
-		r.Lacks(opRetryAfter)
-		r.Lacks(opRetryInside)
+}
+
+func (d *driver) start(step *contract.Step) {
+	switch step.Op {
+	case opTrigger:
+		d.run.Go(d.trigger)
+	case opRetryAfter:
+		d.run.Go(func() { d.retryAfter(after.In(step.Args)) })
+	case opStop:
+		d.stopped = true
+		d.stop()
+	case opTriggerAndStop:
+		d.stopped = true
+		d.run.Go(func() {
+			d.trigger()
+			d.stop()
+		})
+	default:
+		d.record(func(time.Duration) { d.plan(step) })
 	}
-	if ops.Loop == nil {
-		r.Lacks(opStop)
-	}
-	if ops.Loop == nil || ops.Trigger == nil {
-		r.Lacks(opTriggerAndStop)
+}
+
+// plan scripts the next run.
+func (d *driver) plan(step *contract.Step) {
+	switch step.Op {
+	case opSlow:
+		d.next.takes = length.In(step.Args)
+	case opFail:
+		d.failures = runs.In(step.Args)
+	case opTriggerInside:
+		d.next.triggers = true
+	case opRetryInside:
+		d.next.retries, d.next.retryAfter = true, after.In(step.Args)
 	}
 }

@@ -10,9 +10,8 @@ import (
 	"github.com/shakedown/shakedown/internal/human"
 )
 
-// A Target is a runner under test. Name and New are required.
+// A Target is a runner to check. Name and New are required.
 type Target struct {
-	// Name names the target in reports, and the folder of its saved scenarios.
 	Name string
 	// New builds a runner that calls fn. An error refuses the configuration,
 	// which is then counted and skipped.
@@ -56,29 +55,18 @@ const (
 
 func (g Gap) String() string { return human.Name(int(g), "StartToStart", "EndToStart") }
 
-// Spec makes t a [contract.Target].
+// Spec implements [contract.Target].
 func (t Target) Spec() (*contract.Spec, error) {
-	switch {
-	case t.Name == "":
-		return nil, errors.New("runnertest: the target has no Name")
-	case t.New == nil:
-		return nil, fmt.Errorf("runnertest: target %q has no New", t.Name)
-	case t.Gap != StartToStart && t.Gap != EndToStart:
-		return nil, fmt.Errorf("runnertest: target %q has Gap %d, want StartToStart or EndToStart", t.Name, t.Gap)
-	}
-	var pinned []contract.Args
-	for i, c := range t.Configs {
-		if err := t.validate(c); err != nil {
-			return nil, fmt.Errorf("runnertest: target %q, Configs[%d]: %w", t.Name, i, err)
-		}
-		pinned = append(pinned, c.args())
+	pinned, err := t.pinned()
+	if err = errors.Join(t.validate(), err); err != nil {
+		return nil, fmt.Errorf("runner %q: %w", t.Name, err)
 	}
 	return &contract.Spec{
 		Name:       t.Name,
 		Contract:   "runner",
 		Invariants: t.invariants(),
 		Waive:      t.Waive,
-		Config:     []*contract.Field{minParam.Field, maxParam.Field, burstParam.Field, retryParam.Field},
+		Config:     []*contract.Field{minimum.Field, maximum.Field, burst.Field, retry.Field},
 		Pinned:     pinned,
 		Fit:        t.fit,
 		Ops:        allOps,
@@ -87,4 +75,14 @@ func (t Target) Spec() (*contract.Spec, error) {
 		DrawSteps:  drawSteps,
 		Play:       t.play,
 	}, nil
+}
+
+func (t *Target) validate() error {
+	switch {
+	case t.New == nil:
+		return errors.New("it needs a New function")
+	case t.Gap != StartToStart && t.Gap != EndToStart:
+		return fmt.Errorf("its Gap is %d, want StartToStart or EndToStart", t.Gap)
+	}
+	return nil
 }

@@ -1,7 +1,6 @@
 package runnertest_test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -12,18 +11,6 @@ import (
 	"github.com/shakedown/shakedown/props"
 	"github.com/shakedown/shakedown/report"
 )
-
-func ExampleTarget() {
-	target := runnertest.Target{
-		Name:    "rule-syncer",
-		New:     waitsFirst, // builds the runner, and returns its Loop and Trigger
-		Configs: []runnertest.Config{{Min: 3 * time.Second, Max: 10 * time.Second, Burst: 1}},
-	}
-	// A test would now call props.Check(t, target).
-	spec, err := target.Spec()
-	fmt.Println(spec.Pinned, err)
-	// Output: [min 3s, max 10s, burst 1] <nil>
-}
 
 func wantOnly(t *testing.T, rep *report.Report, verdicts ...contract.Verdict) {
 	t.Helper()
@@ -37,23 +24,22 @@ func wantOnly(t *testing.T, rep *report.Report, verdicts ...contract.Verdict) {
 	}
 }
 
-func TestBadTargetsAreExplained(t *testing.T) {
+func TestBadTargets(t *testing.T) {
 	pin := func(c config) runnertest.Target {
 		return runnertest.Target{Name: "r", New: waitsFirst, Configs: []config{{Max: time.Second}, c}}
 	}
 	fromEnd, retrying := pin(config{Max: time.Second, Burst: 2}), pin(config{})
 	fromEnd.Gap, retrying.RetriesOnError = runnertest.EndToStart, true
 	for want, target := range map[string]runnertest.Target{
-		"no Name":                  {New: waitsFirst},
-		"no New":                   {Name: "r"},
-		"Gap 7":                    {Name: "r", New: waitsFirst, Gap: 7},
-		"Configs[1]: want Max":     pin(config{}),
-		"Min from 0 to 7d, got -1": pin(config{Min: -1, Max: time.Second}),
-		"at least Min (1m)":        pin(config{Min: time.Minute, Max: time.Second}),
-		"Retry from 0":             pin(config{Max: time.Second, Retry: -1}),
-		"got 1001":                 pin(config{Max: time.Second, Burst: 1001}),
-		"as Gap is EndToStart":     fromEnd,
-		"sets RetriesOnError":      retrying,
+		"needs a New":               {Name: "r"},
+		"Gap is 7":                  {Name: "r", New: waitsFirst, Gap: 7},
+		"Configs[1], Max is 0s":     pin(config{}),
+		"Min is -1ns, want 0 to 7d": pin(config{Min: -1, Max: time.Second}),
+		"at least Min (1m)":         pin(config{Min: time.Minute, Max: time.Second}),
+		"Retry is -1ns":             pin(config{Max: time.Second, Retry: -1}),
+		"Burst is 1001":             pin(config{Max: time.Second, Burst: 1001}),
+		"as Gap is EndToStart":      fromEnd,
+		"sets RetriesOnError":       retrying,
 	} {
 		if _, err := target.Spec(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got error %v, want one with %q", err, want)

@@ -11,39 +11,39 @@ func drawConfig(g *contract.Gen) contract.Args {
 	return contract.Args{size.Is(contract.OneOf(g, 1, 1, 1, 2, 2, 2, 3, 3, 4, 8))}
 }
 
-// A mix is what one scenario is drawn from.
-type mix struct {
+// A generator draws the steps of one scenario.
+type generator struct {
 	*contract.Gen
 	size        int
 	ops         []*contract.Op
 	paces, ends []string
 }
 
-func (t *Target) drawSteps(g *contract.Gen) []contract.Step {
-	m := t.drawMix(g)
+func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
+	g := t.generator(gen)
 	if g.Chance(0.04) {
-		return m.hammer()
+		return g.hammer()
 	}
 	var steps []contract.Step
 	// What goes wrong mostly does so around the last free worker.
-	if n := m.size + contract.OneOf(g, -m.size, -2, -1, -1, 0, 0, 1, 2); n > 4 {
-		steps = append(steps, contract.Repeat(int64(n), m.submit(held)))
+	if n := g.size + contract.OneOf(gen, -g.size, -2, -1, -1, 0, 0, 1, 2); n > 4 {
+		steps = append(steps, contract.Repeat(int64(n), g.submit(held)))
 	} else {
 		for range n {
-			steps = append(steps, m.submit(held))
+			steps = append(steps, g.submit(held))
 		}
 	}
 	racy := g.Chance(0.1)
-	steps = append(steps, m.steps(g.Count(24), racy)...)
+	steps = append(steps, g.steps(g.Count(24), racy)...)
 	if g.Chance(0.1) {
-		steps = append(steps, contract.Repeat(1+g.Count(100), m.steps(g.Magnitude(1, 3), racy)...))
+		steps = append(steps, contract.Repeat(1+g.Count(100), g.steps(g.Magnitude(1, 3), racy)...))
 	}
 	// Little happens after a stop, so each kind comes once, and towards the end.
 	for _, op := range []*contract.Op{opClose, opCancel} {
 		if g.Offers(op) && g.Chance(0.3) {
 			stop := op.With()
 			if g.Chance(0.25) {
-				stop = m.race(stop)
+				stop = g.race(stop)
 			}
 			steps = slices.Insert(steps, len(steps)-int(g.Magnitude(0, int64(len(steps)))), stop)
 		}
@@ -53,68 +53,68 @@ func (t *Target) drawSteps(g *contract.Gen) []contract.Step {
 
 // hammer repeats one race. Most races are tried this way: a rare one is hard to
 // shrink, so it is best found in a scenario that is small already.
-func (m *mix) hammer() []contract.Step {
-	first := m.submit(contract.OneOf(m.Gen, m.paces...))
-	if op := contract.OneOf(m.Gen, opClose, opCancel); m.Offers(op) && m.Chance(0.2) {
+func (g *generator) hammer() []contract.Step {
+	first := g.submit(contract.OneOf(g.Gen, g.paces...))
+	if op := contract.OneOf(g.Gen, opClose, opCancel); g.Offers(op) && g.Chance(0.2) {
 		first = op.With()
 	}
-	body := append(m.steps(m.Magnitude(0, 2), false), m.race(first))
-	return []contract.Step{contract.Repeat(20+m.Count(400), body...)}
+	body := append(g.steps(g.Magnitude(0, 2), false), g.race(first))
+	return []contract.Step{contract.Repeat(20+g.Count(400), body...)}
 }
 
-func (t *Target) drawMix(g *contract.Gen) *mix {
-	m := &mix{
-		Gen:   g,
-		size:  size.In(g.Config),
-		ops:   append(g.Swarm(opSubmit, opFinish, opSleep), opSubmit),
-		paces: contract.OneOf(g, []string{held}, []string{held, held, quick}, []string{held, quick, slow}, []string{quick, slow}),
+func (t *Target) generator(gen *contract.Gen) *generator {
+	g := &generator{
+		Gen:   gen,
+		size:  size.In(gen.Config),
+		ops:   append(gen.Swarm(opSubmit, opFinish, opSleep), opSubmit),
+		paces: contract.OneOf(gen, []string{held}, []string{held, held, quick}, []string{held, quick, slow}, []string{quick, slow}),
 		ends:  []string{returns},
 	}
 	if g.Offers(opResize) && g.Chance(0.3) {
-		m.ops = append(m.ops, opResize)
+		g.ops = append(g.ops, opResize)
 	}
 	for _, end := range []string{panics, exits} {
 		if g.Chance(0.4) {
-			m.ends = append(m.ends, t.survivable(end))
+			g.ends = append(g.ends, t.survivable(end))
 		}
 	}
-	return m
+	return g
 }
 
-func (m *mix) steps(n int64, racy bool) []contract.Step {
+func (g *generator) steps(n int64, racy bool) []contract.Step {
 	steps := make([]contract.Step, n)
 	for i := range steps {
-		if steps[i] = m.step(); racy && steps[i].Op.Races && m.Chance(0.4) {
-			steps[i] = m.race(steps[i])
+		if steps[i] = g.step(); racy && steps[i].Op.Races && g.Chance(0.4) {
+			steps[i] = g.race(steps[i])
 		}
 	}
 	return steps
 }
 
 // race returns step together with up to three others.
-func (m *mix) race(step contract.Step) contract.Step {
+func (g *generator) race(step contract.Step) contract.Step {
 	parts := []contract.Step{step}
-	for n := contract.OneOf(m.Gen, 2, 2, 2, 3, 4); len(parts) < n; {
-		if other := m.step(); other.Op.Races {
+	for n := contract.OneOf(g.Gen, 2, 2, 2, 3, 4); len(parts) < n; {
+		if other := g.step(); other.Op.Races {
 			parts = append(parts, other)
 		}
 	}
 	return contract.Together(parts...)
 }
 
-func (m *mix) step() contract.Step {
-	switch op := contract.OneOf(m.Gen, m.ops...); op {
+func (g *generator) step() contract.Step {
+	switch op := contract.OneOf(g.Gen, g.ops...); op {
 	case opFinish:
-		return op.With(which.Is(m.IntN(m.size)))
+		return op.With(which.Is(g.IntN(g.size)))
 	case opSleep:
 		// Long enough for a slow task to end, or for idle workers to be sent home.
-		return op.With(length.Is(m.Near(slowTask * contract.OneOf[time.Duration](m.Gen, 1, 1, 1, 2, 3, 5, 10, 61))))
+		return op.With(length.Is(g.Near(slowTask * contract.OneOf[time.Duration](g.Gen, 1, 1, 1, 2, 3, 5, 10, 61))))
 	case opResize:
-		return op.With(size.Is(contract.OneOf(m.Gen, 1, m.size-1, m.size, m.size+1, m.size+2)))
+		return op.With(size.Is(contract.OneOf(g.Gen, 1, g.size-1, g.size, g.size+1, g.size+2)))
 	}
-	return m.submit(contract.OneOf(m.Gen, m.paces...))
+	return g.submit(contract.OneOf(g.Gen, g.paces...))
 }
 
-func (m *mix) submit(how string) contract.Step {
-	return opSubmit.With(pace.Is(how), ending.Is(contract.OneOf(m.Gen, m.ends...)))
+func (g *generator) submit(how string) contract.Step {
+	return opSubmit.With(pace.Is(how), ending.Is(contract.OneOf(g.Gen, g.ends...)))
 }

@@ -3,23 +3,61 @@ package workertest
 import "github.com/shakedown/shakedown/contract"
 
 var (
-	withinCapacity  = invariant("within-capacity", "No more tasks run at once than the pool's size.")
-	runsOnce        = invariant("runs-once", "An accepted task runs exactly once, unless stopping may drop it, and a refused one never runs.")
-	noStranded      = invariant("no-stranded-task", "No task waits, in a queue or in Submit, while the pool has room.")
-	refusesWhenFull = invariant("refuses-only-when-full", "A pool that is open and has room accepts a task.")
-	whenFull        = invariant("when-full", "A task that finds every worker busy is kept waiting, queued or refused, as declared.")
-	capacityReturns = invariant("capacity-returns", "However its tasks ended, the pool can run its full size at once again.")
-	shrinks         = invariant("resize-limits", "A task submitted after the pool has shrunk starts only within the new size.", opResize)
-	resizeServes    = invariant("resize-serves", "Resize returns, and the whole of the new size is then put to use.", opResize)
-	closeReturns    = invariant("close-returns", "Close returns once the tasks have ended.", opClose)
-	closeWaits      = invariant("close-waits", "Close does not return before the tasks that it declares it waits for.", opClose)
-	stopFrees       = invariant("stop-frees-submitters", "No caller is left waiting in Submit once the pool has stopped.", opShutdown)
-	lateSubmit      = invariant("late-submit", "A task submitted as or after the pool stops is refused or run, and hangs nothing.", opShutdown)
+	withinCapacity = &contract.Invariant{
+		Name:      "workers.within-capacity",
+		Guarantee: "No more tasks run at once than the pool's size.",
+	}
+	runsOnce = &contract.Invariant{
+		Name:      "workers.runs-once",
+		Guarantee: "An accepted task runs exactly once, unless stopping may drop it, and a refused one never runs.",
+	}
+	noStranded = &contract.Invariant{
+		Name:      "workers.no-stranded-task",
+		Guarantee: "No task waits, in a queue or in Submit, while the pool has room.",
+	}
+	refusesWhenFull = &contract.Invariant{
+		Name:      "workers.refuses-only-when-full",
+		Guarantee: "A pool that is open and has room accepts a task.",
+	}
+	whenFull = &contract.Invariant{
+		Name:      "workers.when-full",
+		Guarantee: "A task that finds every worker busy is kept waiting, queued or refused, as declared.",
+	}
+	capacityReturns = &contract.Invariant{
+		Name:      "workers.capacity-returns",
+		Guarantee: "However its tasks ended, the pool can run its full size at once again.",
+	}
+	shrinks = &contract.Invariant{
+		Name:      "workers.resize-limits",
+		Guarantee: "A task submitted after the pool has shrunk starts only within the new size.",
+		Needs:     []*contract.Op{opResize},
+	}
+	resizeServes = &contract.Invariant{
+		Name:      "workers.resize-serves",
+		Guarantee: "Resize returns, and the whole of the new size is then put to use.",
+		Needs:     []*contract.Op{opResize},
+	}
+	closeReturns = &contract.Invariant{
+		Name:      "workers.close-returns",
+		Guarantee: "Close returns once the tasks have ended.",
+		Needs:     []*contract.Op{opClose},
+	}
+	closeWaits = &contract.Invariant{
+		Name:      "workers.close-waits",
+		Guarantee: "Close does not return before the tasks that it declares it waits for.",
+		Needs:     []*contract.Op{opClose},
+	}
+	stopFrees = &contract.Invariant{
+		Name:      "workers.stop-frees-submitters",
+		Guarantee: "No caller is left waiting in Submit once the pool has stopped.",
+		Needs:     []*contract.Op{opShutdown},
+	}
+	lateSubmit = &contract.Invariant{
+		Name:      "workers.late-submit",
+		Guarantee: "A task submitted as or after the pool stops is refused or run, and hangs nothing.",
+		Needs:     []*contract.Op{opShutdown},
+	}
 )
-
-func invariant(name, guarantee string, needs ...*contract.Op) *contract.Invariant {
-	return &contract.Invariant{Name: "workers." + name, Guarantee: guarantee, Needs: needs}
-}
 
 func (t *Target) invariants() []*contract.Invariant {
 	all := []*contract.Invariant{
@@ -37,16 +75,16 @@ func (t *Target) invariants() []*contract.Invariant {
 
 // unlessResized blames lost capacity on Resize once there has been one, so that
 // a flaw in resizing neither hides another nor is taken for it.
-func (p *pool) unlessResized(inv *contract.Invariant) *contract.Invariant {
-	if p.resized {
+func (d *driver) unlessResized(inv *contract.Invariant) *contract.Invariant {
+	if d.resized {
 		return resizeServes
 	}
 	return inv
 }
 
 // unlessLate does the same for a Submit to a pool that was stopping.
-func (p *pool) unlessLate(inv *contract.Invariant) *contract.Invariant {
-	if p.lateSubmits > 0 {
+func (d *driver) unlessLate(inv *contract.Invariant) *contract.Invariant {
+	if d.lateSubmits > 0 {
 		return lateSubmit
 	}
 	return inv
@@ -54,132 +92,132 @@ func (p *pool) unlessLate(inv *contract.Invariant) *contract.Invariant {
 
 // The next three checks are made as things happen, with the mutex held.
 
-func (p *pool) checkCapacity(t *task) {
-	within := p.run.Check(withinCapacity, p.busy <= p.peak, "%d tasks run at once, want at most %d", p.busy, p.peak)
-	if within && t.limit < p.peak {
-		p.run.Check(shrinks, p.busy <= t.limit, "%d tasks run at once after a resize to %d, want at most that", p.busy, t.limit)
+func (d *driver) checkCapacity(t *task) {
+	within := d.run.Check(withinCapacity, d.busy <= d.peak, "%d tasks run at once, want at most %d", d.busy, d.peak)
+	if within && t.limit < d.peak {
+		d.run.Check(shrinks, d.busy <= t.limit, "%d tasks run at once after a resize to %d, want at most that", d.busy, t.limit)
 	}
 }
 
-func (p *pool) checkRefusedNeverRuns(t *task) {
-	p.run.Check(runsOnce, t.starts == 0, "%v was refused (%v) and ran, want only one of the two", t, t.err)
+func (d *driver) checkRefusedNeverRuns(t *task) {
+	d.run.Check(runsOnce, t.starts == 0, "%v was refused (%v) and ran, want only one of the two", t, t.err)
 }
 
-func (p *pool) checkCloseWaited() {
-	if p.OnClose == NoWait || p.cancelled || p.first(func(t *task) bool { return t.early }) == nil {
+func (d *driver) checkCloseWaited() {
+	if d.OnClose == NoWait || d.cancelled || d.first(func(t *task) bool { return t.early }) == nil {
 		return
 	}
-	if t := p.first(func(t *task) bool { return t.early && t.running() }); t != nil {
-		p.run.Fail(closeWaits, "Close returned while %v was running, want it to wait; if it need not, set OnClose to NoWait", t)
+	if t := d.first(func(t *task) bool { return t.early && t.running() }); t != nil {
+		d.run.Fail(closeWaits, "Close returned while %v was running, want it to wait; if it need not, set OnClose to NoWait", t)
 		return
 	}
-	t := p.first(func(t *task) bool { return t.early && p.owes(t) })
-	p.run.Check(closeWaits, t == nil, "Close returned before %v had run, want it run first; if it may be dropped, set OnClose to Drop", t)
+	t := d.first(func(t *task) bool { return t.early && d.owes(t) })
+	d.run.Check(closeWaits, t == nil, "Close returned before %v had run, want it run first; if it may be dropped, set OnClose to Drop", t)
 }
 
 // checkAnswers judges the calls of Submit in one step, which began with ahead
 // tasks in the pool. Each may have come last, and before any task had ended.
-func (p *pool) checkAnswers(submitted []*task, ahead int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.stopping() {
+func (d *driver) checkAnswers(submitted []*task, ahead int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.stopping() {
 		return
 	}
 	others := ahead + len(submitted) - 1
 	for _, t := range submitted {
 		blocked := !t.answered && t.waiting()
 		switch {
-		case others < p.floor:
+		case others < d.floor:
 			if t.starts > 0 {
-				p.run.Pass(p.unlessResized(noStranded))
+				d.run.Pass(d.unlessResized(noStranded))
 			}
-			p.run.Check(p.unlessResized(refusesWhenFull), !t.refused(),
-				"%v was refused (%v) with %d of %d workers taken, want it accepted", t, t.err, others, p.floor)
-		case p.resized:
+			d.run.Check(d.unlessResized(refusesWhenFull), !t.refused(),
+				"%v was refused (%v) with %d of %d workers taken, want it accepted", t, t.err, others, d.floor)
+		case d.resized:
 			// Workers that are leaving may take up room, so "full" is not exact.
-		case p.WhenFull == Refuse:
-			p.run.Check(whenFull, !blocked, "Submit of %v blocks, want it refused; if it may block, set WhenFull to Block", t)
-		case others > p.size || len(submitted) > 1:
+		case d.WhenFull == Refuse:
+			d.run.Check(whenFull, !blocked, "Submit of %v blocks, want it refused; if it may block, set WhenFull to Block", t)
+		case others > d.size || len(submitted) > 1:
 			// A bounded backlog may be full too.
 		case t.refused():
-			p.run.Fail(whenFull, "%v was refused (%v) by a full pool, want it kept; if it may be refused, set WhenFull to Refuse", t, t.err)
+			d.run.Fail(whenFull, "%v was refused (%v) by a full pool, want it kept; if it may be refused, set WhenFull to Refuse", t, t.err)
 		default:
-			p.run.Check(whenFull, !blocked || p.WhenFull == Block, "Submit of %v blocks, want it queued; if it may block, set WhenFull to Block", t)
+			d.run.Check(whenFull, !blocked || d.WhenFull == Block, "Submit of %v blocks, want it queued; if it may block, set WhenFull to Block", t)
 		}
 	}
 }
 
 // checkServed gives a task that waits beside a free worker Slack to start.
-func (p *pool) checkServed() {
-	for startedBefore := -1; p.overdue(&startedBefore); {
-		p.run.Sleep(p.Slack)
-		p.takeStock()
+func (d *driver) checkServed() {
+	for startedBefore := -1; d.overdue(&startedBefore); {
+		d.run.Sleep(d.Slack)
+		d.takeStock()
 	}
 }
 
 // overdue reports whether a task should have started and may still get more
 // time, which it does for as long as others have started since the last look.
-func (p *pool) overdue(startedBefore *int) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	t := p.first((*task).waiting)
+func (d *driver) overdue(startedBefore *int) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	t := d.first((*task).waiting)
 	switch {
-	case t == nil || p.stopping() || p.stranded:
-	case p.busy >= p.floor:
-		p.run.Pass(p.unlessResized(noStranded))
-	case p.started != *startedBefore:
-		*startedBefore = p.started
+	case t == nil || d.stopping() || d.stranded:
+	case d.busy >= d.floor:
+		d.run.Pass(d.unlessResized(noStranded))
+	case d.started != *startedBefore:
+		*startedBefore = d.started
 		return true
 	default:
-		p.stranded = true
-		p.run.Fail(p.unlessResized(noStranded),
-			"%v has waited %v with %d of %d workers busy, want it started; if the pool polls, raise Slack", t, p.Slack, p.busy, p.floor)
+		d.stranded = true
+		d.run.Fail(d.unlessResized(noStranded),
+			"%v has waited %v with %d of %d workers busy, want it started; if the pool polls, raise Slack", t, d.Slack, d.busy, d.floor)
 	}
 	return false
 }
 
-func (p *pool) checkFilled(startedBefore int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	got := p.started - startedBefore
-	p.run.Check(p.unlessResized(capacityReturns), got >= p.size, "with every earlier task ended it runs %d at once, want %d", got, p.size)
+func (d *driver) checkFilled(startedBefore int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	got := d.started - startedBefore
+	d.run.Check(d.unlessResized(capacityReturns), got >= d.size, "with every earlier task ended it runs %d at once, want %d", got, d.size)
 }
 
-func (p *pool) checkNoTaskLost() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, t := range p.those(p.owes) {
+func (d *driver) checkNoTaskLost() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, t := range d.those(d.owes) {
 		switch {
 		case t.late:
-			p.run.Fail(lateSubmit, "%v was accepted by a pool that was stopping and never ran, want it refused or run", t)
-		case p.closing:
-			p.run.Fail(runsOnce, "%v was accepted and never ran, want it run; if Close may drop it, set OnClose to Drop", t)
+			d.run.Fail(lateSubmit, "%v was accepted by a pool that was stopping and never ran, want it refused or run", t)
+		case d.closing:
+			d.run.Fail(runsOnce, "%v was accepted and never ran, want it run; if Close may drop it, set OnClose to Drop", t)
 		default:
-			p.run.Fail(runsOnce, "%v was accepted and never ran, want it run", t)
+			d.run.Fail(runsOnce, "%v was accepted and never ran, want it run", t)
 		}
 	}
 }
 
-func (p *pool) checkAllReturned() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func (d *driver) checkAllReturned() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	const hangs = "%s has not returned though no task is running, want it to return"
-	t := p.first(func(t *task) bool { return !t.answered })
+	t := d.first(func(t *task) bool { return !t.answered })
 	switch {
 	case t != nil && t.late:
-		p.run.Fail(lateSubmit, hangs, "Submit of "+t.String())
-	case t != nil && p.stopping() && p.WhenFull == Block:
-		p.run.Fail(stopFrees, hangs, "Submit of "+t.String())
+		d.run.Fail(lateSubmit, hangs, "Submit of "+t.String())
+	case t != nil && d.stopping() && d.WhenFull == Block:
+		d.run.Fail(stopFrees, hangs, "Submit of "+t.String())
 	case t != nil:
-		p.run.Fail(p.unlessResized(noStranded), hangs, "Submit of "+t.String())
-	case p.stopping() && p.submitted > 0 && p.WhenFull == Block:
-		p.run.Pass(stopFrees)
+		d.run.Fail(d.unlessResized(noStranded), hangs, "Submit of "+t.String())
+	case d.stopping() && d.submitted > 0 && d.WhenFull == Block:
+		d.run.Pass(stopFrees)
 	}
-	if p.resized {
-		p.run.Check(resizeServes, !p.resizing, hangs, "Resize")
+	if d.resized {
+		d.run.Check(resizeServes, !d.resizing, hangs, "Resize")
 	}
-	if p.closing {
-		p.run.Check(p.unlessLate(closeReturns), p.closed, hangs, "Close")
+	if d.closing {
+		d.run.Check(d.unlessLate(closeReturns), d.closed, hangs, "Close")
 	}
-	return t == nil && !p.resizing && p.closing == p.closed
+	return t == nil && !d.resizing && d.closing == d.closed
 }

@@ -2,56 +2,56 @@ package workertest
 
 import "time"
 
-// retire lets every task go, demands the whole capacity back and stops the
+// recover lets every task go, demands the whole capacity back and stops the
 // pool. It reports whether every call has returned.
-func (p *pool) retire() bool {
-	p.heal()
-	if !p.stopping() && p.idle() {
-		p.fill()
-		p.heal()
+func (d *driver) recover() bool {
+	d.heal()
+	if !d.stopping() && d.idle() {
+		d.fill()
+		d.heal()
 	}
 	switch {
-	case p.ops.Close != nil:
-		p.do(opClose.With())
-	case p.StopsOnCancel:
-		p.do(opCancel.With())
+	case d.ops.Close != nil:
+		d.do(opClose.With())
+	case d.StopsOnCancel:
+		d.do(opCancel.With())
 	}
-	p.heal()
-	p.checkNoTaskLost()
-	return p.checkAllReturned()
+	d.heal()
+	d.checkNoTaskLost()
+	return d.checkAllReturned()
 }
 
 // heal lets every task go, and waits for all that the pool still owes.
-func (p *pool) heal() {
-	p.release(func(*task) bool { return true })
-	p.run.Settle()
-	p.checkServed()
-	for d := time.Millisecond; d < patience+maxBacklog*p.Slack && !p.idle(); d *= 2 {
-		p.run.Sleep(d)
+func (d *driver) heal() {
+	d.release(func(*task) bool { return true })
+	d.run.Settle()
+	d.checkServed()
+	for wait := time.Millisecond; wait < patience+maxBacklog*d.Slack && !d.idle(); wait *= 2 {
+		d.run.Sleep(wait)
 	}
-	p.takeStock()
+	d.takeStock()
 }
 
-func (p *pool) idle() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	pending := func(t *task) bool { return !t.answered || t.running() || p.owes(t) }
-	return !p.resizing && p.closing == p.closed && p.first(pending) == nil
+func (d *driver) idle() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	pending := func(t *task) bool { return !t.answered || t.running() || d.owes(t) }
+	return !d.resizing && d.closing == d.closed && d.first(pending) == nil
 }
 
 // owes reports whether t has yet to start, and the pool has no licence to drop it.
-func (p *pool) owes(t *task) bool {
-	return t.accepted() && t.starts == 0 && !p.cancelled && (!p.closing || p.OnClose == Drain || t.posthumous)
+func (d *driver) owes(t *task) bool {
+	return t.accepted() && t.starts == 0 && !d.cancelled && (!d.closing || d.OnClose == Drain || t.posthumous)
 }
 
 // fill submits as many held tasks as the pool has room for.
-func (p *pool) fill() {
-	p.mu.Lock()
-	before := p.started
-	p.mu.Unlock()
-	p.run.Note("", "every task has ended; filling the pool")
-	for range p.size {
-		p.do(opSubmit.With())
+func (d *driver) fill() {
+	d.mu.Lock()
+	before := d.started
+	d.mu.Unlock()
+	d.run.Note("", "every task has ended; filling the pool")
+	for range d.size {
+		d.do(opSubmit.With())
 	}
-	p.checkFilled(before)
+	d.checkFilled(before)
 }

@@ -42,67 +42,59 @@ var (
 	opShutdown = &contract.Op{Name: "shutdown"}
 )
 
-// declare tells the run which steps this pool has no operation for.
-func (p *pool) declare() {
-	if p.ops.Resize == nil {
-		p.run.Lacks(opResize)
-	}
-	if p.ops.Close == nil {
-		p.run.Lacks(opClose)
-	}
-	if !p.StopsOnCancel {
-		p.run.Lacks(opCancel)
-	}
-	if p.ops.Close == nil && !p.StopsOnCancel {
-		p.run.Lacks(opShutdown)
-	}
+// declare tells the run which steps this pool has an operation for.
+func (d *driver) declare() {
+	d.run.Offer(opResize, d.ops.Resize != nil)
+	d.run.Offer(opClose, d.ops.Close != nil)
+	d.run.Offer(opCancel, d.StopsOnCancel)
+	d.run.Offer(opShutdown, d.ops.Close != nil || d.StopsOnCancel)
 }
 
 // do plays one step, or several together, and judges what came of it.
-func (p *pool) do(parts ...contract.Step) {
-	p.mu.Lock()
-	before := len(p.tasks)
+func (d *driver) do(parts ...contract.Step) {
+	d.mu.Lock()
+	before := len(d.tasks)
 	var calls []func()
 	for _, part := range parts {
-		if call := p.prepare(part); call != nil {
+		if call := d.prepare(part); call != nil {
 			calls = append(calls, call)
 		}
 	}
-	submitted := append([]*task(nil), p.tasks[before:]...)
+	submitted := append([]*task(nil), d.tasks[before:]...)
 	for _, t := range submitted {
-		if t.late = p.stopping(); t.late {
-			p.lateSubmits++
+		if t.late = d.stopping(); t.late {
+			d.lateSubmits++
 		}
 	}
-	p.mu.Unlock()
+	d.mu.Unlock()
 
 	for _, call := range calls {
-		p.run.Go(call)
+		d.run.Go(call)
 	}
 	if len(parts) == 1 && parts[0].Op == opSleep {
-		p.sleep(length.In(parts[0].Args))
+		d.sleep(length.In(parts[0].Args))
 	} else {
-		p.run.Settle()
+		d.run.Settle()
 	}
-	p.checkAnswers(submitted, before)
-	p.takeStock()
-	p.checkServed()
+	d.checkAnswers(submitted, before)
+	d.takeStock()
+	d.checkServed()
 }
 
 // prepare books a step and returns its call, or nil if there is nothing to do.
 // All the booking comes first, so that no lock of ours keeps racing calls apart.
-func (p *pool) prepare(step contract.Step) func() {
+func (d *driver) prepare(step contract.Step) func() {
 	switch step.Op {
 	case opSubmit:
-		return p.submit(pace.In(step.Args), p.survivable(ending.In(step.Args)))
+		return d.submit(pace.In(step.Args), d.survivable(ending.In(step.Args)))
 	case opFinish:
-		return p.finish(which.In(step.Args))
+		return d.finish(which.In(step.Args))
 	case opResize:
-		return p.resize(size.In(step.Args))
+		return d.resize(size.In(step.Args))
 	case opClose:
-		return p.close()
+		return d.close()
 	case opCancel:
-		return p.cancel()
+		return d.cancel()
 	}
 	return nil
 }
@@ -115,12 +107,12 @@ func (t *Target) survivable(end string) string {
 	return returns
 }
 
-func (p *pool) sleep(d time.Duration) {
-	if p.run.Careful() {
+func (d *driver) sleep(length time.Duration) {
+	if d.run.Careful() {
 		// A timer of the pool's could run into a mutex that waits for a task of ours.
-		for p.releaseRunning() {
-			p.run.Settle()
+		for d.releaseRunning() {
+			d.run.Settle()
 		}
 	}
-	p.run.Sleep(d)
+	d.run.Sleep(length)
 }

@@ -35,58 +35,58 @@ func (t *task) running() bool  { return t.starts > 0 && !t.ended }
 func (t *task) holding() bool  { return t.running() && !t.released }
 func (t *task) over() bool     { return t.answered && (t.ended || t.refused() && t.starts == 0) }
 
-func (p *pool) note(t *task, format string, args ...any) {
-	if p.run.Tracing() {
-		p.run.Note(t.String(), format, args...)
+func (d *driver) note(t *task, format string, args ...any) {
+	if d.run.Tracing() {
+		d.run.Note(t.String(), format, args...)
 	}
 }
 
-func (p *pool) measure(bound int) {
-	if p.run.Tracing() {
-		p.run.Measure("running tasks", float64(p.busy), float64(bound))
+func (d *driver) measure(bound int) {
+	if d.run.Tracing() {
+		d.run.Measure("running tasks", float64(d.busy), float64(bound))
 	}
 }
 
-func (p *pool) submit(pace, end string) func() {
-	p.submitted++
-	t := &task{id: p.submitted, pace: pace, end: end, release: make(chan struct{}), limit: p.ceiling, posthumous: p.closed}
-	p.tasks = append(p.tasks, t)
-	p.note(t, "submitted")
+func (d *driver) submit(pace, end string) func() {
+	d.submitted++
+	t := &task{id: d.submitted, pace: pace, end: end, release: make(chan struct{}), limit: d.ceiling, posthumous: d.closed}
+	d.tasks = append(d.tasks, t)
+	d.note(t, "submitted")
 	return func() {
-		defer p.answerPanic(t)
-		p.answer(t, p.ops.Submit(func() { p.work(t) }))
+		defer d.answerPanic(t)
+		d.answer(t, d.ops.Submit(func() { d.work(t) }))
 	}
 }
 
-func (p *pool) answer(t *task, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func (d *driver) answer(t *task, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if t.answered, t.err = true, err; err != nil {
-		p.note(t, "refused: %v", err)
-		p.checkRefusedNeverRuns(t)
+		d.note(t, "refused: %v", err)
+		d.checkRefusedNeverRuns(t)
 	}
 }
 
 // answerPanic takes a panic for a refusal once the pool is stopping, as some
 // pools document. Any other is left to break no-crash.
-func (p *pool) answerPanic(t *task) {
-	p.mu.Lock()
-	stopping := p.stopping()
-	p.mu.Unlock()
+func (d *driver) answerPanic(t *task) {
+	d.mu.Lock()
+	stopping := d.stopping()
+	d.mu.Unlock()
 	if !stopping {
 		return
 	}
 	if v := recover(); v != nil {
 		if _, accident := v.(runtime.Error); accident {
-			p.run.Fail(lateSubmit, "Submit of %v met the pool stopping and panicked (%v), want it refused or run", t, v)
+			d.run.Fail(lateSubmit, "Submit of %v met the pool stopping and panicked (%v), want it refused or run", t, v)
 		}
-		p.answer(t, fmt.Errorf("panic: %v", v))
+		d.answer(t, fmt.Errorf("panic: %v", v))
 	}
 }
 
 // work is the body of a task.
-func (p *pool) work(t *task) {
-	if !p.begin(t) {
+func (d *driver) work(t *task) {
+	if !d.begin(t) {
 		return
 	}
 	switch t.pace {
@@ -100,13 +100,13 @@ func (p *pool) work(t *task) {
 		case <-timer.C:
 		}
 	}
-	p.mu.Lock()
+	d.mu.Lock()
 	t.ended = true
-	p.busy--
+	d.busy--
 	// Tasks that began before the pool shrank may run on.
-	p.measure(max(p.ceiling, min(p.busy, p.peak)))
-	p.note(t, "ends with a %s", t.end)
-	p.mu.Unlock()
+	d.measure(max(d.ceiling, min(d.busy, d.peak)))
+	d.note(t, "ends with a %s", t.end)
+	d.mu.Unlock()
 	switch t.end {
 	case panics:
 		panic(errTaskPanic)
@@ -116,27 +116,27 @@ func (p *pool) work(t *task) {
 }
 
 // begin counts a start of t, and reports whether it is the first.
-func (p *pool) begin(t *task) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func (d *driver) begin(t *task) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if t.starts++; t.starts > 1 {
-		p.note(t, "starts again")
-		p.run.Fail(runsOnce, "%v was run %d times, want once", t, t.starts)
+		d.note(t, "starts again")
+		d.run.Fail(runsOnce, "%v was run %d times, want once", t, t.starts)
 		return false
 	}
-	p.busy++
-	p.started++
-	p.note(t, "starts, %d running", p.busy)
-	p.measure(t.limit)
-	p.checkCapacity(t)
+	d.busy++
+	d.started++
+	d.note(t, "starts, %d running", d.busy)
+	d.measure(t.limit)
+	d.checkCapacity(t)
 	if t.refused() {
-		p.checkRefusedNeverRuns(t)
+		d.checkRefusedNeverRuns(t)
 	}
 	return true
 }
 
-func (p *pool) finish(nth int) func() {
-	holding := p.those((*task).holding)
+func (d *driver) finish(nth int) func() {
+	holding := d.those((*task).holding)
 	if len(holding) == 0 {
 		return nil
 	}
@@ -146,10 +146,10 @@ func (p *pool) finish(nth int) func() {
 }
 
 // release lets go of the chosen tasks, and reports whether there were any.
-func (p *pool) release(chosen func(*task) bool) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	tasks := p.those(func(t *task) bool { return !t.released && chosen(t) })
+func (d *driver) release(chosen func(*task) bool) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	tasks := d.those(func(t *task) bool { return !t.released && chosen(t) })
 	for _, t := range tasks {
 		t.released = true
 		close(t.release)
@@ -157,4 +157,4 @@ func (p *pool) release(chosen func(*task) bool) bool {
 	return len(tasks) > 0
 }
 
-func (p *pool) releaseRunning() bool { return p.release((*task).running) }
+func (d *driver) releaseRunning() bool { return d.release((*task).running) }

@@ -33,7 +33,7 @@ func toy(poke func(r contract.Run, n int)) *contract.Spec {
 		Name: "toy", Contract: "toy", Invariants: []*contract.Invariant{first, second, rare},
 		Config: []*contract.Field{size.Field}, Ops: []*contract.Op{opPoke, opIdle, opRare},
 		Play: func(r contract.Run) {
-			r.Lacks(opRare)
+			r.Offer(opRare, false)
 			n := 0
 			for step := range r.Steps() {
 				switch step.Op {
@@ -176,7 +176,7 @@ func TestVerdicts(t *testing.T) {
 	refusing := toy(nil)
 	refusing.Pinned = []contract.Args{{size.Is(1)}, {size.Is(2)}}
 	refusing.Play = func(r contract.Run) {
-		if r.Lacks(opRare); size.In(r.Config()) == 2 {
+		if r.Offer(opRare, false); size.In(r.Config()) == 2 {
 			r.Refuse(errors.New("too large"))
 		}
 	}

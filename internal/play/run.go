@@ -51,7 +51,10 @@ func (r *run) Refuse(err error) {
 	r.refusal = fmt.Sprintf("(%v): %v", r.scenario.Config, err)
 }
 
-func (r *run) Lacks(op *contract.Op) {
+func (r *run) Offer(op *contract.Op, offered bool) {
+	if offered {
+ return
+}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.lacking = append(r.lacking, op)

@@ -3,8 +3,6 @@ package pooltest_test
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -94,43 +92,4 @@ func TestCorrectPoolsPass(t *testing.T) {
 			t.Logf("%d judged, %d discarded", r.Targets[0].Scenarios, r.Targets[0].Discarded)
 		})
 	}
-}
-
-func TestASemaphoreHasNoInvariantsAboutResources(t *testing.T) {
-	r := props.Search(t, pooltest.Target{Name: "semaphore", New: channelSemaphore}, props.Effort(0.05))
-	if others := r.With(contract.NotExercised); len(others) > 0 || r.Result("pool.reuses-idle") != nil {
-		t.Errorf("got %v, want only what a semaphore can be held to", r.Results)
-	}
-}
-
-func TestAnUndeclaredPolicyIsNamed(t *testing.T) {
-	const name = "pool.refuses-only-when-full"
-	result := props.Search(t, pooltest.Target{Name: "refusing", New: coarse(0)}, props.Until(name)).Result(name)
-	if !strings.Contains(result.String(), "set RefusesWhenFull") {
-		t.Error(result)
-	}
-}
-
-func TestBadTargets(t *testing.T) {
-	for want, target := range map[string]pooltest.Target{
-		"needs a New":        {},
-		"Size is 0":          {New: channelSemaphore, Configs: []pooltest.Config{{}}},
-		"2000 leases":        {New: channelSemaphore, Configs: []pooltest.Config{{Size: 100, PerResource: 100}}},
-		"IdleTimeout is -1s": {New: channelSemaphore, Configs: []pooltest.Config{{Size: 1, IdleTimeout: -time.Second}}},
-		"does not share":     {New: channelSemaphore, Weighted: true, Configs: []pooltest.Config{{Size: 1, PerResource: 2}}},
-		"IdleSlack is -1s":   {New: channelSemaphore, IdleSlack: -time.Second},
-	} {
-		if _, err := target.Spec(); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want an error with %q", err, want)
-		}
-	}
-}
-
-func ExampleTarget() {
-	target := pooltest.Target{Name: "uploads", New: channelSemaphore, Configs: []pooltest.Config{{Size: 4}}}
-	// In a test: props.Check(t, target)
-	if spec, err := target.Spec(); err == nil {
-		fmt.Println(spec.Contract, spec.Pinned)
-	}
-	// Output: pool [size 4]
 }

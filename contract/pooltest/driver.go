@@ -9,9 +9,9 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-// A world is one scenario: the pool, and all that the checker knows of it. Unless
+// A driver plays one scenario, and holds all that is known of the pool. Unless
 // a method says otherwise, it is called with mu held.
-type world struct {
+type driver struct {
 	*Target
 	run    contract.Run
 	config Config
@@ -73,8 +73,8 @@ func (s *state) sound() bool { return s.phase == live && !s.spoiled && s.condemn
 
 func (t *Target) play(run contract.Run) {
 	config := configOf(run.Config())
-	w := &world{Target: t, run: run, config: config, size: config.Size, limit: config.Size, step: 1, sleptFrom: never}
-	ops, err := t.New(config, Hooks{Create: w.create, Destroy: w.destroy, Valid: w.valid})
+	d := &driver{Target: t, run: run, config: config, size: config.Size, limit: config.Size, step: 1, sleptFrom: never}
+	ops, err := t.New(config, Hooks{Create: d.create, Destroy: d.destroy, Valid: d.valid})
 	if err == nil && ops.Acquire == nil {
 		err = errors.New("its Ops have no Acquire")
 	}
@@ -82,86 +82,86 @@ func (t *Target) play(run contract.Run) {
 		run.Refuse(err)
 		return
 	}
-	w.ops = ops
-	run.OnJam(w.letGo)
+	d.ops = ops
+	run.OnJam(d.letGo)
 	run.Settle()
 	for step := range run.Steps() {
 		switch step.Op {
 		case opSleep:
-			w.sleep(length.In(step.Args))
+			d.sleep(length.In(step.Args))
 		case opReleaseAll:
-			w.releaseAll()
+			d.releaseAll()
 		default:
-			w.do(step)
+			d.do(step)
 		}
-		w.judge()
+		d.judge()
 	}
-	w.recover()
-	w.declare()
+	d.recover()
+	d.declare()
 }
 
 // do plays a step, or several together, and settles. It takes the lock.
-func (w *world) do(step *contract.Step) {
-	w.mu.Lock()
-	w.step++
-	calm, before := w.calm() && !step.IsTogether(), len(w.calls)
+func (d *driver) do(step *contract.Step) {
+	d.mu.Lock()
+	d.step++
+	calm, before := d.calm() && !step.IsTogether(), len(d.calls)
 	var work []func()
 	for _, part := range step.Parts() {
-		if f := w.start(&part); f != nil {
+		if f := d.start(&part); f != nil {
 			work = append(work, f)
 		}
 	}
-	if calm && step.Op == opAcquire && len(w.calls) > before {
-		w.expect(w.calls[before])
+	if calm && step.Op == opAcquire && len(d.calls) > before {
+		d.expect(d.calls[before])
 	}
-	w.mu.Unlock()
+	d.mu.Unlock()
 	for _, f := range work {
-		w.run.Go(f)
+		d.run.Go(f)
 	}
-	w.run.Settle()
+	d.run.Settle()
 }
 
 // perform is do for what is no step. It takes the lock.
-func (w *world) perform(start func() func()) {
-	w.mu.Lock()
-	w.step++
+func (d *driver) perform(start func() func()) {
+	d.mu.Lock()
+	d.step++
 	f := start()
-	w.mu.Unlock()
+	d.mu.Unlock()
 	if f != nil {
-		w.run.Go(f)
-		w.run.Settle()
+		d.run.Go(f)
+		d.run.Settle()
 	}
 }
 
 // sleep is called without the lock.
-func (w *world) sleep(d time.Duration) {
-	if w.run.Careful() {
-		w.heal() // this pool may hold its mutex across a hook, and a timer may want it
+func (d *driver) sleep(length time.Duration) {
+	if d.run.Careful() {
+		d.heal() // this pool may hold its mutex across a hook, and a timer may want it
 	}
-	w.mu.Lock()
-	w.sleptFrom = w.run.Now()
-	w.mu.Unlock()
-	w.run.Sleep(d)
-	w.mu.Lock()
-	w.sleptFrom = never
-	w.mu.Unlock()
+	d.mu.Lock()
+	d.sleptFrom = d.run.Now()
+	d.mu.Unlock()
+	d.run.Sleep(length)
+	d.mu.Lock()
+	d.sleptFrom = never
+	d.mu.Unlock()
 }
 
 // is evaluates a condition under the lock.
-func (w *world) is(condition func() bool) bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
+func (d *driver) is(condition func() bool) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	return condition()
 }
 
 // calm reports whether no hook is running, so that the pool has no reason to wait.
-func (w *world) calm() bool { return w.running == 0 }
+func (d *driver) calm() bool { return d.running == 0 }
 
 // sharing reports whether capacity is counted in resources, and not in weight.
-func (w *world) sharing() bool { return w.made > 0 && !w.Weighted }
+func (d *driver) sharing() bool { return d.made > 0 && !d.Weighted }
 
-func (w *world) count(key string, is func(*Resource) bool) (n int) {
-	for _, r := range w.resources {
+func (d *driver) count(key string, is func(*Resource) bool) (n int) {
+	for _, r := range d.resources {
 		if r.Key == key && is(r) {
 			n++
 		}
@@ -169,10 +169,10 @@ func (w *world) count(key string, is func(*Resource) bool) (n int) {
 	return n
 }
 
-func (w *world) existing(key string) int { return w.count(key, func(*Resource) bool { return true }) }
+func (d *driver) existing(key string) int { return d.count(key, func(*Resource) bool { return true }) }
 
-func (w *world) weightOut(key string) (total int) {
-	for _, l := range w.leases {
+func (d *driver) weightOut(key string) (total int) {
+	for _, l := range d.leases {
 		if l.Key == key {
 			total += l.Weight
 		}
@@ -181,16 +181,16 @@ func (w *world) weightOut(key string) (total int) {
 }
 
 // fits reports whether there is capacity for req.
-func (w *world) fits(req Request) bool {
-	if !w.sharing() {
-		return w.weightOut(req.Key)+req.Weight <= w.size
+func (d *driver) fits(req Request) bool {
+	if !d.sharing() {
+		return d.weightOut(req.Key)+req.Weight <= d.size
 	}
-	return w.count(req.Key, func(r *Resource) bool { return r.holders > 0 }) < w.size ||
-		w.existing(req.Key) <= w.size && w.count(req.Key, func(r *Resource) bool { return r.sound() && r.holders < w.config.PerResource }) > 0
+	return d.count(req.Key, func(r *Resource) bool { return r.holders > 0 }) < d.size ||
+		d.existing(req.Key) <= d.size && d.count(req.Key, func(r *Resource) bool { return r.sound() && r.holders < d.config.PerResource }) > 0
 }
 
-func (w *world) waiters() []*call {
-	return slices.DeleteFunc(slices.Clone(w.calls), func(c *call) bool { return c.kind != acquiring || c.over(w.run.Now()) })
+func (d *driver) waiters() []*call {
+	return slices.DeleteFunc(slices.Clone(d.calls), func(c *call) bool { return c.kind != acquiring || c.over(d.run.Now()) })
 }
 
 func remove[T any](list []*T, item *T) []*T {

@@ -1,11 +1,3 @@
-// Package backofftest is the contract for exponential backoff, whether it gives
-// out delays or runs the retry loop itself.
-//
-// The nth delay is Base x Factor^(n-1), capped at Max and then jittered. Where
-// correct libraries differ, either way is accepted: rounding may compound; the
-// budget may count all the time that passes, or only the delays; the delay that
-// would cross it may be cut short or not made; and a loop may measure a delay
-// from the start of an attempt or from its end.
 package backofftest
 
 import (
@@ -86,7 +78,7 @@ func (t Target) Spec() (*contract.Spec, error) {
 		Config:     []*contract.Field{base.Field, limit.Field, factor.Field, jitter.Field, budget.Field},
 		Pinned:     pinned,
 		Fit:        t.fit,
-		Ops:        []*contract.Op{opNext, opRetry, opReset, opNew},
+		Ops:        allOps,
 		DrawConfig: t.drawConfig,
 		DrawSteps:  drawSteps,
 		Play:       t.play,

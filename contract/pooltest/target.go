@@ -1,13 +1,3 @@
-// Package pooltest is the contract for connection pools, semaphores and keyed
-// pod pools.
-//
-// The checker owns the hooks through which the pool makes, checks and destroys
-// resources. So it counts them itself, and makes the hooks slow, fail, panic, or
-// stay blocked while other calls come in.
-//
-// It accepts every order of serving waiters, and lets a small request wait behind
-// a larger one. It demands progress only while no hook is running. Close need
-// only return once every lease is back, and waiters may stay until they cancel.
 package pooltest
 
 import (
@@ -48,9 +38,9 @@ type Target struct {
 	SurvivesHookPanic, SurvivesHookGoexit bool
 	// SurvivesDoubleRelease says that releasing a lease again is harmless.
 	SurvivesDoubleRelease bool
-	// IdleSlack is how long an idle resource may outlive twice its timeout, for a
+	// Slack is how long an idle resource may outlive twice its timeout, for a
 	// reaper with a period of its own. Zero means 10s.
-	IdleSlack time.Duration
+	Slack time.Duration
 }
 
 // Ops are the pool's operations, which are called concurrently. Acquire is
@@ -98,15 +88,9 @@ func (r *Resource) String() string { return fmt.Sprint("resource ", r.ID) }
 
 // Spec implements [contract.Target].
 func (t Target) Spec() (*contract.Spec, error) {
-	t.IdleSlack = cmp.Or(t.IdleSlack, 10*time.Second)
+	t.Slack = cmp.Or(t.Slack, 10*time.Second)
 	pinned, err := t.pinned()
-	switch {
-	case t.New == nil:
-		err = errors.New("it needs a New function")
-	case t.IdleSlack < 0 || t.IdleSlack > maxTimeout:
-		err = fmt.Errorf("its IdleSlack is %v, want 0 to %v", t.IdleSlack, maxTimeout)
-	}
-	if err != nil {
+	if err = errors.Join(t.validate(), err); err != nil {
 		return nil, fmt.Errorf("pool %q: %w", t.Name, err)
 	}
 	return &contract.Spec{
@@ -124,4 +108,14 @@ func (t Target) Spec() (*contract.Spec, error) {
 		Play:       t.play,
 		StepCost:   1500 * time.Nanosecond,
 	}, nil
+}
+
+func (t *Target) validate() error {
+	switch {
+	case t.New == nil:
+		return errors.New("it needs a New function")
+	case t.Slack < 0 || t.Slack > maxTimeout:
+		return fmt.Errorf("its Slack is %v, want 0 to %v", t.Slack, maxTimeout)
+	}
+	return nil
 }

@@ -18,8 +18,8 @@ const maxBacklog, maxLate = 8, 4
 // patience is how long a call may take to return once no task is in its way.
 const patience = 2 * time.Minute
 
-// A pool is one instance of the code under test, and what is known of it.
-type pool struct {
+// A driver drives one pool, and holds all that is known of it.
+type driver struct {
 	*Target
 	run  contract.Run
 	ops  Ops
@@ -38,62 +38,62 @@ type pool struct {
 }
 
 func (t *Target) play(run contract.Run) {
-	p, err := t.open(run)
+	d, err := t.open(run)
 	if err != nil {
 		run.Refuse(err)
 		return
 	}
-	p.declare()
+	d.declare()
 	for step := range run.Steps() {
-		if p.do(step.Parts()...); !p.spent() {
+		if d.do(step.Parts()...); !d.spent() {
 			continue
 		}
-		if !p.retire() {
+		if !d.recover() {
 			return
 		}
 		run.Note("", "a fresh pool takes over")
-		if p, err = t.open(run); err != nil {
+		if d, err = t.open(run); err != nil {
 			return
 		}
 	}
-	if p.retire() && p.stopping() {
+	if d.recover() && d.stopping() {
 		run.Closed()
 	}
 }
 
-func (t *Target) open(run contract.Run) (*pool, error) {
+func (t *Target) open(run contract.Run) (*driver, error) {
 	n := size.In(run.Config())
 	ctx, stop := context.WithCancel(context.Background())
-	p := &pool{Target: t, run: run, stop: stop, size: n, floor: n, ceiling: n, peak: n}
+	d := &driver{Target: t, run: run, stop: stop, size: n, floor: n, ceiling: n, peak: n}
 	var err error
-	if p.ops, err = t.New(ctx, Config{Size: n}); err != nil {
+	if d.ops, err = t.New(ctx, Config{Size: n}); err != nil {
 		return nil, err
 	}
-	if p.ops.Submit == nil {
+	if d.ops.Submit == nil {
 		return nil, errors.New("its Ops have no Submit")
 	}
 	run.OnJam(func() bool {
-		released := p.releaseRunning()
+		released := d.releaseRunning()
 		if released {
 			run.Spend(time.Microsecond) // this is progress
 		}
 		return released
 	})
 	run.Settle() // its workers get ready
-	return p, nil
+	return d, nil
 }
 
-func (p *pool) stopping() bool { return p.closing || p.cancelled }
+func (d *driver) stopping() bool { return d.closing || d.cancelled }
 
-func (p *pool) spent() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return len(p.tasks) >= p.peak+maxBacklog || p.lateSubmits >= maxLate
+func (d *driver) spent() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return len(d.tasks) >= d.peak+maxBacklog || d.lateSubmits >= maxLate
 }
 
-func (p *pool) those(are func(*task) bool) []*task {
+func (d *driver) those(are func(*task) bool) []*task {
 	var tasks []*task
-	for _, t := range p.tasks {
+	for _, t := range d.tasks {
 		if are(t) {
 			tasks = append(tasks, t)
 		}
@@ -101,69 +101,69 @@ func (p *pool) those(are func(*task) bool) []*task {
 	return tasks
 }
 
-func (p *pool) first(is func(*task) bool) *task {
-	if i := slices.IndexFunc(p.tasks, is); i >= 0 {
-		return p.tasks[i]
+func (d *driver) first(is func(*task) bool) *task {
+	if i := slices.IndexFunc(d.tasks, is); i >= 0 {
+		return d.tasks[i]
 	}
 	return nil
 }
 
-func (p *pool) resize(n int) func() {
-	if p.resizing || p.stopping() {
+func (d *driver) resize(n int) func() {
+	if d.resizing || d.stopping() {
 		return nil
 	}
-	p.resized, p.resizing = true, true
-	p.size, p.floor, p.ceiling, p.peak = n, min(p.floor, n), max(p.ceiling, n), max(p.peak, n)
-	for _, t := range p.tasks {
+	d.resized, d.resizing = true, true
+	d.size, d.floor, d.ceiling, d.peak = n, min(d.floor, n), max(d.ceiling, n), max(d.peak, n)
+	for _, t := range d.tasks {
 		t.limit = max(t.limit, n)
 	}
-	p.run.Note("", "resize to %d", n)
+	d.run.Note("", "resize to %d", n)
 	return func() {
-		p.ops.Resize(n)
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.resizing = false
+		d.ops.Resize(n)
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.resizing = false
 	}
 }
 
-func (p *pool) close() func() {
-	if p.closing {
+func (d *driver) close() func() {
+	if d.closing {
 		return nil
 	}
-	p.closing = true
-	for _, t := range p.tasks {
+	d.closing = true
+	for _, t := range d.tasks {
 		t.early = t.accepted()
 	}
-	p.run.Note("close", "called")
+	d.run.Note("close", "called")
 	return func() {
-		p.ops.Close()
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.closed = true
-		p.run.Note("close", "returned")
-		p.checkCloseWaited()
+		d.ops.Close()
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.closed = true
+		d.run.Note("close", "returned")
+		d.checkCloseWaited()
 	}
 }
 
-func (p *pool) cancel() func() {
-	p.cancelled = true
-	p.run.Note("", "the pool's context is cancelled")
-	return p.stop
+func (d *driver) cancel() func() {
+	d.cancelled = true
+	d.run.Note("", "the pool's context is cancelled")
+	return d.stop
 }
 
 // takeStock forgets what is over, now that everything has settled.
-func (p *pool) takeStock() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !p.resizing {
-		p.floor, p.ceiling = p.size, p.size
+func (d *driver) takeStock() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.resizing {
+		d.floor, d.ceiling = d.size, d.size
 	}
-	p.tasks = slices.DeleteFunc(p.tasks, func(t *task) bool {
+	d.tasks = slices.DeleteFunc(d.tasks, func(t *task) bool {
 		if t.over() && t.accepted() {
-			p.run.Pass(runsOnce)
+			d.run.Pass(runsOnce)
 		}
 		if t.over() && t.late {
-			p.run.Pass(lateSubmit)
+			d.run.Pass(lateSubmit)
 		}
 		return t.over()
 	})

@@ -1,0 +1,144 @@
+package runnertest
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+// maxRuns ends a scenario whose sleeps are absurdly long for its Max.
+const maxRuns = 2_000_000
+
+// A driver plays one scenario against one runner.
+type driver struct {
+	run    contract.Run
+	ops    Ops
+	cancel context.CancelFunc
+	// stopped is the driver's own: it makes no more calls.
+	stopped bool
+
+	mu     sync.Mutex
+	ledger ledger
+	// witnessed is a time that the clock is known to have reached.
+	witnessed time.Duration
+	witness   *time.Timer
+	// over says that nothing more is judged.
+	over bool
+
+	next      script
+	failures  int // runs yet to fail
+	streak    int // runs since a step was taken or time passed
+	hurried   bool
+	heldUntil time.Duration
+	release   chan struct{}
+}
+
+func (t *Target) play(run contract.Run) {
+	c := configOf(run.Config())
+	d := &driver{run: run, ledger: newLedger(run, t, c), release: make(chan struct{})}
+	ops, err := t.New(c, d.fn)
+	if err != nil {
+		run.Refuse(err)
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	d.ops, d.cancel = ops, cancel
+	d.declare()
+	run.OnJam(d.jammed)
+	run.Overdue(d.overdue)
+	if ops.Loop != nil {
+		run.Go(func() {
+			ops.Loop(ctx)
+			d.record(func(now time.Duration) { d.ledger.exitedAt = now })
+		})
+	}
+	d.settle()
+	for step := range run.Steps() {
+		d.do(step)
+	}
+	d.recover()
+}
+
+// record calls f with the lock held, unless judging is over, and returns the time.
+func (d *driver) record(f func(now time.Duration)) time.Duration {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	now := d.run.Now()
+	if !d.over {
+		f(now)
+	}
+	return now
+}
+
+// abandon gives up a scenario in which all that follows would be an echo of a
+// failure already reported. It needs d.mu.
+func (d *driver) abandon() {
+	if !d.over {
+		d.over = true
+		d.run.Stop()
+	}
+}
+
+func (d *driver) stop() {
+	d.record(func(now time.Duration) {
+		d.ledger.checkNotLate(now)
+		d.ledger.stoppedAt = min(d.ledger.stoppedAt, now)
+		d.next, d.failures = script{}, 0
+	})
+	d.cancel()
+}
+
+func (d *driver) settle() {
+	d.run.Settle()
+	d.review()
+}
+
+// review judges a runner that has come to rest, and returns the time.
+func (d *driver) review() time.Duration {
+	return d.record(func(now time.Duration) {
+		d.streak, d.witnessed = 0, now
+		d.ledger.checkNotLate(now)
+		if !d.ledger.checkNeverBlocks() || d.ledger.runs > maxRuns {
+			d.abandon()
+		}
+	})
+}
+
+// sleep lets left pass, and reviews the runner at each event on the way.
+func (d *driver) sleep(left time.Duration) {
+	if d.run.Careful() {
+		d.hurry(true)
+		defer d.hurry(false)
+	}
+	for left > 0 {
+		var nap time.Duration
+		from := d.record(func(now time.Duration) {
+			nap = min(left, d.nextEvent(now)-now)
+			d.postWitness(nap)
+		})
+		if nap == 0 {
+			return
+		}
+		d.run.Sleep(nap)
+		if d.review() == from {
+			return // the search has run out of time
+		}
+		left -= nap
+	}
+}
+
+// hurry ends a slow run and allows no other, or allows them again. It is for a
+// runner whose goroutines may wait for a mutex while a run holds it: time
+// cannot pass then.
+func (d *driver) hurry(on bool) {
+	d.mu.Lock()
+	d.hurried = on
+	held := on && d.letGo()
+	d.mu.Unlock()
+	if held {
+		d.settle()
+	}
+}
