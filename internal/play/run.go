@@ -53,8 +53,8 @@ func (r *run) Refuse(err error) {
 
 func (r *run) Offer(op *contract.Op, offered bool) {
 	if offered {
- return
-}
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.lacking = append(r.lacking, op)
