@@ -4,5 +4,5 @@
 //
 //	go test -run Speed -cpu 1 -speed 500ms
 //
-// The figures are in docs/speed.md.
+// The figures are in docs/figures.md.
 package bench
