@@ -11,7 +11,8 @@ import (
 // Discard or by expiry. After that its methods do nothing and return false, so
 // a repeated release cannot free what another caller holds.
 type Lease[K comparable, R any] struct {
-	id       string
+	id       string // empty until it is asked for
+	ended    bool
 	ticket   uint64
 	group    *group[K, R]
 	resource *resource[K, R]
@@ -22,7 +23,17 @@ type Lease[K comparable, R any] struct {
 }
 
 // ID is random, so that one from another process finds nothing here.
-func (l *Lease[K, R]) ID() string { return l.id }
+func (l *Lease[K, R]) ID() string {
+	p := l.group.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if l.id == "" {
+		if l.id = rand.Text(); !l.ended {
+			p.leases[l.id] = l
+		}
+	}
+	return l.id
+}
 
 // Key returns the key that the lease was acquired for.
 func (l *Lease[K, R]) Key() K { return l.group.key }
@@ -58,21 +69,18 @@ func (l *Lease[K, R]) expire() {
 func (l *Lease[K, R]) ifLive(f func()) bool {
 	l.group.pool.mu.Lock()
 	defer l.group.pool.mu.Unlock()
-	if !l.live() {
+	if l.ended {
 		return false
 	}
 	f()
 	return true
 }
 
-func (l *Lease[K, R]) live() bool { return l.group.pool.leases[l.id] == l }
-
 func (g *group[K, R]) lease(r *resource[K, R], w *waiter[K, R]) *Lease[K, R] {
-	l := &Lease[K, R]{id: rand.Text(), ticket: w.ticket, group: g, resource: r, ttl: g.LeaseTTL}
+	l := &Lease[K, R]{ticket: w.ticket, group: g, resource: r, ttl: g.LeaseTTL}
 	if l.ttl > 0 {
 		l.renewed, l.expiry = time.Now(), time.AfterFunc(l.ttl, l.expire)
 	}
-	g.pool.leases[l.id] = l
 	r.leases = append(r.leases, l)
 	return l
 }
@@ -81,6 +89,7 @@ func (l *Lease[K, R]) end(discard bool) {
 	if l.expiry != nil {
 		l.expiry.Stop()
 	}
+	l.ended = true
 	delete(l.group.pool.leases, l.id)
 	r := l.resource
 	r.leases = without(r.leases, l)

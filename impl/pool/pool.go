@@ -21,8 +21,8 @@ type Pool[K comparable, R any] struct {
 
 	mu     sync.Mutex // guards the pool and all that it holds
 	groups map[K]*group[K, R]
-	leases map[string]*Lease[K, R]
-	epoch  uint64 // Limits read in an earlier epoch are out of date
+	leases map[string]*Lease[K, R] // those whose ID has been asked for
+	epoch  uint64                  // Limits read in an earlier epoch are out of date
 	closed bool
 }
 

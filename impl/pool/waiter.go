@@ -39,7 +39,7 @@ func (g *group[K, R]) enqueue(w *waiter[K, R]) {
 
 // withdraw undoes an Acquire whose caller has left, perhaps during the hand-off.
 func (g *group[K, R]) withdraw(w *waiter[K, R]) {
-	if w.lease != nil && w.lease.live() {
+	if w.lease != nil && !w.lease.ended {
 		w.lease.end(false) // nobody has used the resource
 		return
 	}
