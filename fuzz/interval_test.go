@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shakedown/shakedown/contract/intervaltest"
 	"github.com/shakedown/shakedown/fuzz"
 	"github.com/shakedown/shakedown/impl/interval"
+	"github.com/shakedown/shakedown/internal/reference"
 )
 
 func FuzzRateInterval(f *testing.F) { fuzz.RateInterval(f, interval.FromRate, interval.Rate) }
@@ -34,14 +34,4 @@ func FuzzJitter(f *testing.F) {
 	})
 }
 
-// Package interval promises more than the defaults ask: one rounding, and an
-// answer to every input.
-func FuzzIntervalStrictly(f *testing.F) {
-	fuzz.Check(f, intervaltest.Target{
-		Name:       "interval",
-		ToInterval: interval.FromRate, ToRate: interval.Rate,
-		ToDuration: interval.ToEarn, ToTokens: interval.Earned,
-		Scale:     interval.Scale,
-		Tolerance: 0x1p-52, Slack: time.Nanosecond, Nonsense: true,
-	})
-}
+func FuzzIntervalStrictly(f *testing.F) { fuzz.Check(f, reference.Interval) }
