@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/shakedown/shakedown/chaos/kube"
+	"github.com/shakedown/shakedown/internal/apiroute"
 )
 
 // A link is someone's connection to the cluster or the network, with its faults.
@@ -64,7 +64,7 @@ type apiLink struct{ link }
 
 func (l apiLink) RoundTrip(req *http.Request) (*http.Response, error) {
 	l.run.Spend(apiCost)
-	at := kube.Describe(req)
+	at := apiroute.Describe(req)
 	return l.send(req, at, l.faultyAPI, func(req *http.Request) (*http.Response, error) {
 		if !l.faultyAPI || at == "" {
 			return l.cluster.RoundTrip(req)

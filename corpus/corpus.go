@@ -6,33 +6,18 @@
 package corpus
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
-	"unicode"
 
 	"github.com/shakedown/shakedown/internal/atomicfile"
+	"github.com/shakedown/shakedown/internal/corpusfile"
 )
 
 // Version is the version of the format that [File.Save] writes.
 const Version = 1
-
-// Root holds the saved scenarios of a package, from that package's directory.
-const Root = "testdata/shakedown"
-
-// Limits on a file. One that passes them is refused before it is played.
-const (
-	MaxBytes  = 1 << 20       // its size
-	MaxLength = 1_000_000_000 // its steps, with repeats unrolled
-	MaxDepth  = 8             // groups within groups
-)
 
 // A File is a saved scenario, with where it belongs.
 type File struct {
@@ -47,45 +32,13 @@ type File struct {
 	Scenario
 }
 
-// Dir returns the directory under root for the named target.
-func Dir(root, target string) string {
-	safe := strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.", r) {
-			return r
-		}
-		return '_'
-	}, target)
-	if runes := []rune(safe); len(runes) > 60 {
-		safe = string(runes[:60])
-	}
-	if safe = strings.Trim(safe, "."); safe != target {
-		safe += "-" + digest([]byte(target)) // keeps "a/b" apart from "a b"
-	}
-	return filepath.Join(root, safe)
-}
-
-// Paths returns the scenario files in dir, sorted. A missing dir has none.
-func Paths(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	var paths []string
-	for _, e := range entries {
-		if name := e.Name(); !e.IsDir() && strings.EqualFold(filepath.Ext(name), ".json") && name[0] != '.' {
-			paths = append(paths, filepath.Join(dir, name))
-		}
-	}
-	return paths, err
-}
-
 // Load reads the file at path. An error names the file and the cause.
 func Load(path string) (*File, error) {
 	in, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(in, MaxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(in, corpusfile.MaxBytes+1))
 	if err = errors.Join(err, in.Close()); err != nil {
 		return nil, err
 	}
@@ -107,11 +60,6 @@ func (f *File) Save(root string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(Dir(root, f.Target), digest(append(scenario, f.Invariant...))+".json")
+	path := corpusfile.Path(root, f.Target, append(scenario, f.Invariant...))
 	return path, atomicfile.Write(path, data)
-}
-
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:4])
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/corpusfile"
 )
 
 var (
@@ -85,23 +86,11 @@ func TestSaveAndLoad(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if paths := must(corpus.Paths(corpus.Dir(root, "bucket"))); !slices.Equal(paths, []string{path}) {
+	if paths := must(corpusfile.Paths(corpusfile.Dir(root, "bucket"))); !slices.Equal(paths, []string{path}) {
 		t.Errorf("after saving twice, Paths = %v, want only %s", paths, path)
 	}
-	if paths := must(corpus.Paths(corpus.Dir(root, "other"))); paths != nil {
+	if paths := must(corpusfile.Paths(corpusfile.Dir(root, "other"))); paths != nil {
 		t.Errorf("with nothing saved, Paths = %v", paths)
-	}
-}
-
-func TestDirIsOneFolderPerTarget(t *testing.T) {
-	long := strings.Repeat("x", 300)
-	seen := map[string]string{}
-	for _, name := range []string{"a_b", "a/b", "a b", `a\b`, "..", ".", "../up", long, long + "y"} {
-		dir := corpus.Dir("root", name)
-		if other, taken := seen[dir]; taken || filepath.Dir(dir) != "root" || len(filepath.Base(dir)) > 255 {
-			t.Errorf("Dir(%q) = %s (taken by %q), want a folder of its own in root", name, dir, other)
-		}
-		seen[dir] = name
 	}
 }
 
@@ -127,11 +116,11 @@ func TestLoadNamesTheFileAndTheCause(t *testing.T) {
 	nested := func(depth int) string {
 		return strings.Repeat(`{"repeat": 1, "steps": [`, depth) + step + strings.Repeat("]}", depth)
 	}
-	must(corpus.Parse([]byte(strings.Replace(saved, step, nested(corpus.MaxDepth-1), 1))))
+	must(corpus.Parse([]byte(strings.Replace(saved, step, nested(corpusfile.MaxDepth-1), 1))))
 	for _, tt := range []struct{ old, new, want string }{
 		{saved, "", "empty"},
 		{saved, saved[:200], "ends too soon"},
-		{saved, saved + strings.Repeat(" ", corpus.MaxBytes), "larger than the limit"},
+		{saved, saved + strings.Repeat(" ", corpusfile.MaxBytes), "larger than the limit"},
 		{`"version": 1,`, "", `no "version"`},
 		{`"version": 1,`, `"version": 2, "novelty": [],`, "newer"},
 		{`"version": 1,`, `"version": 0,`, "no format version 0"},
@@ -144,7 +133,7 @@ func TestLoadNamesTheFileAndTheCause(t *testing.T) {
 		{"100080", "1.5", "repeat is 1.5"},
 		{"100080", "1e30", "limit"},
 		{"100080", "600000000", "unroll to more than the limit"},
-		{step, nested(corpus.MaxDepth), "nested deeper"},
+		{step, nested(corpusfile.MaxDepth), "nested deeper"},
 		{step, `{"together": []}`, "has no steps"},
 		{step, `{"do": "repeat"}`, "a step is"},
 		{step, "null", "a step is null"},

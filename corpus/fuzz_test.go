@@ -16,6 +16,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/corpusfile"
 )
 
 // A file that parses reads the same however it is saved again, and if it suits a
@@ -26,7 +27,7 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(strings.Replace(saved, `"contract"`, `"Target": "other", "contract"`, 1)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		want, err := corpus.Parse(data)
-		if err != nil || len(data) > corpus.MaxBytes/8 { // another form may be longer
+		if err != nil || len(data) > corpusfile.MaxBytes/8 { // another form may be longer
 			return
 		}
 		for name, form := range forms(t, data, want) {
@@ -96,11 +97,11 @@ func TestLimitsAreExact(t *testing.T) {
 	}
 	repeat := func(n int, body string) string { return `{"repeat": ` + strconv.Itoa(n) + `, "steps": [` + body + `]}` }
 	const step = `{"do": "allow"}`
-	full := file(step) + strings.Repeat(" ", corpus.MaxBytes-len(file(step)))
+	full := file(step) + strings.Repeat(" ", corpusfile.MaxBytes-len(file(step)))
 	for name, tt := range map[string]struct{ within, past string }{
 		"size":          {full, full + " "},
-		"one repeat":    {file(repeat(corpus.MaxLength, step)), file(repeat(corpus.MaxLength+1, step))},
-		"one step more": {file(repeat(corpus.MaxLength-1, step) + "," + step), file(repeat(corpus.MaxLength, step) + "," + step)},
+		"one repeat":    {file(repeat(corpusfile.MaxLength, step)), file(repeat(corpusfile.MaxLength+1, step))},
+		"one step more": {file(repeat(corpusfile.MaxLength-1, step) + "," + step), file(repeat(corpusfile.MaxLength, step) + "," + step)},
 		"past 64 bits":  {file(repeat(1e3, repeat(1e3, repeat(1e3, step)))), file(repeat(1<<29, repeat(1<<29, repeat(1<<6, step))))},
 	} {
 		if _, err := corpus.Parse([]byte(tt.within)); err != nil {

@@ -8,17 +8,18 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/shakedown/shakedown/internal/corpusfile"
 	"github.com/shakedown/shakedown/internal/jsonfile"
 )
 
 // Parse reads a saved scenario. A byte order mark, UTF-16, line endings, spacing
 // and the order of keys make no difference.
 func Parse(data []byte) (*File, error) {
-	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("larger than the limit of %d bytes for a scenario", MaxBytes)
+	if len(data) > corpusfile.MaxBytes {
+		return nil, fmt.Errorf("larger than the limit of %d bytes for a scenario", corpusfile.MaxBytes)
 	}
 	// Each group nests an object and an array, within those of the file itself.
-	data, err := jsonfile.Clean(data, 2*MaxDepth+3)
+	data, err := jsonfile.Clean(data, 2*corpusfile.MaxDepth+3)
 	if err != nil {
 		return nil, err
 	}
@@ -48,8 +49,8 @@ func Parse(data []byte) (*File, error) {
 		return nil, err
 	case f.Target == "" || f.Contract == "" || f.Config == nil || f.Steps == nil:
 		return nil, errors.New(`incomplete: "target", "contract", "config" and "steps" are all required`)
-	case length(f.Steps) > MaxLength:
-		return nil, fmt.Errorf("its repeats unroll to more than the limit of %d steps", MaxLength)
+	case length(f.Steps) > corpusfile.MaxLength:
+		return nil, fmt.Errorf("its repeats unroll to more than the limit of %d steps", corpusfile.MaxLength)
 	}
 	return &f, nil
 }
@@ -114,8 +115,8 @@ func (s *Step) UnmarshalJSON(data []byte) error {
 	case members[repeat] != nil && members["steps"] != nil && len(members) == 2:
 		text, _ := scalar(members[repeat])
 		times, err := strconv.ParseInt(text, 10, 64)
-		if err != nil || times < 1 || times > MaxLength {
-			return fmt.Errorf("repeat is %.40s, want a whole number from 1 to the limit of %d", members[repeat], MaxLength)
+		if err != nil || times < 1 || times > corpusfile.MaxLength {
+			return fmt.Errorf("repeat is %.40s, want a whole number from 1 to the limit of %d", members[repeat], corpusfile.MaxLength)
 		}
 		s.Do, s.Times = repeat, times
 		return s.unmarshalBody(members["steps"])

@@ -13,6 +13,8 @@ func FuzzRateInterval(f *testing.F) { fuzz.RateInterval(f, interval.FromRate, in
 
 func FuzzTokensDuration(f *testing.F) { fuzz.TokensDuration(f, interval.ToEarn, interval.Earned) }
 
+func FuzzScale(f *testing.F) { fuzz.Scale(f, interval.Scale) }
+
 func FuzzBackoff(f *testing.F) {
 	fuzz.Backoff(f, func(base, limit time.Duration, attempt int) time.Duration {
 		b, err := interval.NewBackoff(interval.BackoffConfig{Base: base, Max: limit})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/merge"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -111,6 +112,6 @@ func BenchmarkCompareAndMerge(b *testing.B) {
 			})
 		}
 		run("compare", func() { now.Compare(old) })
-		run("merge", func() { _, _ = report.Merge(report.Part{Report: old}, report.Part{Report: now}) })
+		run("merge", func() { _, _ = merge.Reports(merge.Part{Report: old}, merge.Part{Report: now}) })
 	}
 }

@@ -9,15 +9,16 @@ import (
 	"slices"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/atomicfile"
+	"github.com/shakedown/shakedown/internal/corpusfile"
 	"github.com/shakedown/shakedown/internal/jsonfile"
+	"github.com/shakedown/shakedown/internal/reportrules"
 )
 
 const (
 	maxBytes = 256 << 20
 	// A scenario starts five levels down, and each of its groups takes two.
-	maxDepth = 2*corpus.MaxDepth + 16
+	maxDepth = 2*corpusfile.MaxDepth + 16
 )
 
 // verdicts is in the order of what needs attention first.
@@ -85,7 +86,7 @@ func parse(data []byte) (*Report, error) {
 		return nil, err
 	}
 	if r.Shards != nil {
-		if err := r.Shards.validate(); err != nil {
+		if err := reportrules.CheckShards(r.Shards.Indexes, r.Shards.Count); err != nil {
 			return nil, err
 		}
 	}

@@ -11,12 +11,13 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/corpusfile"
 	"github.com/shakedown/shakedown/report"
 )
 
 func TestSaveAndLoad(t *testing.T) {
 	deepest := corpus.Step{Do: "allow", Args: corpus.Values{"n": "1"}}
-	for range corpus.MaxDepth {
+	for range corpusfile.MaxDepth {
 		deepest = corpus.Step{Do: "repeat", Times: 2, Steps: []corpus.Step{deepest}}
 	}
 	want := reportOf(contract.Violated, contract.Held)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
-	"github.com/shakedown/shakedown/internal/human"
 )
 
 // Schema is the version of the JSON form of a [Report].
@@ -105,12 +104,10 @@ type Diff struct {
 	Text string `json:"text"`
 }
 
-// GoFuzz is the Contract of an ordinary fuzz test, which has inputs for scenarios.
-const GoFuzz = "go-fuzz"
-
 // A Target says how hard one target was searched.
 type Target struct {
-	Name     string `json:"name"`
+	Name string `json:"name"`
+	// Contract is "go-fuzz" for an ordinary fuzz test, which has inputs for scenarios.
 	Contract string `json:"contract"`
 	// Package is the import path, and Test the full name of the test that holds it.
 	Package string `json:"package"`
@@ -157,14 +154,6 @@ type Point struct {
 	At    time.Duration `json:"atNs"`
 	Value float64       `json:"value"`
 	Bound float64       `json:"bound,omitempty"`
-}
-
-// Tried returns the count of scenarios in words: "5,120 scenarios".
-func (t Target) Tried() string {
-	if t.Contract == GoFuzz {
-		return human.Quantity(t.Scenarios, "input")
-	}
-	return human.Quantity(t.Scenarios, "scenario")
 }
 
 // A Result is the verdict on one invariant of one target.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/reportrules"
 )
 
 // A section is a target with its results.
@@ -17,11 +18,10 @@ type section struct {
 // sections groups the results by target. A name alone does not tell targets
 // apart: two tests may use the same one.
 func (r *Report) sections() []section {
-	type key struct{ pkg, test, name string }
 	var sections []section
-	index := map[key]int{}
+	index := map[targetKey]int{}
 	find := func(t Target) *section {
-		k := key{t.Package, t.Test, t.Name}
+		k := t.targetKey()
 		if _, ok := index[k]; !ok {
 			index[k] = len(sections)
 			sections = append(sections, section{Target: t})
@@ -76,12 +76,6 @@ func foldTwins(sections []section) []section {
 	return folded
 }
 
-// precedence says which verdict stands when searches differ. That one of them did
-// not reach an invariant takes nothing from what another found.
-var precedence = []contract.Verdict{
-	contract.Violated, contract.Inconclusive, contract.Waived, contract.Held, contract.NotExercised,
-}
-
 func (s *section) fold(twin section) {
 	s.twins = append(s.twins, twin.Target)
 	index := make(map[string]int, len(s.results))
@@ -96,7 +90,7 @@ func (s *section) fold(twin section) {
 			continue
 		}
 		checks := s.results[i].Checks + res.Checks
-		if slices.Index(precedence, res.Verdict) < slices.Index(precedence, s.results[i].Verdict) {
+		if reportrules.Precedence(res.Verdict, s.results[i].Verdict) < 0 {
 			s.results[i] = res
 		}
 		s.results[i].Checks = checks

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/reportrules"
 	"github.com/shakedown/shakedown/internal/terminal"
 )
 
@@ -118,7 +119,7 @@ func (s section) title() string {
 }
 
 func (t Target) effort() string {
-	text := t.Tried()
+	text := reportrules.Tried(t.Contract, t.Scenarios)
 	if t.Elapsed > 0 {
 		text += " in " + human.Duration(t.Elapsed.Round(10*time.Millisecond))
 	}

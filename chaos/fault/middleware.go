@@ -9,6 +9,16 @@ import (
 	"sync/atomic"
 )
 
+// Deployed services read these, whatever the version of the command that sends
+// them, so they must never change.
+const (
+	secretHeader = "Shakedown-Secret"
+	whereHeader  = "Shakedown-Panic"
+	idHeader     = "Shakedown-Id"
+	answerHeader = "Shakedown-Panicked"
+	maxID        = 64
+)
+
 // remembered is how many of the latest panics a middleware can confirm.
 const remembered = 1024
 
@@ -16,9 +26,13 @@ const remembered = 1024
 // its first write, halfway through its body, or at a [Point]. Put it inside
 // whatever recovers the service's panics.
 //
-// It acts only on an [Order] that carries the secret, and an empty secret turns
-// it off. Its headers never reach next. The experiment asks afterwards whether
-// the panic happened, and that request is answered without calling next.
+// It acts only on a request with the secret in its Shakedown-Secret header, and an
+// empty secret turns it off. Shakedown-Panic says where: "entry", "first-write",
+// "mid-body", or "point:" and the name of a Point. Shakedown-Id names that panic,
+// in up to 64 bytes. None of the three reaches next.
+//
+// A request with no Shakedown-Panic asks whether that panic happened. It is answered
+// without calling next, and with the name in Shakedown-Panicked if it did.
 func Middleware(secret string, next http.Handler) http.Handler {
 	return &middleware{on: secret != "", secret: sha256.Sum256([]byte(secret)), next: next}
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/shakedown/shakedown/chaos/fault"
 )
 
-func serve(h http.Handler, prepare func(http.Header)) (reply *httptest.ResponseRecorder, panicked any) {
+func serve(h http.Handler, secret, where string) (reply *httptest.ResponseRecorder, panicked any) {
 	req := httptest.NewRequest(http.MethodGet, "/", nil)
-	prepare(req.Header)
+	req.Header.Set("Shakedown-Secret", secret)
+	req.Header.Set("Shakedown-Panic", where)
+	req.Header.Set("Shakedown-Id", "1")
 	reply = httptest.NewRecorder()
 	defer func() { panicked = recover() }()
 	h.ServeHTTP(reply, req)
@@ -21,11 +23,12 @@ func serve(h http.Handler, prepare func(http.Header)) (reply *httptest.ResponseR
 func ExampleMiddleware() {
 	h := fault.Middleware("from the environment", http.NotFoundHandler())
 
-	order := fault.Order{Secret: "from the environment", Where: "entry", ID: "1"}
-	_, panicked := serve(h, order.Place)
-	reply, _ := serve(h, order.Ask)
-	fmt.Println(panicked, order.Confirmed(reply.Header()))
-	// Output: injected panic at entry true
+	req := httptest.NewRequest(http.MethodGet, "/", nil)
+	req.Header.Set("Shakedown-Secret", "from the environment")
+	req.Header.Set("Shakedown-Panic", "entry")
+	defer func() { fmt.Println(recover()) }()
+	h.ServeHTTP(httptest.NewRecorder(), req)
+	// Output: injected panic at entry
 }
 
 func TestMiddleware(t *testing.T) {
@@ -54,12 +57,11 @@ func TestMiddleware(t *testing.T) {
 			reached = 2
 			_, _ = w.Write([]byte("abcd"))
 		}))
-		order := fault.Order{Secret: c.sent, Where: c.where, ID: "1"}
-		reply, panicked := serve(h, order.Place)
+		reply, panicked := serve(h, c.sent, c.where)
 		if (panicked != nil) != c.panics || reached != c.reached || reply.Body.String() != c.body {
 			t.Errorf("%+v: got panic %v, step %d, body %q", c, panicked, reached, reply.Body)
 		}
-		if reply, _ = serve(h, order.Ask); order.Confirmed(reply.Header()) != c.panics {
+		if reply, _ = serve(h, c.sent, ""); (reply.Header().Get("Shakedown-Panicked") == "1") != c.panics {
 			t.Errorf("%+v: asked, and got %v", c, reply.Header())
 		}
 	}

@@ -14,6 +14,8 @@ import (
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/shakedown/shakedown/internal/apiroute"
 )
 
 // maxBody is the real API server's limit.
@@ -66,44 +68,44 @@ func readBody(req *http.Request) ([]byte, error) {
 }
 
 func (c *Cluster) serve(req *http.Request, body []byte) (*http.Response, error) {
-	r := parseRoute(req)
-	if r.verb == "" {
+	r := apiroute.Parse(req)
+	if r.Verb == "" {
 		return c.discover(req.URL.Path, r.GroupVersion)
 	}
-	res := c.resourceAt(r.WithResource(r.plural))
+	res := c.resourceAt(r.WithResource(r.Plural))
 	if res == nil {
 		return nil, failure(http.StatusNotFound, metav1.StatusReasonNotFound,
-			fmt.Sprintf("the simulated cluster has no %s in %s; a custom resource must be listed in CRDs", r.plural, r.GroupVersion))
+			fmt.Sprintf("the simulated cluster has no %s in %s; a custom resource must be listed in CRDs", r.Plural, r.GroupVersion))
 	}
 	in := &call{
-		key: key{res, r.namespace, r.name}, req: req, query: req.URL.Query(), body: body,
-		status:       r.subresource == "status",
+		key: key{res, r.Namespace, r.Name}, req: req, query: req.URL.Query(), body: body,
+		status:       r.Subresource == "status",
 		metadataOnly: strings.Contains(req.Header.Get("Accept"), "as=PartialObjectMetadata"),
 	}
 	in.mediaType, _, _ = mime.ParseMediaType(req.Header.Get("Content-Type"))
 	if err := in.check(r); err != nil {
 		return nil, err
 	}
-	switch named := r.name != ""; {
-	case r.verb == "list":
+	switch named := r.Name != ""; {
+	case r.Verb == "list":
 		return c.serveList(in)
-	case r.verb == "watch":
+	case r.Verb == "watch":
 		return c.serveWatch(in)
-	case r.verb == "get":
+	case r.Verb == "get":
 		e, err := c.get(in.key)
 		return in.respond(http.StatusOK, e, err)
-	case r.verb == "create" && !named:
+	case r.Verb == "create" && !named:
 		return c.serveCreate(in)
-	case r.verb == "update" && named:
+	case r.Verb == "update" && named:
 		return c.serveUpdate(in)
-	case r.verb == "patch" && named:
+	case r.Verb == "patch" && named:
 		return c.servePatch(in)
-	case r.verb == "delete" && !in.status:
+	case r.Verb == "delete" && !in.status:
 		return c.serveDelete(in)
-	case r.verb == "deletecollection" && res != namespaces:
+	case r.Verb == "deletecollection" && res != namespaces:
 		return c.serveDeleteCollection(in)
 	}
-	return nil, apierrors.NewMethodNotSupported(res.name(), r.verb)
+	return nil, apierrors.NewMethodNotSupported(res.name(), r.Verb)
 }
 
 func (c *Cluster) resourceAt(at schema.GroupVersionResource) *resource {
@@ -116,19 +118,19 @@ func (c *Cluster) resourceAt(at schema.GroupVersionResource) *resource {
 }
 
 // check refuses what no verb would serve.
-func (in *call) check(r route) error {
-	everywhere := r.verb == "list" || r.verb == "watch"
+func (in *call) check(r apiroute.Route) error {
+	everywhere := r.Verb == "list" || r.Verb == "watch"
 	switch scoped := !in.res.is(clusterScoped); {
 	case len(in.body) > maxBody:
 		return apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("limit is %d", maxBody))
-	case !scoped && r.namespace != "":
-		return failure(http.StatusNotFound, metav1.StatusReasonNotFound, r.plural+" are not in a namespace")
-	case scoped && r.namespace == "" && !everywhere:
-		return failure(http.StatusNotFound, metav1.StatusReasonNotFound, r.plural+" are in a namespace, and none was given")
+	case !scoped && r.Namespace != "":
+		return failure(http.StatusNotFound, metav1.StatusReasonNotFound, r.Plural+" are not in a namespace")
+	case scoped && r.Namespace == "" && !everywhere:
+		return failure(http.StatusNotFound, metav1.StatusReasonNotFound, r.Plural+" are in a namespace, and none was given")
 	case in.status && !in.res.is(hasStatus):
-		return failure(http.StatusNotFound, metav1.StatusReasonNotFound, r.plural+" have no status")
-	case r.subresource != "" && !in.status:
-		return notSimulated(r.plural + "/" + r.subresource)
+		return failure(http.StatusNotFound, metav1.StatusReasonNotFound, r.Plural+" have no status")
+	case r.Subresource != "" && !in.status:
+		return notSimulated(r.Plural + "/" + r.Subresource)
 	case in.query.Has("dryRun"):
 		return notSimulated("a dry run")
 	case in.query.Get("fieldValidation") == metav1.FieldValidationStrict:

@@ -23,8 +23,8 @@ import (
 
 	"github.com/shakedown/shakedown/chaos"
 	"github.com/shakedown/shakedown/chaos/fault"
-	"github.com/shakedown/shakedown/impl/fission"
 	"github.com/shakedown/shakedown/internal/controlplane"
+	"github.com/shakedown/shakedown/internal/fission"
 	"github.com/shakedown/shakedown/internal/reference/service"
 )
 

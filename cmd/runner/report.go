@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shakedown/shakedown/internal/merge"
 	"github.com/shakedown/shakedown/internal/progress"
 	"github.com/shakedown/shakedown/report"
 )
@@ -80,13 +81,13 @@ It exits as check would have for the whole search.`,
 			if err != nil {
 				return err
 			}
-			r, err := report.Merge(parts...)
+			r, err := merge.Reports(parts...)
 			if err != nil {
 				return err
 			}
 			if baseline != nil {
 				r.Comparison = r.Compare(baseline)
-			} else if slices.ContainsFunc(parts, func(p report.Part) bool { return p.Comparison != nil }) {
+			} else if slices.ContainsFunc(parts, func(p merge.Part) bool { return p.Comparison != nil }) {
 				r.Warnings = append(r.Warnings, "the parts were compared with a baseline, and the whole was not: give merge --baseline too")
 			}
 			return deliver(cmd, progress.New(cmd.ErrOrStderr()), r, f.out)
@@ -131,7 +132,7 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.baseline, "baseline", "", "say what changed since the report in `FILE`")
 }
 
-func (f *reportFlags) load(cmd *cobra.Command, paths []string) (parts []report.Part, baseline *report.Report, err error) {
+func (f *reportFlags) load(cmd *cobra.Command, paths []string) (parts []merge.Part, baseline *report.Report, err error) {
 	if f.out == "" {
 		return nil, nil, usageError(cmd, fmt.Errorf("%s needs --out DIR", cmd.Name()))
 	}
@@ -154,14 +155,14 @@ func loadBaseline(cmd *cobra.Command, path string) (*report.Report, error) {
 	return loadReport(path)
 }
 
-func loadReports(paths []string) ([]report.Part, error) {
-	var parts []report.Part
+func loadReports(paths []string) ([]merge.Part, error) {
+	var parts []merge.Part
 	for _, path := range paths {
 		r, err := loadReport(path)
 		if err != nil {
 			return nil, err
 		}
-		parts = append(parts, report.Part{Name: path, Report: r})
+		parts = append(parts, merge.Part{Name: path, Report: r})
 	}
 	return parts, nil
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/shakedown/shakedown/internal/drive"
-	"github.com/shakedown/shakedown/report"
+	"github.com/shakedown/shakedown/internal/reportrules"
 )
 
 // Kubernetes gives each pod of an Indexed Job its index, but not the count.
@@ -23,8 +23,8 @@ func (s *shard) Set(text string) error {
 	i, n, _ := strings.Cut(text, "/")
 	index, indexErr := strconv.Atoi(strings.TrimSpace(i))
 	count, countErr := strconv.Atoi(strings.TrimSpace(n))
-	if indexErr != nil || countErr != nil || index < 0 || index >= count || count > report.MaxShards {
-		return fmt.Errorf("want I/N such as 0/3, with I from 0 to N-1 and N at most %d", report.MaxShards)
+	if indexErr != nil || countErr != nil || index < 0 || index >= count || count > reportrules.MaxShards {
+		return fmt.Errorf("want I/N such as 0/3, with I from 0 to N-1 and N at most %d", reportrules.MaxShards)
 	}
 	*s = shard{Index: index, Count: count}
 	return nil

@@ -23,6 +23,7 @@ import (
 
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/shakedown/shakedown/impl/internal/watch"
 	"github.com/shakedown/shakedown/impl/registry"
 )
 
@@ -59,7 +60,7 @@ type Executor struct {
 	metrics *metrics
 
 	mu       sync.Mutex
-	tenants  map[*registry.Namespace]*tenant
+	tenants  map[*watch.Namespace]*tenant
 	stopping bool
 }
 
@@ -76,7 +77,7 @@ func Start(ctx context.Context, c Config) (*Executor, error) {
 	c.PodPort, c.StartTimeout = cmp.Or(c.PodPort, 8888), cmp.Or(c.StartTimeout, 2*time.Minute)
 	c.Log = cmp.Or(c.Log, slog.Default())
 
-	e := &Executor{config: c, ledger: newLedger(), tenants: map[*registry.Namespace]*tenant{}}
+	e := &Executor{config: c, ledger: newLedger(), tenants: map[*watch.Namespace]*tenant{}}
 	e.ctx, e.cancel = context.WithCancel(ctx)
 	e.metrics = newMetrics(e.allTenants)
 	e.mux = e.routes()
@@ -109,7 +110,7 @@ func (e *Executor) run() {
 	sweep := time.NewTicker(sweepInterval)
 	defer sweep.Stop()
 	for {
-		namespaces, changed := e.config.Registry.Namespaces()
+		namespaces, changed := (*watch.Registry)(e.config.Registry).Namespaces()
 		for _, n := range namespaces {
 			_, _ = e.tenant(n) // it fails only when no more are wanted
 		}
@@ -125,7 +126,7 @@ func (e *Executor) run() {
 
 // tenant returns the tenant of n. Whoever needs it first makes it, so a request
 // never finds the executor behind the registry.
-func (e *Executor) tenant(n *registry.Namespace) (*tenant, error) {
+func (e *Executor) tenant(n *watch.Namespace) (*tenant, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.stopping || e.ctx.Err() != nil {

@@ -11,8 +11,9 @@ import (
 	"strings"
 
 	"github.com/shakedown/shakedown/chaos/fault"
-	"github.com/shakedown/shakedown/impl/fission"
+	"github.com/shakedown/shakedown/impl/internal/watch"
 	"github.com/shakedown/shakedown/impl/pool"
+	"github.com/shakedown/shakedown/internal/fission"
 )
 
 const (
@@ -81,7 +82,7 @@ func (e *Executor) grantUnnamed(ctx context.Context, w http.ResponseWriter, fn f
 }
 
 func (e *Executor) take(ctx context.Context, fn fission.Metadata) (*lease, error) {
-	n, err := e.config.Registry.Namespace(ctx, fn.Namespace)
+	n, err := (*watch.Registry)(e.config.Registry).Namespace(ctx, fn.Namespace)
 	if err != nil {
 		return nil, err
 	}

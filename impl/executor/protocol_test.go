@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/chaos/fault"
-	"github.com/shakedown/shakedown/impl/fission"
+	"github.com/shakedown/shakedown/internal/fission"
 )
 
 var plain fission.FunctionSpec

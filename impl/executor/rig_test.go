@@ -18,9 +18,9 @@ import (
 
 	"github.com/shakedown/shakedown/chaos/kube"
 	"github.com/shakedown/shakedown/impl/executor"
-	"github.com/shakedown/shakedown/impl/fission"
 	"github.com/shakedown/shakedown/impl/registry"
 	"github.com/shakedown/shakedown/impl/router"
+	"github.com/shakedown/shakedown/internal/fission"
 )
 
 // A rig is an executor and a router on a simulated cluster, with one function in "default".

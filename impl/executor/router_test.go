@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shakedown/shakedown/impl/fission"
+	"github.com/shakedown/shakedown/internal/fission"
 )
 
 func TestRouterForwards(t *testing.T) {

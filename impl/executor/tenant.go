@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 
-	"github.com/shakedown/shakedown/impl/fission"
+	"github.com/shakedown/shakedown/impl/internal/watch"
 	"github.com/shakedown/shakedown/impl/pool"
-	"github.com/shakedown/shakedown/impl/registry"
+	"github.com/shakedown/shakedown/internal/fission"
 )
 
 // A lease is on a worker, under its function's name. The version is not in the
@@ -43,7 +43,7 @@ type tenant struct {
 	ctx       context.Context
 	cancel    context.CancelFunc
 	log       *slog.Logger
-	namespace *registry.Namespace
+	namespace *watch.Namespace
 	pods      typedcore.PodInterface
 	pool      *pool.Pool[string, worker]
 	wake      chan struct{} // asks for the pods to be looked over
@@ -55,7 +55,7 @@ type tenant struct {
 	wanted     map[string]int     // cold starts that wait for a warm pod, by environment
 }
 
-func newTenant(ctx context.Context, c Config, n *registry.Namespace, m *metrics) (*tenant, error) {
+func newTenant(ctx context.Context, c Config, n *watch.Namespace, m *metrics) (*tenant, error) {
 	t := &tenant{
 		config: c, log: c.Log.With("namespace", n.Name()), namespace: n,
 		pods: c.Kube.CoreV1().Pods(n.Name()), wake: make(chan struct{}, 1),

@@ -10,8 +10,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/shakedown/shakedown/impl/fission"
-	"github.com/shakedown/shakedown/impl/registry"
+	"github.com/shakedown/shakedown/impl/internal/watch"
+	"github.com/shakedown/shakedown/internal/fission"
 )
 
 const (
@@ -54,7 +54,7 @@ func (t *tenant) tend() {
 func (t *tenant) mend() error {
 	ctx, cancel := context.WithTimeout(t.ctx, apiTimeout)
 	defer cancel()
-	list, err := t.pods.List(ctx, metav1.ListOptions{LabelSelector: registry.PodSelector})
+	list, err := t.pods.List(ctx, metav1.ListOptions{LabelSelector: watch.PodSelector})
 	if err != nil {
 		return err
 	}

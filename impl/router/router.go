@@ -21,8 +21,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/shakedown/shakedown/impl/fission"
+	"github.com/shakedown/shakedown/impl/internal/watch"
 	"github.com/shakedown/shakedown/impl/registry"
+	"github.com/shakedown/shakedown/internal/fission"
 )
 
 // A Config sets up a router. HTTP, Registry and ExecutorURL are required.
@@ -143,7 +144,7 @@ func (rt *Router) serveFunction(w http.ResponseWriter, r *http.Request) {
 }
 
 func (rt *Router) find(r *http.Request) (fission.Function, error) {
-	n, err := rt.config.Registry.Namespace(r.Context(), cmp.Or(r.PathValue("namespace"), "default"))
+	n, err := (*watch.Registry)(rt.config.Registry).Namespace(r.Context(), cmp.Or(r.PathValue("namespace"), "default"))
 	if err != nil {
 		return fission.Function{}, err
 	}
@@ -156,7 +157,7 @@ func (rt *Router) fail(w http.ResponseWriter, r *http.Request, code int, err err
 		code = refusal.Code
 	} else if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		code = http.StatusRequestEntityTooLarge
-	} else if errors.Is(err, registry.ErrNotFound) {
+	} else if errors.Is(err, watch.ErrNotFound) {
 		code = http.StatusNotFound
 	} else if code == http.StatusBadGateway && errors.Is(err, context.DeadlineExceeded) {
 		code = http.StatusGatewayTimeout

@@ -10,6 +10,7 @@ import (
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/corpus/bugs"
 	"github.com/shakedown/shakedown/internal/bytecode"
+	"github.com/shakedown/shakedown/internal/corpusfile"
 	"github.com/shakedown/shakedown/internal/play"
 )
 
@@ -96,7 +97,7 @@ func FuzzDecode(f *testing.F) {
 		for _, p := range all {
 			s := bytecode.Decode(p, data)
 			again, err := corpus.Encode(s).Decode(&p.Spec)
-			if err != nil || !same(s, again) || s.Length() > corpus.MaxLength {
+			if err != nil || !same(s, again) || s.Length() > corpusfile.MaxLength {
 				t.Fatalf("%s: %v\nread back as %v, with error %v", p.Name, s, again, err)
 			}
 		}

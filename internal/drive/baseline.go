@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/reportrules"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -24,7 +25,7 @@ func (d *driver) stage(baseline *report.Report) (map[string]string, error) {
 			Package: res.Package, Test: res.Test, Target: res.Target, Invariant: res.Invariant,
 			Contract: contracts[[3]string{res.Package, res.Test, res.Target}],
 		}
-		if res.Violation == nil || f.Contract == report.GoFuzz {
+		if res.Violation == nil || f.Contract == reportrules.GoFuzz {
 			continue
 		}
 		f.Scenario = res.Violation.Scenario

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/corpusfile"
 	"github.com/shakedown/shakedown/internal/discover"
 	"github.com/shakedown/shakedown/internal/progress"
 )
@@ -59,7 +60,7 @@ func Corpus(ctx context.Context, patterns []string, display *progress.Display) (
 }
 
 func (d *driver) corpus(ctx context.Context, pkg discover.Package) ([]Saved, error) {
-	root := filepath.Join(pkg.Dir, corpus.Root)
+	root := filepath.Join(pkg.Dir, corpusfile.Root)
 	paths, err := scenarioPaths(root)
 	if err != nil || len(paths) == 0 {
 		return nil, err
@@ -77,7 +78,7 @@ func (d *driver) corpus(ctx context.Context, pkg discover.Package) ([]Saved, err
 		} else {
 			s.Target, s.Invariant = f.Target, f.Invariant
 			s.Status, s.Why = status(f, jobs)
-			if want := corpus.Dir(root, f.Target); s.Status == Exists && filepath.Dir(path) != want {
+			if want := corpusfile.Dir(root, f.Target); s.Status == Exists && filepath.Dir(path) != want {
 				s.Status, s.Why = Misplaced, "it is replayed only if it is in "+fromWorkingDir(pkg.Dir, want)
 			}
 		}
@@ -94,11 +95,11 @@ func scenarioPaths(root string) ([]string, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	paths, err := corpus.Paths(root)
+	paths, err := corpusfile.Paths(root)
 	for _, e := range entries {
 		dir := filepath.Join(root, e.Name())
 		if info, statErr := os.Stat(dir); statErr == nil && info.IsDir() { // follows a link, as a test does
-			some, dirErr := corpus.Paths(dir)
+			some, dirErr := corpusfile.Paths(dir)
 			paths, err = append(paths, some...), errors.Join(err, dirErr)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/shakedown/shakedown/internal/discover"
 	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/internal/reportrules"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
 )
@@ -130,7 +131,7 @@ func (d *driver) list(ctx context.Context, b *binary) []job {
 
 func (d *driver) listTest(ctx context.Context, b *binary, test discover.Test) []job {
 	if test.Ordinary {
-		return []job{{b, report.Target{Name: test.Name, Contract: report.GoFuzz, Package: b.ImportPath, Test: test.Name, Search: test.Search}}}
+		return []job{{b, report.Target{Name: test.Name, Contract: reportrules.GoFuzz, Package: b.ImportPath, Test: test.Name, Search: test.Search}}}
 	}
 	failed := func(err error) job {
 		return job{b, report.Target{Package: b.ImportPath, Test: test.Name, Search: test.Search, Error: err.Error()}}
@@ -194,9 +195,9 @@ func outcome(r *report.Report) string {
 	case report.ExitError:
 		return "could not be run"
 	case report.ExitUnproven:
-		return "not everything was judged in " + r.Targets[0].Tried()
+		return "not everything was judged in " + reportrules.Tried(r.Targets[0].Contract, r.Targets[0].Scenarios)
 	}
-	return "ok after " + r.Targets[0].Tried()
+	return "ok after " + reportrules.Tried(r.Targets[0].Contract, r.Targets[0].Scenarios)
 }
 
 func seedSetting(seed int64) string { return settings.Seed + "=" + strconv.FormatInt(seed, 10) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/corpusfile"
 	"github.com/shakedown/shakedown/internal/discover"
 	"github.com/shakedown/shakedown/internal/progress"
 	"github.com/shakedown/shakedown/internal/settings"
@@ -81,7 +82,7 @@ func (r Replay) targets(ctx context.Context, d *driver, path string) ([]job, err
 	case err != nil:
 		return nil, fmt.Errorf("cannot find the package of %s: %w", r.Path, err)
 	case len(packages) == 0 && r.File.Package == "":
-		return nil, fmt.Errorf(`%s names no package.`+"\n"+`Set its "package", or move it under that package's %s`, r.Path, corpus.Root)
+		return nil, fmt.Errorf(`%s names no package.`+"\n"+`Set its "package", or move it under that package's %s`, r.Path, corpusfile.Root)
 	case len(packages) == 0:
 		return nil, nil
 	}
@@ -96,7 +97,7 @@ func (r Replay) targets(ctx context.Context, d *driver, path string) ([]job, err
 // home returns the directory of the package whose corpus holds path, or "".
 func home(path string) string {
 	slashed := filepath.ToSlash(path)
-	if i := strings.LastIndex(slashed, "/"+corpus.Root+"/"); i > 0 {
+	if i := strings.LastIndex(slashed, "/"+corpusfile.Root+"/"); i > 0 {
 		return path[:i]
 	}
 	return ""

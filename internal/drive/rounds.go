@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/merge"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -136,7 +137,7 @@ func (s *search) withEarlier(i int, r *report.Report) *report.Report {
 	// Merge counts one seed's work once, so each side says which round it ends with.
 	before, now := *s.earlier[i], *r
 	before.Seed, now.Seed = s.Shard.seed(s.Seed, s.round-1), s.Shard.seed(s.Seed, s.round)
-	merged, _ := report.Merge(report.Part{Report: &before}, report.Part{Report: &now}) // neither has a commit or a shard to differ in
+	merged, _ := merge.Reports(merge.Part{Report: &before}, merge.Part{Report: &now}) // neither has a commit or a shard to differ in
 	merged.Warnings = nil
 	return merged
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shakedown/shakedown/internal/human"
 	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/internal/reportrules"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
 )
@@ -109,7 +110,7 @@ func (s *search) trial(i int, budget time.Duration) (trial, error) {
 	if n := slices.Index(s.fuzzed, i); n >= 0 {
 		f = fuzzing{cmp.Or(budget, defaultFuzzTime), workers(n, len(s.fuzzed), len(s.runnable), cores()), s.FuzzCache}
 	}
-	if j.target.Contract == report.GoFuzz {
+	if j.target.Contract == reportrules.GoFuzz {
 		return &ordinary{job: j, fuzzing: f, driver: s.driver, began: time.Now()}, nil
 	}
 	inv, err := s.driver.invocation(j.bin, j.target.Test, max(budget, budget+grace), env...)
@@ -220,7 +221,7 @@ func (s *search) show() {
 	lines := []string{fmt.Sprintf("%s %s, %d of %d targets done", progress.Bar(fraction), clock, s.done, len(s.runnable))}
 	for _, i := range s.running {
 		t := s.reports[i].Targets[0]
-		line := fmt.Sprintf("  %s: %s", s.jobs[i].label(), t.Tried())
+		line := fmt.Sprintf("  %s: %s", s.jobs[i].label(), reportrules.Tried(t.Contract, t.Scenarios))
 		if t.Simulated > 0 {
 			line += ", the longest " + human.Roughly(t.Simulated)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/corpusfile"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -40,7 +41,7 @@ func (s *search) replayBaseline(t testing.TB) {
 	if s.Baseline == "" {
 		return
 	}
-	paths, err := corpus.Paths(corpus.Dir(s.Baseline, s.plan.Name))
+	paths, err := corpusfile.Paths(corpusfile.Dir(s.Baseline, s.plan.Name))
 	s.fail(err)
 	for _, path := range paths {
 		invariant, scenario, err := s.load(path)

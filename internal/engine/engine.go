@@ -12,6 +12,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/corpusfile"
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
@@ -134,7 +135,7 @@ func begin(t *testing.T, target contract.Target, opts []Option) (*search, *repor
 func prepare(t testing.TB, target contract.Target, opts []Option) *search {
 	t.Helper()
 	env, envErr := settings.Read()
-	o := Options{Values: env, Effort: 1, Corpus: corpus.Root}
+	o := Options{Values: env, Effort: 1, Corpus: corpusfile.Root}
 	for _, opt := range opts {
 		opt(&o)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/corpusfile"
 	"github.com/shakedown/shakedown/internal/gotest"
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/sim"
@@ -35,7 +36,7 @@ func (s *search) replaySaved(t *testing.T) {
 
 func (s *search) savedPaths(t testing.TB) []string {
 	t.Helper()
-	paths, err := corpus.Paths(corpus.Dir(s.Corpus, s.plan.Name))
+	paths, err := corpusfile.Paths(corpusfile.Dir(s.Corpus, s.plan.Name))
 	if err != nil {
 		s.fileErr = err
 		t.Error("shakedown: ", err)

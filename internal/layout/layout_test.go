@@ -38,7 +38,7 @@ var rules = []rule{
 		why:       "the reference systems know nothing of the checkers",
 		in:        []string{"impl"},
 		banned:    []string{"contract", "props", "fuzz", "chaos", "corpus", "report", "internal"},
-		permitted: []string{"chaos/fault"},
+		permitted: []string{"chaos/fault", "internal/fission"},
 	},
 	{
 		why:    "production code imports fault points, so they need only the standard library",

@@ -15,9 +15,9 @@ import (
 
 	"github.com/shakedown/shakedown/chaos"
 	"github.com/shakedown/shakedown/impl/executor"
-	"github.com/shakedown/shakedown/impl/fission"
 	"github.com/shakedown/shakedown/impl/registry"
 	"github.com/shakedown/shakedown/impl/router"
+	"github.com/shakedown/shakedown/internal/fission"
 )
 
 const (

@@ -5,14 +5,28 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 
-	"github.com/shakedown/shakedown/chaos/fault"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
 )
 
 // asks is how often a panic is asked after, since another replica may answer.
 const asks = 3
+
+// A panicOrder asks fault.Middleware for one panic, in the headers that it documents.
+type panicOrder struct{ secret, where, id string }
+
+func (o panicOrder) place(request http.Header) {
+	o.ask(request)
+	request.Set("Shakedown-Panic", o.where)
+}
+
+// ask makes a request ask whether the panic happened. Only the process that panicked knows.
+func (o panicOrder) ask(request http.Header) {
+	request.Set("Shakedown-Secret", o.secret)
+	request.Set("Shakedown-Id", o.id)
+}
 
 // panicking is a handlerPanic fault that is on. The workload's lock guards it.
 type panicking struct {
@@ -48,7 +62,7 @@ func (r *runner) orderPanics(ctx context.Context, f spec.Fault) error {
 }
 
 // nextOrder returns the fault, if any, that the next request is to carry.
-func (w *workload) nextOrder() (*panicking, fault.Order) {
+func (w *workload) nextOrder() (*panicking, panicOrder) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	var due *panicking
@@ -58,24 +72,24 @@ func (w *workload) nextOrder() (*panicking, fault.Order) {
 		}
 	}
 	if due == nil {
-		return nil, fault.Order{}
+		return nil, panicOrder{}
 	}
 	due.owed, due.placed = due.owed-1, due.placed+1
-	return due, fault.Order{Secret: due.HandlerPanic.Secret.Reveal(), Where: due.HandlerPanic.Where, ID: rand.Text()}
+	return due, panicOrder{secret: due.HandlerPanic.Secret.Reveal(), where: due.HandlerPanic.Where, id: rand.Text()}
 }
 
 // confirm asks the service whether it panicked. A failed request proves nothing,
 // and a service may recover and answer well.
-func (w *workload) confirm(ctx context.Context, namespace string, p *panicking, order fault.Order) {
+func (w *workload) confirm(ctx context.Context, namespace string, p *panicking, order panicOrder) {
 	confirmed := false
 	for i := 0; i < asks && !confirmed && ctx.Err() == nil; i++ {
-		reply, _ := w.send(ctx, w.once, namespace, order.Ask)
-		confirmed = order.Confirmed(reply)
+		reply, _ := w.send(ctx, w.once, namespace, order.ask)
+		confirmed = reply.Get("Shakedown-Panicked") == order.id
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if p.settled++; confirmed {
 		p.confirmed++
-		w.r.log.fired(p.Fault, 1, "a request%s panics at %s", in(namespace), order.Where)
+		w.r.log.fired(p.Fault, 1, "a request%s panics at %s", in(namespace), order.where)
 	}
 }

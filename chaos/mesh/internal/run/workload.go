@@ -101,7 +101,7 @@ func (w *workload) load(ctx context.Context, meanwhile func()) *tally {
 func (w *workload) paced(ctx context.Context, namespace string, t *tally) {
 	client, prepare := w.client, func(http.Header) {}
 	if p, order := w.nextOrder(); p != nil {
-		client, prepare = w.once, order.Place
+		client, prepare = w.once, order.place
 		defer w.confirm(ctx, namespace, p, order)
 	}
 	began := time.Now()

@@ -1,4 +1,5 @@
-package report
+// Package merge joins the reports of shards, or of rounds, into one.
+package merge
 
 import (
 	"cmp"
@@ -8,19 +9,22 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/shakedown/shakedown/internal/reportrules"
+	"github.com/shakedown/shakedown/report"
 )
 
 // A Part is a report to merge, with a name for messages, such as its file's.
 type Part struct {
 	Name string
-	*Report
+	*report.Report
 }
 
-// Merge joins the shards of one search, or separate searches of one commit. It
+// Reports joins the shards of one search, or separate searches of one commit. It
 // adds their counts and keeps the smallest scenario of each violation. Work that
 // is given twice is counted once, with a warning. If a shard is missing or did not
 // finish, the result is partial. Parts of different commits are an error.
-func Merge(parts ...Part) (*Report, error) {
+func Reports(parts ...Part) (*report.Report, error) {
 	if len(parts) == 0 {
 		return nil, errors.New("there are no reports to merge")
 	}
@@ -32,7 +36,7 @@ func Merge(parts ...Part) (*Report, error) {
 		slices.DeleteFunc(slices.Clone(parts), func(p Part) bool { return p.Partial }),
 		slices.DeleteFunc(slices.Clone(parts), func(p Part) bool { return !p.Partial }))
 	m := &merger{
-		Report: Report{Schema: Schema, Seed: parts[0].Seed}, shards: map[int]Part{}, searched: map[seeded]bool{},
+		Report: report.Report{Schema: report.Schema, Seed: parts[0].Seed}, shards: map[int]Part{}, searched: map[seeded]bool{},
 		targets: map[targetKey]int{}, results: map[resultKey]int{},
 	}
 	for _, p := range parts {
@@ -57,7 +61,7 @@ func compatible(parts []Part) error {
 		if sharded.Report == nil {
 			sharded = p
 		}
-		switch err := p.Shards.validate(); {
+		switch err := reportrules.CheckShards(p.Shards.Indexes, p.Shards.Count); {
 		case err != nil:
 			return fmt.Errorf("%s: %w", p.Name, err)
 		case len(p.Shards.Indexes) > 1:
@@ -69,18 +73,8 @@ func compatible(parts []Part) error {
 	return nil
 }
 
-// MaxShards is the most parts that a search can be divided into.
-const MaxShards = 10_000
-
-func (s *Shards) validate() error {
-	if len(s.Indexes) == 0 || s.Count > MaxShards || slices.Min(s.Indexes) < 0 || slices.Max(s.Indexes) >= s.Count {
-		return fmt.Errorf("it holds the shards %v of %d, want indexes from 0 and below a count of at most %d", s.Indexes, s.Count, MaxShards)
-	}
-	return nil
-}
-
 type merger struct {
-	Report
+	report.Report
 	shards   map[int]Part
 	searched map[seeded]bool
 	// These give places in Targets and Results.
@@ -114,14 +108,14 @@ func (m *merger) add(p Part) {
 		m.warn("%s did not finish", p.Name)
 	}
 	for _, t := range p.Targets {
-		if !whole && !repeated[t.targetKey()] {
+		if !whole && !repeated[keyOf(t)] {
 			m.addTarget(t)
 		}
 	}
 	for _, res := range p.Results {
-		if !whole && !repeated[res.targetKey()] {
+		if !whole && !repeated[ownerOf(res)] {
 			m.addResult(res)
-		} else if res.broken() { // its work is not counted again, but what it found stands
+		} else if reportrules.Broken(res.Verdict) { // its work is not counted again, but what it found stands
 			res.Checks = 0
 			m.addResult(res)
 		}
@@ -137,16 +131,16 @@ func (m *merger) repeats(p Part) (_ map[targetKey]bool, whole bool) {
 		if doubled {
 			m.warn("shard %d/%d is doubled: %s is counted, and of %s only its violations are kept", index, p.Shards.Count, first.Name, p.Name)
 		} else {
-			m.shards[index], m.Shards = p, &Shards{Count: p.Shards.Count}
+			m.shards[index], m.Shards = p, &report.Shards{Count: p.Shards.Count}
 		}
 		return nil, doubled
 	}
 	repeated, own := map[targetKey]bool{}, map[seeded]bool{}
 	for _, t := range p.Targets {
-		own[seeded{t.targetKey(), p.Seed}] = true
+		own[seeded{keyOf(t), p.Seed}] = true
 	}
 	for _, res := range p.Results {
-		own[seeded{res.targetKey(), p.Seed}] = true
+		own[seeded{ownerOf(res), p.Seed}] = true
 	}
 	for work := range own {
 		if m.searched[work] {
@@ -177,7 +171,7 @@ func (m *merger) finish() {
 			m.warn("shards %s of %d are missing", strings.Join(missing, ", "), m.Shards.Count)
 		}
 	}
-	slices.SortStableFunc(m.Modules, func(a, b Module) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(m.Modules, func(a, b report.Module) int { return cmp.Compare(a.Path, b.Path) })
 	m.Modules, m.Warnings = distinct(m.Modules), distinct(m.Warnings)
 	for i := range m.Results {
 		m.Results[i].Passed = distinct(m.Results[i].Passed)

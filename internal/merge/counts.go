@@ -1,25 +1,29 @@
-package report
+package merge
 
 import (
 	"cmp"
 	"slices"
 
-	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/reportrules"
+	"github.com/shakedown/shakedown/report"
 )
+
+type targetKey struct{ pkg, test, name string }
+
+func keyOf(t report.Target) targetKey   { return targetKey{t.Package, t.Test, t.Name} }
+func ownerOf(r report.Result) targetKey { return targetKey{r.Package, r.Test, r.Target} }
 
 type resultKey struct {
 	targetKey
 	invariant string
 }
 
-func (r Result) broken() bool { return r.Verdict == contract.Violated || r.Verdict == contract.Waived }
-
-func (m *merger) addTarget(t Target) {
-	i, ok := m.targets[t.targetKey()]
+func (m *merger) addTarget(t report.Target) {
+	i, ok := m.targets[keyOf(t)]
 	if !ok {
 		t.Faults = slices.Clone(t.Faults)
-		m.targets[t.targetKey()], m.Targets = len(m.Targets), append(m.Targets, t)
+		m.targets[keyOf(t)], m.Targets = len(m.Targets), append(m.Targets, t)
 		return
 	}
 	sum := &m.Targets[i]
@@ -30,7 +34,7 @@ func (m *merger) addTarget(t Target) {
 	sum.Elapsed += t.Elapsed
 	sum.Simulated, sum.Error = max(sum.Simulated, t.Simulated), cmp.Or(sum.Error, t.Error)
 	for _, f := range t.Faults {
-		if j := slices.IndexFunc(sum.Faults, func(own Fault) bool { return own.Name == f.Name }); j >= 0 {
+		if j := slices.IndexFunc(sum.Faults, func(own report.Fault) bool { return own.Name == f.Name }); j >= 0 {
 			sum.Faults[j].Planned += f.Planned
 			sum.Faults[j].Fired += f.Fired
 		} else {
@@ -39,8 +43,8 @@ func (m *merger) addTarget(t Target) {
 	}
 }
 
-func (m *merger) addResult(res Result) {
-	key := resultKey{res.targetKey(), res.Invariant}
+func (m *merger) addResult(res report.Result) {
+	key := resultKey{ownerOf(res), res.Invariant}
 	i, ok := m.results[key]
 	if !ok {
 		res.Passed = slices.Clone(res.Passed)
@@ -49,15 +53,15 @@ func (m *merger) addResult(res Result) {
 	}
 	sum := &m.Results[i]
 	checks, passed := sum.Checks+res.Checks, slices.Concat(sum.Passed, res.Passed)
-	order := cmp.Compare(slices.Index(precedence, res.Verdict), slices.Index(precedence, sum.Verdict))
-	if order < 0 || order == 0 && res.Violation.smallerThan(sum.Violation) {
+	order := reportrules.Precedence(res.Verdict, sum.Verdict)
+	if order < 0 || order == 0 && smaller(res.Violation, sum.Violation) {
 		*sum = res
 	}
 	sum.Checks, sum.Passed = checks, passed
 }
 
-// smallerThan prefers fewer steps to read, and then fewer to play.
-func (v *Violation) smallerThan(other *Violation) bool {
+// smaller prefers fewer steps to read, and then fewer to play.
+func smaller(v, other *report.Violation) bool {
 	if v == nil || other == nil {
 		return v != nil
 	}

@@ -1,4 +1,5 @@
-package kube
+// Package apiroute reads the method and URL of a request to a Kubernetes API server.
+package apiroute
 
 import (
 	"net/http"
@@ -7,27 +8,28 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// A route is what the method and URL of a request say.
-type route struct {
-	verb string // "" unless it is for a resource
+// A Route is what the method and URL of a request say.
+type Route struct {
+	Verb string // "" unless it is for a resource
 	schema.GroupVersion
-	namespace, plural, name, subresource string
+	Namespace, Plural, Name, Subresource string
 }
 
 // Describe says what a request to the API server does, such as "create pods",
 // "watch namespaces" or "update widgets/status". It returns "" for discovery.
 func Describe(req *http.Request) string {
-	r := parseRoute(req)
+	r := Parse(req)
 	switch {
-	case r.verb == "":
+	case r.Verb == "":
 		return ""
-	case r.subresource != "":
-		return r.verb + " " + r.plural + "/" + r.subresource
+	case r.Subresource != "":
+		return r.Verb + " " + r.Plural + "/" + r.Subresource
 	}
-	return r.verb + " " + r.plural
+	return r.Verb + " " + r.Plural
 }
 
-func parseRoute(req *http.Request) (r route) {
+// Parse returns the route of req.
+func Parse(req *http.Request) (r Route) {
 	parts := strings.Split(strings.Trim(req.URL.Path, "/"), "/")
 	switch {
 	case parts[0] == "api" && len(parts) >= 2:
@@ -38,16 +40,16 @@ func parseRoute(req *http.Request) (r route) {
 		return r
 	}
 	if len(parts) >= 3 && parts[0] == "namespaces" && parts[2] != "status" && parts[2] != "finalize" {
-		r.namespace, parts = parts[1], parts[2:]
+		r.Namespace, parts = parts[1], parts[2:]
 	}
 	if len(parts) == 0 {
 		return r
 	}
-	r.plural = parts[0]
+	r.Plural = parts[0]
 	if len(parts) > 1 {
-		r.name, r.subresource = parts[1], strings.Join(parts[2:], "/")
+		r.Name, r.Subresource = parts[1], strings.Join(parts[2:], "/")
 	}
-	r.verb = verb(req, r.name != "")
+	r.Verb = verb(req, r.Name != "")
 	return r
 }
 

@@ -1,4 +1,4 @@
-package report_test
+package merge
 
 import (
 	"fmt"
@@ -6,38 +6,42 @@ import (
 	"testing"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/report"
 )
 
-func shardOf3(index int, verdict contract.Verdict, edits ...func(*report.Report)) report.Part {
-	r := judged(verdict)
+func shardOf3(index int, verdict contract.Verdict, edits ...func(*report.Report)) Part {
+	r := &report.Report{
+		Targets: []report.Target{{Name: "pool", Scenarios: 10}},
+		Results: []report.Result{{Target: "pool", Invariant: "pool.bound", Verdict: verdict, Checks: 100}},
+	}
 	r.Commit, r.Shards = "abc", &report.Shards{Indexes: []int{index}, Count: 3}
 	r.Targets[0].Faults = []report.Fault{{Name: "slow", Planned: 2, Fired: 1}}
 	for _, edit := range edits {
 		edit(r)
 	}
-	return report.Part{Name: fmt.Sprint("s", index), Report: r}
+	return Part{Name: fmt.Sprint("s", index), Report: r}
 }
 
 func TestMergeCountsEachShardOnce(t *testing.T) {
 	killed := func(r *report.Report) { r.Partial, r.Results[0].Checks = true, 1 }
 	a, b, c := shardOf3(0, contract.Held), shardOf3(1, contract.NotExercised), shardOf3(2, contract.Held)
-	whole := report.Part{Name: "whole", Report: shardOf3(0, contract.Held, func(r *report.Report) { r.Shards = nil }).Report}
+	whole := Part{Name: "whole", Report: shardOf3(0, contract.Held, func(r *report.Report) { r.Shards = nil }).Report}
 	for name, want := range map[string]struct {
-		parts           []report.Part
+		parts           []Part
 		counted, checks int64
 		exit            int
 		warnings        string
 	}{
-		"all":         {[]report.Part{c, a, b}, 3, 300, 0, ""},
-		"one missing": {[]report.Part{a, c}, 2, 200, 3, "shard 1/3 is missing"},
-		"two missing": {[]report.Part{a}, 1, 100, 3, "shards 1, 2 of 3 are missing"},
-		"doubled":     {[]report.Part{a, b, c, a}, 3, 300, 0, "shard 0/3 is doubled"},
-		"killed":      {[]report.Part{a, b, shardOf3(2, contract.Held, killed)}, 3, 201, 3, "s2 did not finish"},
-		"run again":   {[]report.Part{shardOf3(2, contract.Violated, killed), a, b, c}, 3, 300, 1, "shard 2/3 is doubled"},
-		"no shards":   {[]report.Part{whole, whole}, 1, 100, 0, "whole is doubled"},
+		"all":         {[]Part{c, a, b}, 3, 300, 0, ""},
+		"one missing": {[]Part{a, c}, 2, 200, 3, "shard 1/3 is missing"},
+		"two missing": {[]Part{a}, 1, 100, 3, "shards 1, 2 of 3 are missing"},
+		"doubled":     {[]Part{a, b, c, a}, 3, 300, 0, "shard 0/3 is doubled"},
+		"killed":      {[]Part{a, b, shardOf3(2, contract.Held, killed)}, 3, 201, 3, "s2 did not finish"},
+		"run again":   {[]Part{shardOf3(2, contract.Violated, killed), a, b, c}, 3, 300, 1, "shard 2/3 is doubled"},
+		"no shards":   {[]Part{whole, whole}, 1, 100, 0, "whole is doubled"},
 	} {
-		r, err := report.Merge(want.parts...)
+		r, err := Reports(want.parts...)
 		if err != nil {
 			t.Fatal(name, err)
 		}
@@ -52,10 +56,13 @@ func TestMergeCountsEachShardOnce(t *testing.T) {
 }
 
 func TestMergeKeepsTheSmallestScenario(t *testing.T) {
-	taking := func(index int, times int64) report.Part {
-		return shardOf3(index, contract.Violated, func(r *report.Report) { r.Results[0].Violation = acquiring(times) })
+	taking := func(index int, times int64) Part {
+		steps := []corpus.Step{{Do: "repeat", Times: times, Steps: []corpus.Step{{Do: "acquire"}}}}
+		return shardOf3(index, contract.Violated, func(r *report.Report) {
+			r.Results[0].Violation = &report.Violation{Scenario: corpus.Scenario{Steps: steps}}
+		})
 	}
-	r, err := report.Merge(taking(0, 9), taking(1, 2), taking(2, 5))
+	r, err := Reports(taking(0, 9), taking(1, 2), taking(2, 5))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,18 +78,8 @@ func TestMergeRefusesWhatDoesNotBelong(t *testing.T) {
 		"s1 is already a merge":             func(r *report.Report) { r.Shards.Indexes = []int{1, 2} },
 		"s1: it holds the shards [3] of 3":  func(r *report.Report) { r.Shards.Indexes = []int{3} },
 	} {
-		if _, err := report.Merge(shardOf3(0, contract.Held), shardOf3(1, contract.Held, edit)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Reports(shardOf3(0, contract.Held), shardOf3(1, contract.Held, edit)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-}
-
-func ExampleMerge() {
-	shard := &report.Report{Shards: &report.Shards{Indexes: []int{0}, Count: 2}}
-	merged, err := report.Merge(report.Part{Name: "first.json", Report: shard})
-	if err != nil {
-		panic(err)
-	}
-	fmt.Println(merged.Partial, merged.Warnings)
-	// Output: true [shard 1/2 is missing]
 }

@@ -1,4 +1,4 @@
-package registry
+package watch
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
 
-	"github.com/shakedown/shakedown/impl/fission"
+	"github.com/shakedown/shakedown/internal/fission"
 )
 
 // PodSelector picks the pods that a [Namespace] caches.
