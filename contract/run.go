@@ -63,6 +63,10 @@ type Run interface {
 	// fault, so that no tick of a real clock would help, it says why and at what
 	// time. Otherwise it returns "", and a replay on the real clock decides.
 	Overdue(prove func() (why string, at time.Duration))
+	// Skimming reports whether this is a search's first look at the scenario. If
+	// it fails or stalls it is played again, so for now a driver may leave out
+	// what only serves to prove a stall, or to place a failure at its step.
+	Skimming() bool
 
 	// Judging.
 

@@ -8,22 +8,30 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-// maxRuns ends a scenario whose sleeps are absurdly long for its Max.
-const maxRuns = 2_000_000
+const (
+	// maxRuns ends a scenario whose sleeps are absurdly long for its Max.
+	maxRuns = 2_000_000
+	// napPeriods is how many periods the driver sleeps through at a time. Runs are
+	// judged as they start, and to wake for each would cost more than the run.
+	napPeriods = 256
+)
 
 // A driver plays one scenario against one runner.
 type driver struct {
-	run    contract.Run
-	ops    Ops
-	cancel context.CancelFunc
-	// stopped is the driver's own: it makes no more calls.
+	run      contract.Run
+	ops      Ops
+	cancel   context.CancelFunc
+	skimming bool
+	// These are the driver's own. Once stopped, it makes no more calls; unslept is
+	// the length of the latest sleeps, which it has yet to take as one.
 	stopped bool
+	unslept time.Duration
 
 	mu     sync.Mutex
 	ledger ledger
 	// witnessed is a time that the clock is known to have reached.
 	witnessed time.Duration
-	witness   *time.Timer
+	alarm     *time.Timer
 	// over says that nothing more is judged.
 	over bool
 
@@ -37,7 +45,7 @@ type driver struct {
 
 func (t *Target) play(run contract.Run) {
 	c := configOf(run.Config())
-	d := &driver{run: run, ledger: newLedger(run, t, c), release: make(chan struct{})}
+	d := &driver{run: run, skimming: run.Skimming(), ledger: newLedger(run, t, c), release: make(chan struct{})}
 	ops, err := t.New(c, d.fn)
 	if err != nil {
 		run.Refuse(err)
@@ -59,6 +67,7 @@ func (t *Target) play(run contract.Run) {
 	for step := range run.Steps() {
 		d.do(step)
 	}
+	d.catchUp()
 	d.recover()
 }
 
@@ -99,7 +108,8 @@ func (d *driver) settle() {
 // review judges a runner that has come to rest, and returns the time.
 func (d *driver) review() time.Duration {
 	return d.record(func(now time.Duration) {
-		d.streak, d.witnessed = 0, now
+		d.streak = 0
+		d.witness(now)
 		d.ledger.checkNotLate(now)
 		if !d.ledger.checkNeverBlocks() || d.ledger.runs > maxRuns {
 			d.abandon()
@@ -107,7 +117,18 @@ func (d *driver) review() time.Duration {
 	})
 }
 
-// sleep lets left pass, and reviews the runner at each event on the way.
+// longestNap is how long the driver may leave the runner unreviewed.
+func (d *driver) longestNap() time.Duration { return napPeriods * min(d.ledger.Max, year/napPeriods) }
+
+// catchUp takes the sleeps that have been put off.
+func (d *driver) catchUp() {
+	if d.unslept > 0 {
+		d.sleep(d.unslept)
+		d.unslept = 0
+	}
+}
+
+// sleep lets left pass, and reviews the runner now and then.
 func (d *driver) sleep(left time.Duration) {
 	if d.run.Careful() {
 		d.hurry(true)
@@ -115,10 +136,7 @@ func (d *driver) sleep(left time.Duration) {
 	}
 	for left > 0 {
 		var nap time.Duration
-		from := d.record(func(now time.Duration) {
-			nap = min(left, d.nextEvent(now)-now)
-			d.postWitness(nap)
-		})
+		from := d.record(func(time.Duration) { nap = min(left, d.longestNap()) })
 		if nap == 0 {
 			return
 		}

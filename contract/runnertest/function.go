@@ -9,7 +9,7 @@ import (
 
 const (
 	// runCost is roughly the CPU time of one run, the runner's share included.
-	runCost = 1500 * time.Nanosecond
+	runCost = 1300 * time.Nanosecond
 	// runaway is more runs than one step can call for without time passing,
 	// and more than a runner that has been cancelled has any use for.
 	runaway = 5 * maxBurst
@@ -100,6 +100,7 @@ func (d *driver) end(fails bool) {
 		d.run.Note("runner", "the run ends")
 	}
 	d.ledger.runEnded(now, fails)
+	d.witness(now)
 }
 
 // letGo ends a slow run now, and reports whether there was one. It needs d.mu.

@@ -30,25 +30,25 @@ func (d *driver) overdue() (why string, at time.Duration) {
 	return "", 0
 }
 
-// postWitness has the time noted after wait, if a proof could come of it. The
-// clock of a frozen bubble cannot be read from outside, but the timers that
-// were due at that instant have all fired. It needs d.mu.
-func (d *driver) postWitness(wait time.Duration) {
-	switch {
-	case d.witness != nil:
-		d.witness.Reset(wait)
-	case d.ledger.runs >= habit:
-		note := func(now time.Duration) { d.witnessed = now }
-		d.witness = time.AfterFunc(wait, func() { d.record(note) })
+// witness notes that the clock has reached now, and has the next event noted too
+// if a proof could come of it. The clock of a frozen bubble cannot be read from
+// outside, but the timers that were due at that instant have all fired. It needs d.mu.
+func (d *driver) witness(now time.Duration) {
+	if d.witnessed = now; d.skimming || d.ledger.runs < habit {
+		return
+	}
+	switch next := d.nextEvent(now); {
+	case next == never:
+	case d.alarm == nil:
+		d.alarm = time.AfterFunc(next-now, func() { d.record(d.witness) })
+	default:
+		d.alarm.Reset(next - now)
 	}
 }
 
-// nextEvent returns the first time after now at which a run should start or end.
+// nextEvent returns the first time after now at which a run should start.
 func (d *driver) nextEvent(now time.Duration) time.Duration {
 	next := never
-	if d.heldUntil > now {
-		next = d.heldUntil
-	}
 	for i := range d.ledger.demands {
 		if due := d.ledger.demands[i].due; due > now {
 			next = min(next, due)

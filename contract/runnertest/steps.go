@@ -50,9 +50,13 @@ func (d *driver) declare() {
 }
 
 func (d *driver) do(step *contract.Step) {
-	switch {
-	case step.Op == opSleep:
-		d.sleep(length.In(step.Args))
+	if step.Op == opSleep {
+		if d.unslept += length.In(step.Args); !d.skimming || d.unslept >= d.longestNap() {
+			d.catchUp()
+		}
+		return
+	}
+	switch d.catchUp(); {
 	case d.stopped:
 	case step.IsTogether():
 		for i := range step.Steps {

@@ -109,7 +109,7 @@ func (s *search) explore() {
 	s.probe()
 	draw := Draw{Seed: s.Seed, Traits: s.traits()}
 	for work := s.remaining(); work > 0; work = s.remaining() {
-		opts := play.Options{Clock: s.clock, Patience: s.patience}
+		opts := play.Options{Clock: s.clock, Patience: s.patience, Skim: !s.wary}
 		resp := s.do(request{Options: opts, Batch: batch{Draw: draw, Work: work, Known: slices.Collect(maps.Keys(s.found))}})
 		s.tally.merge(resp.Tally)
 		if resp.Outcome != nil {

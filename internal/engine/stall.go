@@ -37,6 +37,8 @@ const (
 type stalls struct {
 	clock    sim.Clock
 	patience time.Duration
+	// wary says that a scenario has stalled, so that skimming would mean playing many twice.
+	wary bool
 	// count counts stalls by where they happen. endless holds the places that spin
 	// for good in virtual time, and fatal those confirmed on the real clock.
 	count          map[string]int
@@ -71,6 +73,9 @@ func (s *search) thaw(scenario contract.Scenario, out *play.Outcome, opts *play.
 	switch {
 	case stall == nil:
 		return out
+	case out.Skimmed:
+		s.wary, opts.Skim = true, false
+		return s.thaw(scenario, s.play(scenario, *opts), opts)
 	case stall.Spin && s.endless[stall.Where], !stall.Spin && (opts.Clock == sim.Careful || s.fatal[stall.Where]):
 		return out
 	case stall.Spin:
@@ -81,7 +86,7 @@ func (s *search) thaw(scenario contract.Scenario, out *play.Outcome, opts *play.
 			s.clock = sim.Careful
 		}
 	}
-	opts.Clock = sim.Careful
+	opts.Clock, opts.Skim = sim.Careful, false
 	out = s.play(scenario, *opts)
 	if stall.Spin && out.Stall == nil {
 		s.clock, s.patience = sim.Careful, longPatience

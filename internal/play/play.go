@@ -26,6 +26,8 @@ type Options struct {
 	Until string
 	// Trace keeps a timeline.
 	Trace bool
+	// Skim promises that a scenario which fails or stalls will be played again.
+	Skim bool
 }
 
 // An Outcome is what one play showed. It crosses from a worker as JSON.
@@ -36,6 +38,8 @@ type Outcome struct {
 	Findings []Finding
 	// Stall is set if the play was abandoned with no proof of a fault.
 	Stall *sim.Stall
+	// Skimmed says that the contract took up Options.Skim, so a Stall may yet be proved.
+	Skimmed bool
 	// Refusal is the target's reason for not taking the configuration.
 	Refusal       string
 	Lacking, Seen []string
@@ -102,6 +106,7 @@ func (p *Plan) Run(t *testing.T, s contract.Scenario, opts Options) Outcome {
 		Checks:    make([]int64, len(r.checks)),
 		Findings:  slices.Clone(r.findings),
 		Stall:     stall,
+		Skimmed:   r.skimmed.Load(),
 		Refusal:   r.refusal,
 		Lacking:   names(r.lacking, func(op *contract.Op) string { return op.Name }),
 		Steps:     r.World.Steps(),
@@ -147,7 +152,7 @@ func (r *run) conclude(end sim.Ending) *sim.Stall {
 	case end.Deadlock != nil:
 		r.record(p.NoDeadlock, *end.Deadlock, r.simulated())
 	case end.Stall != nil:
-		if prove == nil {
+		if prove == nil || r.skimmed.Load() {
 			return end.Stall
 		}
 		why, at := prove()

@@ -27,6 +27,7 @@ type run struct {
 
 	checks        []atomic.Int64
 	stopped, done atomic.Bool
+	skimmed       atomic.Bool
 	played        atomic.Pointer[time.Duration] // the time at which Play returned
 
 	mu       sync.Mutex
@@ -44,6 +45,11 @@ func (r *run) Round() int64              { return r.round }
 func (r *run) Careful() bool             { return r.Clock != sim.Fast }
 func (r *run) OnJam(release func() bool) { r.World.OnJam = release }
 func (r *run) Tracing() bool             { return r.opts.Trace }
+
+func (r *run) Skimming() bool {
+	r.skimmed.Store(r.opts.Skim)
+	return r.opts.Skim
+}
 
 func (r *run) Refuse(err error) {
 	r.mu.Lock()
