@@ -36,7 +36,13 @@ func newCorpus() *cobra.Command {
 target, the invariant that it broke, and whether that target still exists. It
 builds the packages that have scenarios, and replays nothing.
 
-It exits 2 if a file is damaged or a package's targets cannot be listed.`,
+  exists     the package has a target of that name and contract
+  gone       it has none, or the test that holds it was skipped
+  misplaced  the file is not in its target's folder, so tests do not replay it
+  damaged    the file cannot be read
+  unknown    the package does not build, or a test failed before naming its target
+
+It exits 2 if any is damaged or unknown.`,
 		Example: `  runner corpus list
   runner corpus list ./pool/...`,
 		RunE: func(cmd *cobra.Command, patterns []string) error {

@@ -1,5 +1,5 @@
 // Runner finds the Shakedown targets in a module's tests, searches them, and
-// writes a report. See docs/command.md, or run it with --help.
+// writes a report. See docs/getting-started.md, or run it with --help.
 package main
 
 import (

@@ -25,8 +25,16 @@ func newReplay() *cobra.Command {
 		Long: `Replay builds the test that a saved scenario belongs to, plays that scenario
 alone against today's code, and prints what happened.
 
-It exits 1 if an invariant is still violated, 0 if none is, and 2 if the file
-cannot be read or its target is gone.`,
+A file under a package's testdata/shakedown is replayed in that package, from any
+directory. Any other, such as a download from CI, is replayed in the package that
+it names, in the current module. If its test has been renamed, a target of the
+same name in another test is used.
+
+Exit codes:
+  0  it breaks no invariant, or only waived ones
+  1  it still breaks one
+  2  the file is damaged, the package does not build, or the target is gone
+  3  it could not be judged, or the target now refuses its configuration`,
 		Example: `  runner replay limit/testdata/shakedown/sync-limiter/3f9a01c4.json`,
 		Args:    exactly(1, "one scenario file"),
 		RunE: func(cmd *cobra.Command, args []string) error {

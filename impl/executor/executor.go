@@ -7,6 +7,24 @@
 //
 // One executor serves a namespace at a time. It adopts the warm pods that it
 // finds, and deletes the specialized ones, since it cannot know who uses them.
+//
+// Functions and environments are ConfigMaps labelled shakedown.dev/kind. A change
+// to a function retires its pods, and at its cap requests get 429. /metrics has
+// cold starts, pods and active requests.
+//
+// # Leases
+//
+// The client names each lease in X-Fission-Lease, so a repeated acquire gets the
+// same lease and a repeated release frees no other. A lease lasts 30s and is
+// renewed every 10s. A pod whose lease expires is deleted.
+//
+// A client that speaks only v1.22.0 works too. Its retried release can end another
+// such client's lease on the same pod, which that protocol cannot prevent.
+//
+// # Limits
+//
+// A body is at most 2 MiB. There is no leader election and no authentication, and
+// a lagging watch can briefly serve an old version.
 package executor
 
 import (
