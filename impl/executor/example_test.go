@@ -6,19 +6,16 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
-
-	"k8s.io/client-go/kubernetes"
+	"strings"
 
 	"github.com/shakedown/shakedown/chaos/kube"
 	"github.com/shakedown/shakedown/impl/executor"
 	"github.com/shakedown/shakedown/impl/registry"
-	"github.com/shakedown/shakedown/impl/router"
 )
 
-// One registry feeds both the executor and the router.
+// A client asks for a pod, here on a simulated cluster that has no functions.
 func Example() {
-	network := kube.NewNetwork()
-	cluster := kube.NewCluster(kube.Options{Network: network})
+	cluster := kube.NewCluster(kube.Options{})
 	defer cluster.Close()
 	_, clientset, err := kube.Connect(cluster)
 	if err != nil {
@@ -27,25 +24,18 @@ func Example() {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 
-	serve := func(clientset kubernetes.Interface, client *http.Client) (http.Handler, error) {
-		namespaces, err := registry.Start(ctx, registry.Config{Kube: clientset})
-		if err != nil {
-			return nil, err
-		}
-		pods, err := executor.Start(ctx, executor.Config{Kube: clientset, HTTP: client, Registry: namespaces})
-		if err != nil {
-			return nil, err
-		}
-		context.AfterFunc(ctx, network.Serve("executor", pods))
-		return router.Start(ctx, router.Config{HTTP: client, Registry: namespaces, ExecutorURL: "http://executor"})
+	namespaces, err := registry.Start(ctx, registry.Config{Kube: clientset})
+	if err != nil {
+		log.Fatal(err)
 	}
-	functions, err := serve(clientset, &http.Client{Transport: network})
+	pods, err := executor.Start(ctx, executor.Config{Kube: clientset, HTTP: &http.Client{Transport: kube.NewNetwork()}, Registry: namespaces})
 	if err != nil {
 		log.Fatal(err)
 	}
 
+	function := strings.NewReader(`{"metadata": {"namespace": "default", "name": "checkout"}}`)
 	reply := httptest.NewRecorder()
-	functions.ServeHTTP(reply, httptest.NewRequest("GET", "/fission-function/shop/checkout", nil))
-	fmt.Print(reply.Code, " ", reply.Body)
-	// Output: 404 namespace "shop": not found
+	pods.ServeHTTP(reply, httptest.NewRequest("POST", "/v2/getServiceForFunction", function))
+	fmt.Print(reply.Body)
+	// Output: function "checkout" in namespace "default": not found
 }

@@ -1,3 +1,3 @@
-// Package layout has no code. Its test holds the rules on which of this module's
-// packages may import what.
+// Package layout has no code. Its tests hold the rules on which of this module's
+// packages may import what, and the record of the public API in testdata/api.txt.
 package layout

@@ -1,15 +1,10 @@
 package layout
 
 import (
-	"encoding/json"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 )
-
-const module = "github.com/shakedown/shakedown/"
 
 // A rule keeps some packages from importing others. Each name stands for a
 // package and all below it, and ours are written without the module's path.
@@ -53,16 +48,6 @@ var rules = []rule{
 	},
 }
 
-type pkg struct {
-	ImportPath    string
-	Imports, Deps []string
-}
-
-func under(path string, roots []string) bool {
-	path = strings.TrimPrefix(path, module)
-	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(path+"/", root+"/") })
-}
-
 // breach returns an import of p that r forbids, or "".
 func (r rule) breach(p pkg) string {
 	if r.in != nil && !under(p.ImportPath, r.in) || under(p.ImportPath, r.exceptIn) {
@@ -82,26 +67,9 @@ func (r rule) breach(p pkg) string {
 }
 
 func TestImportsPointOneWay(t *testing.T) {
-	cmd := exec.CommandContext(t.Context(), "go", "list", "-json=ImportPath,Imports,Deps,Dir", module+"...")
-	cmd.Stderr = t.Output()
-	out, err := cmd.Output()
-	if err != nil || len(out) == 0 {
-		t.Fatalf("go list found no packages: %v", err)
-	}
-	for dec := json.NewDecoder(strings.NewReader(string(out))); dec.More(); {
-		var p struct {
-			pkg
-			Dir string
-		}
-		if err := dec.Decode(&p); err != nil {
-			t.Fatal(err)
-		}
-		// The test cache sees what this process reads, not what go list does.
-		if _, err := os.ReadDir(p.Dir); err != nil {
-			t.Fatal(err)
-		}
+	for _, p := range list(t, module+"...") {
 		for _, r := range rules {
-			if path := r.breach(p.pkg); path != "" {
+			if path := r.breach(p); path != "" {
 				t.Errorf("%s depends on %s, but %s", p.ImportPath, path, r.why)
 			}
 		}

@@ -1,0 +1,58 @@
+package contract_test
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+)
+
+// A contract for a cache whose entries expire. A test searches it with
+//
+//	props.Check(t, spec)
+func Example() {
+	ttl := contract.Duration("ttl", time.Minute, time.Second, time.Hour)
+	length := contract.Duration("for", time.Second, 0, 24*time.Hour)
+	put := &contract.Op{Name: "put"}
+	sleep := &contract.Op{Name: "sleep", Fields: []*contract.Field{length.Field}}
+	expires := &contract.Invariant{Name: "cache.expires", Guarantee: "An entry is gone once its time is up."}
+
+	spec := &contract.Spec{
+		Name: "sessions", Contract: "cache",
+		Config:     []*contract.Field{ttl.Field},
+		Ops:        []*contract.Op{put, sleep},
+		Invariants: []*contract.Invariant{expires},
+		Play: func(run contract.Run) {
+			lifetime := ttl.In(run.Config())
+			c, due := &cache{ttl: lifetime}, time.Duration(0)
+			for step := range run.Steps() {
+				switch step.Op {
+				case put:
+					c.put()
+					due = run.Now() + lifetime
+				case sleep:
+					run.Sleep(length.In(step.Args))
+				}
+				if run.Now() >= due {
+					run.Check(expires, !c.has(), "the entry is there %v after it was due", run.Now()-due)
+				}
+			}
+		},
+	}
+
+	// The search draws scenarios such as this one, and gives each to Play.
+	fmt.Println(spec.Name, contract.Scenario{
+		Config: contract.Args{ttl.Is(3 * time.Second)},
+		Steps:  []contract.Step{put.With(), sleep.With(length.Is(3 * time.Second))},
+	})
+	// Output: sessions [ttl 3s] put; sleep 3s
+}
+
+// A cache is the code under test. It holds one entry.
+type cache struct {
+	ttl   time.Duration
+	until time.Time
+}
+
+func (c *cache) put()      { c.until = time.Now().Add(c.ttl) }
+func (c *cache) has() bool { return time.Now().Before(c.until) }
