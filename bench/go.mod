@@ -8,6 +8,8 @@ require (
 	golang.org/x/time v0.16.0
 )
 
+require golang.org/x/text v0.40.0 // indirect
+
 require (
 	github.com/google/go-cmp v0.7.0 // indirect
 	pgregory.net/rapid v1.3.0

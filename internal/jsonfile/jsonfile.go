@@ -4,30 +4,31 @@ package jsonfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Clean returns data as UTF-8 with no byte order mark. It refuses anything but
 // one JSON value, nested at most maxDepth deep, that gives no key twice.
 func Clean(data []byte, maxDepth int) ([]byte, error) {
-	data = toUTF8(data)
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	switch {
 	case len(bytes.TrimSpace(data)) == 0:
 		return nil, errors.New("the file is empty")
-	case !utf8.Valid(data):
+	case err != nil || !utf8.Valid(data):
 		return nil, errors.New("the file is not text in UTF-8 or UTF-16")
 	}
 	dec := json.NewDecoder(bytes.NewReader(data))
 	dec.UseNumber()
-	err := walk(dec, maxDepth, true)
+	err = walk(dec, maxDepth, true)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("damaged JSON: it ends too soon")
 	} else if _, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -39,23 +40,6 @@ func Clean(data []byte, maxDepth int) ([]byte, error) {
 		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(data[:dec.InputOffset()], []byte("\n")), err)
 	}
 	return data, nil
-}
-
-func toUTF8(data []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	default:
-		return bytes.TrimPrefix(data, []byte("\ufeff"))
-	}
-	units := make([]uint16, len(data)/2-1)
-	for i := range units {
-		units[i] = order.Uint16(data[2+2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
 }
 
 // walk reads one value. encoding/json would keep the last of two equal keys, and
