@@ -1,7 +1,6 @@
 package mesh_test
 
 import (
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,7 +21,10 @@ const (
 	exitInconclusive
 )
 
-const panicSecret = "open-sesame-0123456789"
+const (
+	panicSecret = "open-sesame-0123456789"
+	commit      = "0a1b2c3"
+)
 
 func buildRunner(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "runner")
@@ -57,7 +59,7 @@ func (s *stage) start(experiment string, flags ...string) *invocation {
 	}
 	r.cmd = exec.CommandContext(s.t.Context(), s.runner, args...)
 	r.cmd.Dir, r.cmd.Stdout, r.cmd.Stderr = r.dir, log, log
-	r.cmd.Env = []string{"HOME=" + r.dir, "KUBECONFIG=" + s.kubeconfig, "PANIC_SECRET=" + panicSecret}
+	r.cmd.Env = []string{"HOME=" + r.dir, "KUBECONFIG=" + s.kubeconfig, "PANIC_SECRET=" + panicSecret, "SHAKEDOWN_COMMIT=" + commit}
 	must(s.t, r.cmd.Start())
 	go func() {
 		defer close(r.done)
@@ -102,9 +104,13 @@ func (r *invocation) says(phrases ...string) {
 	}
 }
 
-func (r *invocation) report() (saved report.Report) {
+func (r *invocation) report() *report.Report {
 	r.t.Helper()
-	must(r.t, json.Unmarshal([]byte(r.read("report.json")), &saved))
+	saved, err := report.Load(filepath.Join(r.dir, "report.json"))
+	must(r.t, err)
+	if saved.Commit != commit || saved.Started.IsZero() || len(saved.Modules) == 0 {
+		r.t.Errorf("the report has the commit %q, the start %v and %d modules", saved.Commit, saved.Started, len(saved.Modules))
+	}
 	return saved
 }
 

@@ -18,7 +18,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/shakedown/shakedown/chaos/mesh"
-	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/internal/atomicfile"
+	"github.com/shakedown/shakedown/internal/drive"
 	"github.com/shakedown/shakedown/internal/terminal"
 	"github.com/shakedown/shakedown/report"
 )
@@ -52,7 +53,7 @@ never uses the current context by default. It cleans up after Ctrl-C too.`,
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check the file and print the plan and the manifests, with no cluster")
 	flags.BoolVar(&f.cleanup, "cleanup", false, "only remove what a killed run of this experiment left")
 	flags.Var(&f.cleanupTimeout, "cleanup-timeout", "time to wait for a clean-up, before naming what is left")
-	flags.StringVar(&f.out, "out", "shakedown-out", "write report.json in `DIR`")
+	flags.StringVar(&f.out, "out", "shakedown-out", "write every form of the report in `DIR`")
 	return cmd
 }
 
@@ -91,41 +92,28 @@ func (f *chaosFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *chaosFlags) experiment(cmd *cobra.Command, e *mesh.Experiment, cluster *rest.Config) error {
-	if err := checkWritable(f.out); err != nil {
-		return fmt.Errorf("cannot write %s: %w\nGive --out a directory that can be written", reportPath(f.out), err)
+	// Before any fault is injected, and with no harm to an earlier report.
+	if err := atomicfile.Probe(f.out); err != nil {
+		return cannotWrite(f.out, err)
 	}
+	// The commit is the user's, which holds the experiment. The modules are this command's.
+	b, started := thisBuild(), time.Now()
+	b.commit, b.dirty = drive.Commit(cmd.Context())
 	ctx, stop := guardCleanup(cmd.Context(), cmd.ErrOrStderr())
 	defer stop()
 	r, err := e.Run(ctx, cluster, mesh.Options{
-		Progress:       cmd.ErrOrStderr(),
-		Save:           func(r *report.Report) { _ = saveReport(r, f.out) }, // only the last has to succeed
+		Progress: cmd.ErrOrStderr(),
+		Save: func(r *report.Report) {
+			b.describe(r, started)
+			_ = saveReport(r, f.out) // only the last has to succeed
+		},
 		CleanupTimeout: time.Duration(f.cleanupTimeout),
 	})
 	if err != nil {
 		return err
 	}
-	saveErr := saveReport(r, f.out)
-	if saveErr == nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "wrote", terminal.Line(reportPath(f.out)))
-	}
-	out := cmd.OutOrStdout()
-	fmt.Fprintln(out)
-	if err := errors.Join(saveErr, r.WriteText(out, report.TextOptions{Color: progress.Color(out)})); err != nil {
-		return err
-	}
-	return exit(r.ExitCode())
-}
-
-// checkWritable tries dir before any fault is injected, and spares an earlier report.
-func checkWritable(dir string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	probe, err := os.CreateTemp(dir, ".probe")
-	if err != nil {
-		return err
-	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+	b.describe(r, started)
+	return deliver(cmd, r, f.out)
 }
 
 // clusterOf never falls back on the current context, or on the cluster of the pod

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -89,16 +88,7 @@ func (f *checkFlags) run(cmd *cobra.Command, patterns []string) error {
 	if err != nil {
 		return err
 	}
-	return deliver(cmd, display, r, f.out)
-}
-
-func reportPath(dir string) string { return filepath.Join(dir, "report.json") }
-
-func saveReport(r *report.Report, dir string) error {
-	if err := r.SaveAll(dir); err != nil {
-		return fmt.Errorf("cannot write %s: %w\nGive --out a directory that can be written", reportPath(dir), err)
-	}
-	return nil
+	return deliver(cmd, r, f.out)
 }
 
 func searchesNamed(names []string) ([]discover.Search, error) {

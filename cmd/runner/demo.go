@@ -1,6 +1,8 @@
 package main
 
 import (
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"github.com/shakedown/shakedown/internal/demo"
@@ -23,10 +25,12 @@ It exits 0 if each bug showed and the correct code held.`,
   runner demo --out demo-report`,
 		Args: exactly(0, "no arguments"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			started := time.Now()
 			save := func(r *report.Report) error {
 				if out == "" {
 					return nil
 				}
+				thisBuild().describe(r, started)
 				return saveReport(r, out)
 			}
 			if err := save(&report.Report{Partial: true}); err != nil {

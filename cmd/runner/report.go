@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -90,7 +89,7 @@ It exits as check would have for the whole search.`,
 			} else if slices.ContainsFunc(parts, func(p merge.Part) bool { return p.Comparison != nil }) {
 				r.Warnings = append(r.Warnings, "the parts were compared with a baseline, and the whole was not: give merge --baseline too")
 			}
-			return deliver(cmd, progress.New(cmd.ErrOrStderr()), r, f.out)
+			return deliver(cmd, r, f.out)
 		},
 	}
 	f.register(cmd)
@@ -117,7 +116,7 @@ func newRender() *cobra.Command {
 			if err := saveReport(r, f.out); err != nil {
 				return err
 			}
-			logSaved(progress.New(cmd.ErrOrStderr()), f.out)
+			logSaved(cmd, f.out)
 			return nil
 		},
 	}
@@ -143,18 +142,6 @@ func (f *reportFlags) load(cmd *cobra.Command, paths []string) (parts []merge.Pa
 	return parts, baseline, err
 }
 
-// loadBaseline returns nil if there is no such flag. An empty one, as an unset
-// shell variable gives, must not pass for a comparison that found nothing.
-func loadBaseline(cmd *cobra.Command, path string) (*report.Report, error) {
-	if !cmd.Flags().Changed("baseline") {
-		return nil, nil
-	}
-	if path == "" {
-		return nil, usageError(cmd, errors.New("--baseline is empty, want a report"))
-	}
-	return loadReport(path)
-}
-
 func loadReports(paths []string) ([]merge.Part, error) {
 	var parts []merge.Part
 	for _, path := range paths {
@@ -165,34 +152,4 @@ func loadReports(paths []string) ([]merge.Part, error) {
 		parts = append(parts, merge.Part{Name: path, Report: r})
 	}
 	return parts, nil
-}
-
-// loadReport takes a report.json, or the directory that holds one.
-func loadReport(path string) (*report.Report, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = reportPath(path)
-	}
-	r, err := report.Load(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the report: %w", err)
-	}
-	return r, nil
-}
-
-// deliver saves r, prints it even if that fails, and returns its exit code.
-func deliver(cmd *cobra.Command, display *progress.Display, r *report.Report, dir string) error {
-	saveErr := saveReport(r, dir)
-	if saveErr == nil {
-		logSaved(display, dir)
-	}
-	out := cmd.OutOrStdout()
-	fmt.Fprintln(out)
-	if err := errors.Join(saveErr, r.WriteText(out, report.TextOptions{Color: progress.Color(out)})); err != nil {
-		return err
-	}
-	return exit(r.ExitCode())
-}
-
-func logSaved(display *progress.Display, dir string) {
-	display.Log("wrote %s, and beside it report.html, report.md and junit.xml", reportPath(dir))
 }

@@ -27,3 +27,15 @@ func Write(path string, data []byte) error {
 	}
 	return nil
 }
+
+// Probe returns an error if [Write] could store nothing in dir, which it makes if need be.
+func Probe(dir string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	probe, err := os.CreateTemp(dir, ".probe")
+	if err != nil {
+		return err
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}

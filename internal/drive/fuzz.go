@@ -2,13 +2,12 @@ package drive
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"time"
 
+	"github.com/shakedown/shakedown/internal/atomicfile"
 	"github.com/shakedown/shakedown/internal/gotest"
 )
 
@@ -52,26 +51,15 @@ func workers(n, fuzzJobs, jobs, cores int) int {
 // go test -fuzz uses, or else one that lasts for this run.
 func (d *driver) fuzzCache(ctx context.Context, dir string) (string, error) {
 	if dir != "" {
-		if err := writable(dir); err != nil {
+		if err := atomicfile.Probe(dir); err != nil {
 			return "", fmt.Errorf("cannot keep generated inputs in %s: %w\nGive --fuzz-cache a directory that can be written", dir, err)
 		}
 		return filepath.Abs(dir)
 	}
 	goCache, err := run(ctx, "", nil, nil, "go", "env", "GOCACHE")
-	if dir = filepath.Join(goCache, "fuzz"); err == nil && filepath.IsAbs(goCache) && writable(dir) == nil {
+	if dir = filepath.Join(goCache, "fuzz"); err == nil && filepath.IsAbs(goCache) && atomicfile.Probe(dir) == nil {
 		return dir, nil
 	}
 	d.display.Log("Go's cache cannot be written, so generated inputs will not be kept: give --fuzz-cache a directory")
 	return filepath.Join(d.scratch, "fuzz"), nil
-}
-
-func writable(dir string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	probe, err := os.CreateTemp(dir, ".probe")
-	if err != nil {
-		return err
-	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }

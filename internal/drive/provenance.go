@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -23,13 +24,12 @@ const self = "github.com/shakedown/shakedown"
 
 // A module is what the go command says of one.
 type module struct {
-	Path, Version string
-	Main          bool
-	Replace       *module
+	debug.Module
+	Main bool
 }
 
-// version names the code that is really built.
-func (m module) version() string {
+// VersionBuilt names the code that is really built for m, after any replacement.
+func VersionBuilt(m debug.Module) string {
 	switch {
 	case m.Replace == nil:
 		return m.Version
@@ -39,13 +39,18 @@ func (m module) version() string {
 	return strings.TrimSpace(m.Replace.Path + " " + m.Replace.Version)
 }
 
-// describe notes in r what is being tested. What it cannot learn is a warning.
-func (d *driver) describe(ctx context.Context, r *report.Report, packages []discover.Package) {
-	if r.Commit = os.Getenv(settings.Commit); r.Commit == "" {
-		r.Commit, _ = output(ctx, "", "git", "rev-parse", "--verify", "HEAD") // there need be no repository
+// Commit returns the one checked out, if any, and whether tracked files differ from it.
+func Commit(ctx context.Context) (commit string, dirty bool) {
+	if commit = os.Getenv(settings.Commit); commit == "" {
+		commit, _ = output(ctx, "", "git", "rev-parse", "--verify", "HEAD") // there need be no repository
 	}
 	changed, _ := output(ctx, "", "git", "--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
-	r.Dirty = changed != ""
+	return commit, changed != ""
+}
+
+// describe notes in r what is being tested. What it cannot learn is a warning.
+func (d *driver) describe(ctx context.Context, r *report.Report, packages []discover.Package) {
+	r.Commit, r.Dirty = Commit(ctx)
 	byDir := map[string][]string{}
 	for _, pkg := range packages {
 		dir := d.dirs[pkg.ImportPath]
@@ -83,7 +88,7 @@ func (d *driver) describeModule(ctx context.Context, r *report.Report, dir strin
 		advice = "It changed in the edit to go.mod that requires Shakedown. Undo that and use `runner init --isolated` to keep it"
 	}
 	for _, path := range slices.Sorted(maps.Keys(tested)) {
-		m := report.Module{Path: path, Version: tested[path].version()}
+		m := report.Module{Path: path, Version: VersionBuilt(tested[path].Module)}
 		if version := shipped[path]; version != "" && version != m.Version {
 			m.Shipped = version
 			r.Warnings = append(r.Warnings, fmt.Sprintf("what is tested is not what is shipped: the tests use %s %s, and the product %s. %s", path, m.Version, version, advice))
@@ -98,7 +103,7 @@ func shippedAround(ctx context.Context, root string, tested map[string]module) (
 	modules, err := linked(ctx, filepath.Dir(root), "./...")
 	shipped := map[string]string{}
 	for path, m := range modules {
-		shipped[path] = m.version()
+		shipped[path] = VersionBuilt(m.Module)
 		// The two modules spell one directory differently.
 		if t := tested[path].Replace; t != nil && m.Replace != nil && t.Version == "" && within(root, t.Path) == within(filepath.Dir(root), m.Replace.Path) {
 			delete(shipped, path)
