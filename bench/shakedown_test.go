@@ -35,9 +35,8 @@ func ordinary(t *testing.T, target contract.Target, without ...string) contract.
 	must(t, err)
 	draw := spec.DrawSteps
 	spec.DrawSteps = func(g *contract.Gen) []contract.Step {
-		narrow := *g
-		narrow.Lacking = slices.Concat(g.Lacking, without)
-		return flatten(draw(&narrow))
+		g.Lacking = append(slices.Clip(g.Lacking), without...)
+		return flatten(draw(g))
 	}
 	return spec
 }

@@ -111,7 +111,7 @@ func (g *Gen) Args(fields ...*Field) Args {
 // releases, or hardly sleeps, reaches states that an even mix does not. The mix
 // is empty only if no op is offered.
 func (g *Gen) Swarm(ops ...*Op) []*Op {
-	var mix []*Op
+	mix := make([]*Op, 0, 2*len(ops))
 	for len(mix) == 0 && slices.ContainsFunc(ops, g.Offers) {
 		for _, op := range ops {
 			if g.Offers(op) {

@@ -39,7 +39,8 @@ func scenarios(plan *play.Plan, traits play.Traits) gopter.Gen {
 		}
 	}
 	return func(params *gopter.GenParameters) *gopter.GenResult {
-		return gopter.NewGenResult(plan.Draw(rand.New(params.Rng), int64(params.MaxSize), traits), shrinker)
+		rng := rand.New(rand.NewPCG(params.Rng.Uint64(), params.Rng.Uint64()))
+		return gopter.NewGenResult(plan.Draw(rng, int64(params.MaxSize), traits), shrinker)
 	}
 }
 

@@ -55,6 +55,9 @@ func (t *Target) play(run contract.Run) {
 		Target: t, run: run, tracing: run.Tracing(), config: config, ops: ops, rate: config.Rate,
 		now: run.Now(), unchanged: true, ceiling: newCeiling(t, config), floor: newFloor(t, config),
 	}
+	pad := pads.Get().(*[maxHistory]request)
+	defer pads.Put(pad)
+	d.requests = pad[:0]
 	d.start = time.Now().Add(-d.now)
 	d.declare()
 	d.noteRate()

@@ -41,6 +41,8 @@ type generator struct {
 	config Config
 	// askers are the ways of asking for a token that the target offers, fastest first.
 	askers []*contract.Op
+	// args is the memory that the arguments of steps are cut from.
+	args contract.Args
 }
 
 func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
@@ -68,7 +70,7 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 }
 
 // timeFor returns how long n tokens take to earn, within reason.
-func (g generator) timeFor(n float64) time.Duration {
+func (g *generator) timeFor(n float64) time.Duration {
 	if ns := n * 1e9 / g.config.Rate; ns >= 0 && ns < float64(contract.Horizon/100) {
 		return time.Duration(math.Round(ns))
 	}
@@ -77,12 +79,12 @@ func (g generator) timeFor(n float64) time.Duration {
 
 // month returns enough periods for over a month, and for slow drift at any rate,
 // but no more than most.
-func (g generator) month(most int64) int64 {
+func (g *generator) month(most int64) int64 {
 	return min(max(int64(32*24*time.Hour/(g.timeFor(1)+1)), 200_000), max(most, 120_000))
 }
 
 // steady is the same demand, period after period, a little under the rate.
-func (g generator) steady(op *contract.Op, drain bool, periods int64) []contract.Step {
+func (g *generator) steady(op *contract.Op, drain bool, periods int64) []contract.Step {
 	ask, n := op.With(), 1
 	if op == opAllowN && drain && g.Policy != Pacer {
 		ask, n = op.With(tokens.Is(g.config.Burst)), g.config.Burst
@@ -103,7 +105,7 @@ func (g generator) steady(op *contract.Op, drain bool, periods int64) []contract
 
 // flood is more demand than the rate allows, perhaps after a rest, with the clock
 // standing still, barely ticking, or running.
-func (g generator) flood() []contract.Step {
+func (g *generator) flood() []contract.Step {
 	ask := contract.OneOf(g.Gen, g.askers...).With()
 	body := []contract.Step{ask}
 	switch g.IntN(4) {
@@ -123,16 +125,25 @@ func (g generator) flood() []contract.Step {
 	return steps
 }
 
+// variety is how many steps of a scenario are drawn afresh. The rest are picked
+// from among those, which costs a fifth as much.
+const variety = 20
+
 // mixed is irregular traffic, from a mix of steps that varies by scenario.
-func (g generator) mixed() []contract.Step {
+func (g *generator) mixed() []contract.Step {
 	mix := append(g.Swarm(allOps...), contract.OneOf(g.Gen, g.askers...))
 	most := int64(200)
 	if g.askers[0] != opAllowN || slices.Contains(mix, opWait) || slices.Contains(mix, opStartWait) {
 		most = 40
 	}
 	steps := make([]contract.Step, 2+g.Count(most))
+	g.args = make(contract.Args, 0, 2*min(len(steps), variety))
 	for i := range steps {
-		steps[i] = g.step(contract.OneOf(g.Gen, mix...))
+		if i < variety {
+			steps[i] = g.step(contract.OneOf(g.Gen, mix...))
+		} else {
+			steps[i] = steps[g.IntN(variety)]
+		}
 	}
 	if g.Chance(0.15) {
 		from := g.IntN(len(steps))
@@ -142,26 +153,33 @@ func (g generator) mixed() []contract.Step {
 	return steps
 }
 
-func (g generator) step(op *contract.Op) contract.Step {
+// with is op.With, for one allocation a scenario rather than one a step.
+func (g *generator) with(op *contract.Op, args ...contract.Arg) contract.Step {
+	from := len(g.args)
+	g.args = append(g.args, args...)
+	return op.With(slices.Clip(g.args[from:])...)
+}
+
+func (g *generator) step(op *contract.Op) contract.Step {
 	switch op {
 	case opAllowN:
 		if n := g.tokens(); n > 1 {
-			return op.With(tokens.Is(n))
+			return g.with(op, tokens.Is(n))
 		}
 	case opStale:
-		return op.With(ago.Is(g.duration()), tokens.Is(g.tokens()))
+		return g.with(op, ago.Is(g.duration()), tokens.Is(g.tokens()))
 	case opSleep:
-		return op.With(length.Is(g.duration()))
+		return g.with(op, length.Is(g.duration()))
 	case opSleepUntil:
-		return op.With(g.Arg(edge.Field), tokens.Is(g.tokens()))
+		return g.with(op, g.Arg(edge.Field), tokens.Is(g.tokens()))
 	case opStartWait:
 		if g.Chance(0.1) {
-			return op.With(ctx.Is("cancelled"))
+			return g.with(op, ctx.Is("cancelled"))
 		} else if g.Chance(0.4) {
-			return op.With(timeout.Is(g.duration()))
+			return g.with(op, timeout.Is(g.duration()))
 		}
 	case opCancel:
-		return op.With(g.Arg(which.Field))
+		return g.with(op, g.Arg(which.Field))
 	case opSetRate:
 		r := g.config.Rate
 		if !g.Pinned && g.Chance(0.5) {
@@ -169,12 +187,12 @@ func (g generator) step(op *contract.Op) contract.Step {
 		} else {
 			r *= contract.OneOf(g.Gen, 1, 2, 0.5, 10, 0.1)
 		}
-		return op.With(rate.Is(g.fitRate(r, g.config.Burst)))
+		return g.with(op, rate.Is(g.fitRate(r, g.config.Burst)))
 	}
 	return op.With()
 }
 
-func (g generator) tokens() int {
+func (g *generator) tokens() int {
 	switch size := g.config.Burst; g.IntN(8) {
 	case 0:
 		return size
@@ -187,7 +205,7 @@ func (g generator) tokens() int {
 }
 
 // duration aims at the moments when a token, or the last of them, comes back.
-func (g generator) duration() time.Duration {
+func (g *generator) duration() time.Duration {
 	switch g.IntN(10) {
 	case 0, 1, 2:
 		return g.Near(g.timeFor(1))

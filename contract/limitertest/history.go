@@ -2,6 +2,7 @@ package limitertest
 
 import (
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/shakedown/shakedown/internal/human"
@@ -17,6 +18,9 @@ type history struct {
 	// partial says that it no longer holds all that happened.
 	partial bool
 }
+
+// pads holds room for histories, which costs more to allocate than to fill.
+var pads = sync.Pool{New: func() any { return new([maxHistory]request) }}
 
 func (h *history) remember(req request) {
 	if req.n > 0 && !req.admitted {

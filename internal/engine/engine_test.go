@@ -209,3 +209,15 @@ func TestASeedRepeats(t *testing.T) {
 		t.Errorf("seed 5 made %d checks, and %d in process; seed 6 made %d", a, b, other)
 	}
 }
+
+func TestACrashIsBlamedOnItsOwnScenarioOfASeries(t *testing.T) {
+	target := toy(func(_ contract.Run, n int) {
+		if n == 40 { // which takes some dozens of scenarios to reach
+			os.Exit(7)
+		}
+	})
+	result := props.Search(t, target, props.Until("toy.no-crash")).Result("toy.no-crash")
+	if v := result.Violation; v == nil || v.Reproduced != v.Replays || !strings.Contains(result.String(), "repeat 40 times (poke)") {
+		t.Errorf("got %v\nwant 40 pokes that crash every time", result)
+	}
+}

@@ -43,7 +43,7 @@ type hunter struct {
 }
 
 type huntTally struct {
-	Tally     tally
+	Tally     play.Tally
 	Discarded int64
 }
 
@@ -78,7 +78,7 @@ func (h *hunter) try(t *testing.T, data []byte) {
 		h.credit = min(h.credit+took, 2*longTime)
 	}
 	if out = h.thaw(scenario, out, &opts); out.Stall == nil {
-		h.tally.add(h.plan, out)
+		h.tally.Add(h.plan, out)
 	} else if c := h.convictable(scenario, out); c != nil {
 		out.Findings = append(out.Findings, c.finding)
 	}
@@ -125,7 +125,7 @@ func (s *search) collectTallies(dir string) {
 		case ext == ".input":
 			s.playInput(data, replays, maxAllowance)
 		case ext == ".tally" && json.Unmarshal(data, &h) == nil:
-			s.tally.merge(h.Tally)
+			s.tally.Merge(&h.Tally)
 			s.discarded += h.Discarded
 		}
 	}

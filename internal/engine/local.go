@@ -9,7 +9,6 @@ import (
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/sim"
-	"github.com/shakedown/shakedown/report"
 )
 
 // A request asks for one given scenario to be played, or else for a batch.
@@ -34,11 +33,13 @@ const (
 	batchTime = 100 * time.Millisecond
 	// maxAllowance keeps one scenario from taking the whole of a search.
 	maxAllowance = time.Second
+	// maxSeries is the most scenarios that are drawn ahead, to share a bubble.
+	maxSeries = 128
 )
 
 type response struct {
 	// Tally sums up the batch, and Next numbers the scenario after it.
-	Tally tally
+	Tally play.Tally
 	Next  int64
 	// Outcome is that of the given scenario, or of the batch's last if that needs
 	// looking into. It is not in Tally.
@@ -46,56 +47,6 @@ type response struct {
 	// Littered says that the process should be replaced.
 	Littered bool
 	Error    string
-}
-
-// A tally sums up outcomes.
-type tally struct {
-	Checks                    []int64
-	Scenarios, Refused, Steps int64
-	Simulated, Work           time.Duration
-	Refusal                   string
-	Faults                    []report.Fault
-	// Lacking names the operations that no configuration offered, once Probed.
-	Lacking []string
-	Probed  bool
-}
-
-func (t *tally) add(p *play.Plan, out *play.Outcome) {
-	one := tally{Checks: out.Checks, Steps: out.Steps, Simulated: out.Simulated, Work: out.Work, Refusal: out.Refusal, Faults: out.Faults}
-	if out.Refusal != "" {
-		one.Refused = 1
-	} else {
-		one.Scenarios = 1
-		// A target that crashed or hung may not have come to say what it lacks.
-		one.Lacking = out.Lacking
-		one.Probed = out.Finding(p.NoCrash.Name) == nil && out.Finding(p.NoDeadlock.Name) == nil && out.Finding(p.NoSpin.Name) == nil
-	}
-	t.merge(one)
-}
-
-func (t *tally) merge(other tally) {
-	for i, n := range other.Checks {
-		if i == len(t.Checks) {
-			t.Checks = append(t.Checks, 0)
-		}
-		t.Checks[i] += n
-	}
-	for _, f := range other.Faults {
-		t.Faults = play.AddFault(t.Faults, f)
-	}
-	t.Scenarios += other.Scenarios
-	t.Refused += other.Refused
-	t.Steps += other.Steps
-	t.Work += other.Work
-	t.Simulated = max(t.Simulated, other.Simulated)
-	if t.Refusal == "" {
-		t.Refusal = other.Refusal
-	}
-	if other.Probed && t.Probed {
-		t.Lacking = slices.DeleteFunc(t.Lacking, func(op string) bool { return !slices.Contains(other.Lacking, op) })
-	} else if other.Probed {
-		t.Lacking, t.Probed = slices.Clone(other.Lacking), true
-	}
 }
 
 // A local plays scenarios in the process that it is in.
@@ -130,19 +81,33 @@ func (l *local) batch(b batch, opts play.Options) response {
 	resp := response{Next: b.From}
 	began, cpu := time.Now(), sim.CPUTime()
 	isNew := func(f play.Finding) bool { return !slices.Contains(b.Known, f.Invariant) }
+	series, size := play.Series{}, 1
+	if l.starting != nil {
+		series.Starting = func(i int) { l.starting(resp.Next + int64(i)) }
+	}
+	opts.Allowance = maxAllowance
 	l.strategy(l.plan, b.Draw, func(s contract.Scenario) bool {
-		if l.starting != nil {
-			l.starting(resp.Next)
+		for series.Scenarios = append(series.Scenarios, s); len(series.Scenarios) >= size; {
+			series.Work = b.Work - resp.Tally.Work
+			played := l.plan.RunSeries(l.t, series, opts)
+			series.Scenarios = slices.Delete(series.Scenarios, 0, played.Count)
+			resp.Next += int64(played.Count)
+			resp.Tally.Merge(&played.Earlier)
+			l.litter += played.Last.Litter
+			if played.Last.Stall != nil || slices.ContainsFunc(played.Last.Findings, isNew) {
+				resp.Outcome = new(played.Last)
+				return false
+			}
+			resp.Tally.Add(l.plan, &played.Last)
+			if b.Single || resp.Tally.Work >= b.Work || time.Since(began) >= batchTime || l.starting != nil && l.litter >= play.MaxLitter {
+				return false
+			}
+			// Drawing ahead pays only while scenarios can share.
+			if size = min(2*size, maxSeries); !played.Still {
+				size = 1
+			}
 		}
-		resp.Next++
-		opts.Allowance = min(b.Work-resp.Tally.Work, maxAllowance)
-		out := l.play(s, opts)
-		if out.Stall != nil || slices.ContainsFunc(out.Findings, isNew) {
-			resp.Outcome = out
-			return false
-		}
-		resp.Tally.add(l.plan, out)
-		return !b.Single && resp.Tally.Work < b.Work && time.Since(began) < batchTime && (l.starting == nil || l.litter < play.MaxLitter)
+		return true
 	})
 	// Only a target far slower than estimated is charged by the clock, which
 	// keeps the amount of work the same from run to run for all the others.

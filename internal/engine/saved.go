@@ -115,7 +115,7 @@ func (s *search) replay(scenario contract.Scenario) map[string]*found {
 				suspects = append(suspects, &suspect{search: s, scenario: scenario, finding: f, clock: opts.Clock, cost: out.Work})
 			}
 		}
-		if s.tally.add(s.plan, out); out.Refusal != "" {
+		if s.tally.Add(s.plan, out); out.Refusal != "" {
 			if s.alone {
 				s.doubt = "the target refuses the scenario's configuration " + out.Refusal
 			}

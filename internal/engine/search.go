@@ -32,7 +32,7 @@ type search struct {
 	began     time.Time
 	shrinking time.Duration // of the time since, how much went on violations
 	published time.Time
-	tally     tally
+	tally     play.Tally
 	stalls
 	found map[string]*found
 	seen  []string
@@ -111,7 +111,7 @@ func (s *search) explore() {
 	for work := s.remaining(); work > 0; work = s.remaining() {
 		opts := play.Options{Clock: s.clock, Patience: s.patience, Skim: !s.wary}
 		resp := s.do(request{Options: opts, Batch: batch{Draw: draw, Work: work, Known: slices.Collect(maps.Keys(s.found))}})
-		s.tally.merge(resp.Tally)
+		s.tally.Merge(&resp.Tally)
 		if resp.Outcome != nil {
 			draw.From = resp.Next - 1
 			s.Strategy(s.plan, draw, func(scenario contract.Scenario) bool {
@@ -173,7 +173,7 @@ func (s *search) examine(scenario contract.Scenario, out *play.Outcome, opts pla
 		}
 		return
 	}
-	s.tally.add(s.plan, out)
+	s.tally.Add(s.plan, out)
 	for _, f := range out.Findings {
 		if s.found[f.Invariant] == nil {
 			began := time.Now()

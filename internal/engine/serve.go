@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -84,14 +83,13 @@ func attend(c call, l *local) *report.Report {
 	if g.Progress == "" {
 		return g.Result
 	}
-	progress, err := os.OpenFile(g.Progress, os.O_WRONLY, 0)
+	progress, err := os.OpenFile(g.Progress, os.O_RDWR, 0)
 	if err != nil {
 		l.t.Fatal(err)
 	}
 	defer func() { _ = progress.Close() }()
-	l.starting = func(n int64) {
-		// Without it a crash is blamed on an earlier scenario, and replays 0 of 20.
-		_, _ = progress.WriteAt(binary.BigEndian.AppendUint64(nil, uint64(n)), 0)
+	if l.starting, err = keepNumberIn(progress); err != nil {
+		l.t.Fatal(err)
 	}
 	debug.SetMaxStack(16 << 20) // endless recursion fails in milliseconds, not seconds
 	for {

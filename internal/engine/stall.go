@@ -112,7 +112,7 @@ func (s *search) convictable(scenario contract.Scenario, out *play.Outcome) *sus
 		c := s.stalled(scenario, out)
 		if c.shrink(); c.confirm() {
 			s.fatal[where] = true
-			s.tally.add(s.plan, &play.Outcome{Findings: []play.Finding{c.finding}})
+			s.tally.Add(s.plan, &play.Outcome{Findings: []play.Finding{c.finding}})
 			return c
 		}
 	}

@@ -2,7 +2,6 @@ package play
 
 import (
 	"slices"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -11,8 +10,9 @@ import (
 	"github.com/shakedown/shakedown/report"
 )
 
-// scenarioCost is the estimated CPU time of drawing and playing an empty scenario.
-const scenarioCost = 40 * time.Microsecond
+// The estimated CPU time of drawing and playing an empty scenario: in a bubble of
+// its own, and in one that it could share.
+const scenarioCost, stillCost = 40 * time.Microsecond, 2 * time.Microsecond
 
 // Options says how to play a scenario.
 type Options struct {
@@ -84,47 +84,43 @@ func (o *Outcome) Finding(invariant string) *Finding {
 
 // Run plays s in this process.
 func (p *Plan) Run(t *testing.T, s contract.Scenario, opts Options) Outcome {
-	r := &run{plan: p, scenario: s, opts: opts, checks: make([]atomic.Int64, len(p.Invariants))}
-	r.Options = sim.Options{
-		Clock:      opts.Clock,
-		StepCost:   p.StepCost,
-		Patience:   opts.Patience * sim.Slowdown,
-		LongTimers: len(p.Pinned) > 0,
-	}
-	if opts.Allowance > 0 {
-		r.Limit = 2*opts.Allowance + 5*time.Millisecond // which leaves room for recovery
-	}
-	end := sim.Run(t, &r.World, func() {
-		p.Play(r)
-		r.played.Store(new(r.Now()))
-	})
-	stall := r.conclude(end)
+	return p.RunSeries(t, Series{Scenarios: []contract.Scenario{s}}, opts).Last
+}
 
-	r.mu.Lock()
-	defer r.mu.Unlock()
+// collect fills in what the run has counted, reusing out's memory. It needs r.mu.
+func (r *run) collect(out *Outcome) {
+	out.Checks, out.Lacking = slices.Grow(out.Checks[:0], len(r.checks)), slices.Grow(out.Lacking[:0], len(r.lacking))
+	for i := range r.checks {
+		out.Checks = append(out.Checks, r.checks[i].Load())
+	}
+	for _, op := range r.lacking {
+		out.Lacking = append(out.Lacking, op.Name)
+	}
+	out.Refusal, out.Steps, out.Faults = r.refusal, r.World.Steps(), slices.Clone(r.faults)
+}
+
+// outcome sums up the last scenario of a run that has ended. It needs r.mu.
+func (r *run) outcome(end sim.Ending, stall *sim.Stall) Outcome {
 	out := Outcome{
-		Checks:    make([]int64, len(r.checks)),
 		Findings:  slices.Clone(r.findings),
 		Stall:     stall,
 		Skimmed:   r.skimmed.Load(),
-		Refusal:   r.refusal,
-		Lacking:   names(r.lacking, func(op *contract.Op) string { return op.Name }),
-		Steps:     r.World.Steps(),
 		Simulated: r.simulated(),
 		Work:      scenarioCost + r.Work(),
 		Timeline:  r.timeline.events(),
 		Gauges:    slices.Clone(r.timeline.gauges),
-		Faults:    slices.Clone(r.faults),
 		Seen:      slices.Clone(r.seen),
-		Litter:    litter(end, opts.Clock),
+		Litter:    litter(end, r.Clock),
 		Contended: r.Contended(),
 		Spinning:  end.Stall != nil && end.Stall.Spin,
 	}
-	if cpu := end.CPU / sim.Slowdown; end.Stall == nil && cpu > 10*time.Millisecond+10*out.Work {
-		out.Work = cpu
+	r.collect(&out)
+	// The charge must not depend on where a series happened to end.
+	if !r.Stirred() && end.Leak == nil && len(out.Findings) == 0 {
+		out.Work = stillCost + r.Work()
 	}
-	for i := range r.checks {
-		out.Checks[i] = r.checks[i].Load()
+	if cpu := end.CPU / sim.Slowdown; end.Stall == nil && cpu > 10*time.Millisecond+10*(r.earlier.Work+out.Work) {
+		out.Work = cpu
 	}
 	return out
 }
@@ -162,9 +158,7 @@ func (r *run) conclude(end sim.Ending) *sim.Stall {
 		r.played.Store(&at)
 		r.record(p.Stalled(end.Stall), sim.Trouble{Message: why, Stacks: end.Stall.Stacks}, at)
 	case !refused:
-		r.Pass(p.NoCrash)
-		r.Pass(p.NoDeadlock)
-		r.Pass(p.NoSpin)
+		r.passCommon()
 		if p.NoLeak == nil || !r.IsClosed() || r.stopped.Load() || r.Cut() {
 			break
 		}
@@ -175,6 +169,12 @@ func (r *run) conclude(end sim.Ending) *sim.Stall {
 		}
 	}
 	return nil
+}
+
+func (r *run) passCommon() {
+	r.Pass(r.plan.NoCrash)
+	r.Pass(r.plan.NoDeadlock)
+	r.Pass(r.plan.NoSpin)
 }
 
 // Stalled returns the invariant that the stall breaks, if it is confirmed.

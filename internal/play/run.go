@@ -20,10 +20,17 @@ import (
 // driving and keeps the time.
 type run struct {
 	sim.World
-	plan     *Plan
-	scenario contract.Scenario
-	opts     Options
-	round    int64
+	plan *Plan
+	opts Options
+
+	series  Series
+	index   int // of scenario
+	earlier Tally
+	scratch Outcome
+
+	scenario  contract.Scenario
+	allowance time.Duration
+	round     int64
 
 	checks        []atomic.Int64
 	stopped, done atomic.Bool
@@ -38,6 +45,20 @@ type run struct {
 	timeline timeline
 	faults   []report.Fault
 	seen     []string
+}
+
+func newRun(p *Plan, series Series, opts Options) *run {
+	r := &run{plan: p, series: series, opts: opts, checks: make([]atomic.Int64, len(p.Invariants))}
+	r.Options = sim.Options{
+		Clock:      opts.Clock,
+		StepCost:   p.StepCost,
+		Patience:   opts.Patience * sim.Slowdown,
+		LongTimers: len(p.Pinned) > 0,
+	}
+	if r.begin(); r.allowance > 0 {
+		r.Limit = 2*r.allowance + 5*time.Millisecond // which leaves room for recovery
+	}
+	return r
 }
 
 func (r *run) Config() contract.Args     { return r.scenario.Config }
@@ -101,7 +122,7 @@ func (r *run) walk(steps []contract.Step, round int64, yield func(*contract.Step
 			}
 			continue
 		}
-		if r.done.Load() || r.Over() || r.Reached() > contract.Horizon || r.opts.Allowance > 0 && r.Work() > r.opts.Allowance {
+		if r.done.Load() || r.Over() || r.Reached() > contract.Horizon || r.allowance > 0 && r.Work() > r.allowance {
 			return false
 		}
 		r.round = round
@@ -195,7 +216,7 @@ func (r *run) Note(lane, format string, args ...any) {
 func (r *run) Fired(op *contract.Op, format string, args ...any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.faults = AddFault(r.faults, report.Fault{Name: op.Name, Fired: 1}); r.opts.Trace {
+	if r.faults = addFault(r.faults, report.Fault{Name: op.Name, Fired: 1}); r.opts.Trace {
 		r.timeline.add(note{r.Now(), "fault", format, args, true})
 	}
 }
@@ -203,7 +224,7 @@ func (r *run) Fired(op *contract.Op, format string, args ...any) {
 func (r *run) planned(step *contract.Step) {
 	if step.Op.Fault {
 		r.mu.Lock()
-		r.faults = AddFault(r.faults, report.Fault{Name: step.Op.Name, Planned: 1})
+		r.faults = addFault(r.faults, report.Fault{Name: step.Op.Name, Planned: 1})
 		r.mu.Unlock()
 	}
 	for i := range step.Steps {
@@ -211,8 +232,8 @@ func (r *run) planned(step *contract.Step) {
 	}
 }
 
-// AddFault adds f's counts to those of its kind, keeping the list sorted.
-func AddFault(faults []report.Fault, f report.Fault) []report.Fault {
+// addFault adds f's counts to those of its kind, keeping the list sorted.
+func addFault(faults []report.Fault, f report.Fault) []report.Fault {
 	i, found := slices.BinarySearchFunc(faults, f.Name, func(f report.Fault, name string) int { return strings.Compare(f.Name, name) })
 	if !found {
 		return slices.Insert(faults, i, f)

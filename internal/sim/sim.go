@@ -8,6 +8,7 @@ package sim
 
 import (
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -103,7 +104,7 @@ func Run(t *testing.T, w *World, body func()) Ending {
 }
 
 func (w *World) drive(body func()) {
-	w.start = time.Now()
+	w.start, w.crowd = time.Now(), runtime.NumGoroutine()
 	if w.Limit > 0 {
 		w.overrun = make(chan struct{}, 1)
 	}

@@ -21,7 +21,7 @@ type lull struct {
 	cpu   time.Duration
 }
 
-func (w *World) newLull() lull { return lull{w.Work(), time.Now(), CPUTime()} }
+func (w *World) newLull() lull { return lull{w.progress(), time.Now(), CPUTime()} }
 
 // watch waits for a run in virtual time to end, and abandons it if it stalls.
 // It judges by stacks and CPU time, so a loaded machine does not look like a stall.
@@ -44,10 +44,10 @@ func (w *World) watch(done <-chan Ending) (end Ending) {
 		}
 		before := cpu
 		cpu = CPUTime()
-		if w.Limit > 0 && cpu-first.cpu > Slowdown*(40*time.Millisecond+20*w.Work()) {
+		if w.Limit > 0 && cpu-first.cpu > Slowdown*(40*time.Millisecond+20*w.progress()) {
 			w.late.Store(true)
 		}
-		if w.Work() != current.work {
+		if w.progress() != current.work {
 			current, jams = w.newLull(), 0
 			continue
 		}
@@ -66,7 +66,7 @@ func (w *World) watch(done <-chan Ending) (end Ending) {
 		}
 		spin := busy && cpu-current.cpu > w.Patience
 		stalled := spin || jams == 2 || !busy && waited > outsideWait || waited > syscallWait
-		if stalled && len(members) > 0 && len(done) == 0 && w.Work() == current.work {
+		if stalled && len(members) > 0 && len(done) == 0 && w.progress() == current.work {
 			w.abandoned.Store(true)
 			return Ending{Stall: stallOf(members, spin)}
 		}
@@ -113,14 +113,14 @@ func (w *World) watchReal(done <-chan Ending) Ending {
 		if samples++; busy {
 			busyCount++
 		}
-		if w.Work() != spinning.work || busyCount*5 < samples*4 {
+		if w.progress() != spinning.work || busyCount*5 < samples*4 {
 			spinning, samples, busyCount = w.newLull(), 0, 0
 		}
 		if burnt := CPUTime() - spinning.cpu; busy && samples >= 8 && burnt > spinProof && burnt > time.Since(spinning.began)/4 {
 			return Ending{Stall: stallOf(members, true)}
 		}
 
-		if w.Work() != stuck.work || sleeping || timed && w.LongTimers || busy && !jammed {
+		if w.progress() != stuck.work || sleeping || timed && w.LongTimers || busy && !jammed {
 			stuck = w.newLull()
 		}
 		if waited := time.Since(stuck.began); !busy && (waited > timedDeadlockProof || waited > deadlockProof && !timed) {

@@ -33,6 +33,7 @@ type World struct {
 	OnJam func() bool
 
 	start   time.Time
+	crowd   int // the process's goroutines, at the start
 	alarm   *time.Timer
 	racing  bool
 	lineup  []func()
@@ -42,7 +43,8 @@ type World struct {
 
 	// The watchdog reads these while the driver runs.
 	bubble, steps, spent, slept, skipped atomic.Int64
-	closed, returned                     atomic.Bool
+	rewound                              atomic.Int64 // the work done before the last Rewind
+	closed, returned, stirred            atomic.Bool
 	late, overran, cut, abandoned        atomic.Bool
 	panicked                             atomic.Pointer[Trouble]
 	// contended says that a goroutine was seen waiting for a mutex, on the real clock.
@@ -73,6 +75,28 @@ func (w *World) Work() time.Duration {
 	return time.Duration(w.steps.Load())*w.StepCost + time.Duration(w.spent.Load())
 }
 
+// progress is like Work, but counts what came before a Rewind too.
+func (w *World) progress() time.Duration { return time.Duration(w.rewound.Load()) + w.Work() }
+
+// Stirred reports whether the driver has called Go, Settle or Sleep.
+func (w *World) Stirred() bool { return w.stirred.Load() }
+
+// Still reports whether the bubble is as it was at the start, as far as can be
+// told: a timer that the code has armed does not show.
+func (w *World) Still() bool {
+	return w.Clock != Real && !w.Stirred() && !w.Over() && !w.closed.Load() && !w.abandoned.Load() &&
+		time.Since(w.start) == 0 && runtime.NumGoroutine() <= w.crowd
+}
+
+// Rewind makes a world that is [World.Still] a new one.
+func (w *World) Rewind() {
+	w.rewound.Add(int64(w.Work() + w.StepCost))
+	w.steps.Store(0)
+	w.spent.Store(0)
+	w.skipped.Store(0)
+	w.OnJam, w.racing, w.crowd = nil, false, runtime.NumGoroutine()
+}
+
 // Over reports whether no further step should begin.
 func (w *World) Over() bool { return w.late.Load() || w.panicked.Load() != nil }
 
@@ -100,6 +124,9 @@ func (w *World) Skip(d time.Duration) {
 }
 
 func (w *World) catchUp() {
+	if !w.Stirred() {
+		w.stirred.Store(true)
+	}
 	if w.skipped.Load() > 0 {
 		w.Sleep(0)
 	}

@@ -1,0 +1,102 @@
+package play_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/play"
+)
+
+var (
+	opSkip   = &contract.Op{Name: "skip"}
+	opFail   = &contract.Op{Name: "fail"}
+	opSettle = &contract.Op{Name: "settle"}
+	opDoze   = &contract.Op{Name: "doze"}  // behind the run's back
+	opSpawn  = &contract.Op{Name: "spawn"} // likewise
+	opArm    = &contract.Op{Name: "arm"}   // a timer that leaks a goroutine
+	opClose  = &contract.Op{Name: "close"}
+
+	fresh = &contract.Invariant{Name: "toy.fresh", Guarantee: "Each scenario starts at the start of time."}
+)
+
+func toy(t *testing.T) *play.Plan {
+	t.Helper()
+	plan, err := play.NewPlan(&contract.Spec{
+		Name: "toy", Contract: "toy", Invariants: []*contract.Invariant{fresh}, Shutdown: opClose,
+		Ops: []*contract.Op{opSkip, opFail, opSettle, opDoze, opSpawn, opArm, opClose},
+		Play: func(r contract.Run) {
+			r.Check(fresh, r.Now() == 0 && time.Now().Equal(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)), "it is %v", time.Now())
+			for step := range r.Steps() {
+				map[*contract.Op]func(){
+					opSkip:   func() { r.Skip(time.Hour) },
+					opFail:   func() { r.Fail(fresh, "on purpose") },
+					opSettle: r.Settle,
+					opDoze:   func() { time.Sleep(time.Second) },
+					opSpawn:  func() { go time.Sleep(time.Hour) },
+					opArm:    func() { time.AfterFunc(time.Second, func() { time.Sleep(time.Hour) }) },
+					opClose:  r.Closed,
+				}[step.Op]()
+			}
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+// series has a scenario for each op, which skips an hour first.
+func series(ops ...*contract.Op) play.Series {
+	s := play.Series{Work: time.Second}
+	for _, op := range ops {
+		s.Scenarios = append(s.Scenarios, contract.Scenario{Steps: []contract.Step{opSkip.With(), op.With()}})
+	}
+	return s
+}
+
+var opts = play.Options{Patience: time.Second, Allowance: time.Second}
+
+func TestSharingABubbleChangesNoCount(t *testing.T) {
+	plan, s := toy(t), series(opSkip, opSkip, opSkip)
+	var want play.Tally
+	for _, scenario := range s.Scenarios {
+		want.Add(plan, new(plan.Run(t, scenario, opts)))
+	}
+	var started []int
+	s.Starting = func(i int) { started = append(started, i) }
+	got := plan.RunSeries(t, s, opts)
+	got.Earlier.Add(plan, &got.Last)
+	if diff := cmp.Diff(want, got.Earlier); diff != "" || !slices.Equal(started, []int{0, 1, 2}) {
+		t.Errorf("started %v, and counted (-alone +shared):\n%s", started, diff)
+	}
+}
+
+func TestASeriesEndsAtTheFirstTrace(t *testing.T) {
+	for _, op := range []*contract.Op{opFail, opSettle, opDoze, opSpawn, opClose} {
+		got := toy(t).RunSeries(t, series(opSkip, op, opSkip), opts)
+		if got.Count != 2 || got.Earlier.Scenarios != 1 {
+			t.Errorf("%s: played %d, want it to be the second and last", op.Name, got.Count)
+		}
+		var want []play.Finding
+		if op == opFail {
+			want = []play.Finding{{Invariant: fresh.Name, Message: "on purpose", At: time.Hour, Step: 2}}
+		}
+		if diff := cmp.Diff(want, got.Last.Findings); diff != "" {
+			t.Errorf("%s: findings (-want +got):\n%s", op.Name, diff)
+		}
+	}
+}
+
+func TestAnEarlierScenariosTimerIsNotBlamed(t *testing.T) {
+	if got := toy(t).RunSeries(t, series(opArm, opClose), opts); got.Count != 2 || len(got.Last.Findings) > 0 {
+		t.Errorf("played %d and found %v, want 2 and nothing", got.Count, got.Last.Findings)
+	}
+	own := contract.Scenario{Steps: []contract.Step{opArm.With(), opClose.With()}}
+	if out := toy(t).Run(t, own, opts); out.Finding("toy.no-goroutine-leak") == nil {
+		t.Errorf("found %v in the scenario that armed the timer, want a leak", out.Findings)
+	}
+}
