@@ -43,34 +43,48 @@ type Options struct {
 // An Option changes the defaults.
 type Option func(*Options)
 
-// defaultWork is the estimated CPU time of a search with no budget.
-const defaultWork = 2 * time.Second
+const (
+	// defaultWork is the estimated CPU time of a search with no budget.
+	defaultWork = 2 * time.Second
+	// A search with a budget does a quarter of it in work, up to leastWork, even
+	// if that takes it maxOvertime longer.
+	leastWork, maxOvertime = 50 * time.Millisecond, 2 * time.Second
+)
 
 // Check replays the target's saved scenarios, each as a subtest, and searches in
 // the subtest "search". It saves what it finds, and fails t on a violation.
 func Check(t *testing.T, target contract.Target, opts ...Option) {
 	t.Helper()
 	s, _ := begin(t, target, opts)
-	if s == nil || s.Target != "" && s.Target != s.plan.Name {
+	if s == nil {
 		return
 	}
-	s.publishing, s.saving = s.Out != "", true
 	defer s.end()
-	switch {
-	case s.List:
-		s.listing = true
-	case s.Replay != "":
-		s.alone = true
-		s.replayFile(t, s.Replay)
-	default:
-		s.replaySaved(t)
-		t.Run("search", func(t *testing.T) {
-			t.Helper()
-			s.replayBaseline(t)
-			s.explore()
-			s.tell(t)
-		})
+	if !s.takeOrders() {
+		return
 	}
+	s.replaySaved(t)
+	t.Run("search", func(t *testing.T) {
+		t.Helper()
+		s.replayBaseline(t)
+		s.explore()
+		s.tell(t)
+	})
+}
+
+// takeOrders does what the command asks of a test through the environment, and
+// reports whether that leaves a search to run.
+func (s *search) takeOrders() bool {
+	s.t.Helper()
+	if s.Target != "" && s.Target != s.plan.Name {
+		return false
+	}
+	s.publishing, s.saving = s.Out != "", true
+	if s.listing = s.List; !s.listing && s.Replay != "" {
+		s.alone = true
+		s.replayFile(s.t, s.Replay)
+	}
+	return !s.listing && !s.alone
 }
 
 // Search searches the target and returns what it found. It neither reads nor
@@ -98,6 +112,7 @@ func value(t *testing.T, target contract.Target, opts []Option, do func(*search)
 	if s == nil {
 		return earlier
 	}
+	s.publishing = s.Out != "" && s.Soak != 0
 	defer s.end()
 	do(s)
 	r := s.report()
@@ -138,6 +153,9 @@ func prepare(t testing.TB, target contract.Target, opts []Option) *search {
 	o := Options{Values: env, Effort: 1, Corpus: corpusfile.Root}
 	for _, opt := range opts {
 		opt(&o)
+	}
+	if o.Soak != 0 {
+		o.Effort, o.Budget = o.Soak, 0
 	}
 	plan, err := play.NewPlan(target)
 	switch {

@@ -35,18 +35,9 @@ func Fuzz(f *testing.F, target contract.Target) {
 	case testFlag("fuzzworker") == "true":
 		s.hunt(f)
 		return
-	case s.Target != "" && s.Target != s.plan.Name:
-		f.SkipNow()
 	}
-	s.publishing, s.saving = s.Out != "", true
 	defer s.end()
-	switch {
-	case s.List:
-		s.listing = true
-		f.SkipNow()
-	case s.Replay != "":
-		s.alone = true
-		s.replayFile(f, s.Replay)
+	if !s.takeOrders() {
 		f.SkipNow()
 	}
 	s.publish(true)

@@ -92,7 +92,12 @@ func (s *search) remaining() time.Duration {
 		return 0
 	}
 	if s.Budget > 0 {
-		return (s.Budget - time.Since(s.began)) / sim.Slowdown
+		// However busy the machine, the first scenarios are played: they exercise the most.
+		left, owed := s.Budget-time.Since(s.began), min(s.Budget/4, leastWork)-s.tally.Work*sim.Slowdown
+		if left < -maxOvertime {
+			return 0
+		}
+		return max(left, owed) / sim.Slowdown
 	}
 	// Each pinned configuration needs about a second for its long horizon.
 	work := time.Duration(float64(defaultWork) * s.Effort * max(1, float64(len(s.plan.Pinned)+1)/2))

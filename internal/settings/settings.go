@@ -37,6 +37,9 @@ const (
 	// Baseline names a second corpus, with the violations of an earlier report.
 	// Check replays the target's scenarios there after its own.
 	Baseline = "SHAKEDOWN_BASELINE"
+	// Soak replaces the effort or the budget of every search by this effort, and
+	// has Search write to Out as Check does.
+	Soak = "SHAKEDOWN_SOAK"
 )
 
 // DefaultSeed makes a plain go test repeatable.
@@ -49,6 +52,7 @@ type Values struct {
 	InProcess, List            bool
 	Out, Target, Until, Replay string
 	Baseline                   string
+	Soak                       float64
 }
 
 // Read parses the environment.
@@ -64,6 +68,11 @@ func Read() (Values, error) {
 	if text := os.Getenv(Budget); text != "" {
 		if v.Budget, err = time.ParseDuration(text); err != nil || v.Budget <= 0 {
 			return v, fmt.Errorf("%s is %q, want a positive duration such as 30s", Budget, text)
+		}
+	}
+	if text := os.Getenv(Soak); text != "" {
+		if v.Soak, err = strconv.ParseFloat(text, 64); err != nil {
+			return v, fmt.Errorf("%s is %q, want a number such as 0.01", Soak, text)
 		}
 	}
 	if v.InProcess, err = flag(InProcess); err != nil {

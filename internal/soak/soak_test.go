@@ -1,0 +1,26 @@
+package main
+
+import (
+	"io"
+	"strings"
+	"testing"
+)
+
+func TestOnlyFaultyCodeRaisesAnAlarm(t *testing.T) {
+	t.Chdir("../..")
+	*seeds = 2
+	for tests, want := range map[string]string{
+		"^TestBreaker$":                 "",
+		"^TestFaultyBreakersAreCaught$": "violated: breaker.",
+		"^TestThatIsNotThere$":          "0 reports",
+	} {
+		var all ledger
+		err := suite{"examples/breaker", tests}.run(t.TempDir(), &all)
+		if err == nil {
+			err = all.summarize(io.Discard)
+		}
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", tests, err, want)
+		}
+	}
+}
