@@ -90,6 +90,7 @@ func Run(t *testing.T, w *World, body func()) Ending {
 	go func() {
 		defer func() { done <- w.ending(recover()) }()
 		synctest.Test(t, func(*testing.T) {
+			growStack(0)
 			w.bubble.Store(self().bubble)
 			w.drive(body)
 			w.returned.Store(true)

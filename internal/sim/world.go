@@ -145,7 +145,17 @@ func (w *World) Go(f func()) {
 
 func (w *World) call(f func()) {
 	defer w.calls.Add(1)
+	growStack(0)
 	w.guard(f)
+}
+
+// growStack has a new goroutine's stack doubled while it is empty. Most calls into
+// a target need that much, and copying a stack costs more with every frame on it.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [1200]byte
+	return room[i]
 }
 
 // Settle returns when every other goroutine of the run is blocked.
