@@ -18,10 +18,25 @@ const (
 
 var errAborted = errors.New("a hook's panic or Goexit reached the caller")
 
+// A caller is a lane of the timeline.
+type caller int
+
+const owner, hooks caller = 0, -1
+
+func (c caller) String() string {
+	switch c {
+	case owner:
+		return "owner"
+	case hooks:
+		return "hook"
+	}
+	return "caller " + strconv.Itoa(int(c))
+}
+
 // A call is one of the pool's operations, under way.
 type call struct {
 	kind string
-	lane string
+	by   caller
 	Request
 	cancel func()
 	ends   time.Duration // when its context does, or never
@@ -41,11 +56,11 @@ func (c *call) over(now time.Duration) bool { return now >= c.ends }
 type lease struct {
 	Lease
 	Request
-	lane string
+	by caller
 }
 
-func (d *driver) begin(kind, lane string) *call {
-	c := &call{kind: kind, lane: lane, ends: never, step: d.step, setbacks: d.setbacks, made: d.made}
+func (d *driver) begin(kind string, by caller) *call {
+	c := &call{kind: kind, by: by, ends: never, step: d.step, setbacks: d.setbacks, made: d.made}
 	d.calls = append(d.calls, c)
 	return c
 }
@@ -71,13 +86,13 @@ func (d *driver) making(c *call, do func() error, done func()) func() {
 }
 
 // simple is a call that takes and returns nothing.
-func (d *driver) simple(kind, lane string, do func()) func() {
-	return d.making(d.begin(kind, lane), func() error { do(); return nil }, func() { d.run.Pass(callsReturn) })
+func (d *driver) simple(kind string, by caller, do func()) func() {
+	return d.making(d.begin(kind, by), func() error { do(); return nil }, func() { d.run.Pass(callsReturn) })
 }
 
-func (d *driver) newCaller() string {
+func (d *driver) newCaller() caller {
 	d.callers++
-	return "caller " + strconv.Itoa(d.callers)
+	return d.callers
 }
 
 func (d *driver) use(key string) {
@@ -105,7 +120,7 @@ func (d *driver) acquire(req Request, cancelled bool, timeout time.Duration) fun
 		c.ends = d.run.Now()
 	}
 	if d.run.Tracing() {
-		d.run.Note(c.lane, "acquires%s", d.describe(req, cancelled))
+		d.note(c.by, "acquires%s", d.describe(req, cancelled))
 	}
 	var got Lease
 	return d.making(c, func() (err error) {
@@ -134,7 +149,7 @@ func (d *driver) describe(req Request, cancelled bool) (text string) {
 }
 
 func (d *driver) failed(c *call) {
-	d.run.Note(c.lane, "fails: %v", c.err)
+	d.note(c.by, "fails: %v", c.err)
 	d.checkRefusal(c)
 	c.cancel()
 	d.failedWeight, d.stirred = d.failedWeight+c.Weight, d.run.Now()
@@ -145,13 +160,13 @@ func (d *driver) granted(c *call, got Lease) {
 		panic("pooltest: Acquire returned no error, and a Lease with no Release")
 	}
 	// The context outlives the call, as some pools tie a lease to it.
-	l := &lease{Lease: got, Request: c.Request, lane: c.lane}
+	l := &lease{Lease: got, Request: c.Request, by: c.by}
 	d.leases, d.discards = append(d.leases, l), d.discards || got.Discard != nil
 	if r := got.Resource; r != nil {
-		d.run.Note(c.lane, "gets %v", r)
+		d.note(c.by, "gets %v", r)
 		r.holders, r.used, r.leasedAt = r.holders+1, true, d.run.Now()
 	} else {
-		d.run.Note(c.lane, "gets it")
+		d.note(c.by, "gets it")
 	}
 	d.measureLeases(c.Key)
 	d.checkGrant(c, l)
@@ -172,11 +187,11 @@ func (d *driver) giveBack(l *lease, discard bool) func() {
 	}
 	if discard {
 		d.disturbed = true
-		d.run.Note(l.lane, "discards")
-		return d.simple("Discard", l.lane, l.Discard)
+		d.note(l.by, "discards")
+		return d.simple("Discard", l.by, l.Discard)
 	}
-	d.run.Note(l.lane, "releases")
-	return d.making(d.begin("Release", l.lane), func() error { l.Release(); return nil }, func() {
+	d.note(l.by, "releases")
+	return d.making(d.begin("Release", l.by), func() error { l.Release(); return nil }, func() {
 		d.released = l
 		d.run.Pass(callsReturn)
 	})
@@ -187,15 +202,15 @@ func (d *driver) releaseAgain() func() {
 		return nil
 	}
 	d.disturbed = true
-	d.run.Note(d.released.lane, "releases again")
-	return d.simple("Release", d.released.lane, d.released.Release)
+	d.note(d.released.by, "releases again")
+	return d.simple("Release", d.released.by, d.released.Release)
 }
 
 func (d *driver) cancel(c *call) func() {
 	if c == nil {
 		return nil
 	}
-	d.run.Note(c.lane, "cancels")
+	d.note(c.by, "cancels")
 	c.ends = min(c.ends, d.run.Now())
 	return c.cancel
 }
@@ -227,7 +242,9 @@ func (d *driver) prewarm(key string) func() {
 	c := d.begin("Prewarm", d.newCaller())
 	ctx, cancel := context.WithCancel(context.Background())
 	c.Request, c.cancel, d.disturbed = Request{Key: key, Weight: 1}, cancel, true
-	d.run.Note(c.lane, "pre-warms%s", d.describe(c.Request, false))
+	if d.run.Tracing() {
+		d.note(c.by, "pre-warms%s", d.describe(c.Request, false))
+	}
 	return d.making(c, func() error { return d.ops.Prewarm(ctx, key) }, func() {
 		d.stirred = d.run.Now()
 		d.run.Pass(callsReturn)
@@ -244,8 +261,8 @@ func (d *driver) resize(n int) func() {
 	}
 	d.size, d.limit, d.disturbed, d.stirred = n, max(d.limit, n), true, d.run.Now()
 	d.setbacks++ // a request may have become too large
-	d.run.Note("owner", "resizes to %d", n)
-	return d.simple("Resize", "owner", func() { d.ops.Resize(n) })
+	d.note(owner, "resizes to %d", n)
+	return d.simple("Resize", owner, func() { d.ops.Resize(n) })
 }
 
 func (d *driver) resizing() bool {
@@ -256,7 +273,7 @@ func (d *driver) close() func() {
 	if d.ops.Close == nil || d.closer != nil || d.resizing() {
 		return nil
 	}
-	d.run.Note("owner", "closes")
-	d.closer = d.begin("Close", "owner")
-	return d.making(d.closer, func() error { d.ops.Close(); return nil }, func() { d.run.Note("owner", "has closed") })
+	d.note(owner, "closes")
+	d.closer = d.begin("Close", owner)
+	return d.making(d.closer, func() error { d.ops.Close(); return nil }, func() { d.note(owner, "has closed") })
 }

@@ -27,7 +27,7 @@ type driver struct {
 	resources []*Resource // those being made, live, or being destroyed
 	made      int
 	calls     []*call // those that have not returned
-	callers   int
+	callers   caller  // the latest
 	leases    []*lease
 	released  *lease // the latest
 	discards  bool   // leases offer Discard
@@ -105,7 +105,7 @@ func (d *driver) do(step *contract.Step) {
 	d.mu.Lock()
 	d.step++
 	calm, before := d.calm() && !step.IsTogether(), len(d.calls)
-	var work []func()
+	work := make([]func(), 0, 4)
 	for _, part := range step.Parts() {
 		if f := d.start(&part); f != nil {
 			work = append(work, f)
@@ -145,6 +145,24 @@ func (d *driver) sleep(length time.Duration) {
 	d.mu.Lock()
 	d.sleptFrom = never
 	d.mu.Unlock()
+}
+
+// note and check pass on a copy of their arguments, which therefore cost no
+// allocation unless they are shown.
+
+func (d *driver) note(by caller, format string, args ...any) {
+	if d.run.Tracing() {
+		d.run.Note(by.String(), format, slices.Clone(args)...)
+	}
+}
+
+func (d *driver) check(inv *contract.Invariant, ok bool, format string, args ...any) bool {
+	if ok {
+		d.run.Pass(inv)
+	} else {
+		d.run.Fail(inv, format, slices.Clone(args)...)
+	}
+	return ok
 }
 
 // is evaluates a condition under the lock.

@@ -103,7 +103,7 @@ func (d *driver) spring(ctx context.Context, hook string, r *Resource) string {
 	}
 	if outcome != succeeds {
 		if blocks {
-			d.run.Note("hook", "%s %s on %v", hook, outcome, r)
+			d.note(hooks, "%s %s on %v", hook, outcome, r)
 		} else {
 			d.run.Fired(t.op, "%s %s on %v", hook, outcome, r)
 		}
@@ -168,7 +168,7 @@ func (d *driver) create(ctx context.Context, key string) (*Resource, error) {
 		abort(outcome)
 		return nil, errCreate
 	}
-	d.run.Note("hook", "makes %v", r)
+	d.note(hooks, "makes %v", r)
 	r.phase, r.idleAt = live, d.run.Now()
 	return r, nil
 }
@@ -183,7 +183,7 @@ func (d *driver) destroy(r *Resource) {
 	outcome := d.spring(context.Background(), hookDestroy, r)
 	d.forget(r)
 	abort(outcome)
-	d.run.Note("hook", "destroys %v", r)
+	d.note(hooks, "destroys %v", r)
 }
 
 func (d *driver) forget(r *Resource) {
@@ -200,7 +200,7 @@ func (d *driver) valid(r *Resource) bool {
 	if outcome == succeeds && !r.spoiled {
 		return true
 	}
-	d.run.Note("hook", "finds %v invalid", r)
+	d.note(hooks, "finds %v invalid", r)
 	if d.setbacks++; r.condemned == 0 {
 		r.condemned = d.step
 	}

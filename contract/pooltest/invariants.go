@@ -87,23 +87,23 @@ var (
 
 func (d *driver) checkCreate(r *Resource) {
 	n := d.existing(r.Key)
-	d.run.Check(withinSize, n <= d.limit, "it began to make %v, so that %d exist at once, want at most %d", r, n, d.limit)
+	d.check(withinSize, n <= d.limit, "it began to make %v, so that %d exist at once, want at most %d", r, n, d.limit)
 }
 
 // checkDestroy reports whether r is there to be destroyed.
 func (d *driver) checkDestroy(r *Resource) bool {
-	if !d.run.Check(destroyedOnce, r != nil && r.phase == live, "it destroyed %v, which was not there to destroy", r) {
+	if !d.check(destroyedOnce, r != nil && r.phase == live, "it destroyed %v, which was not there to destroy", r) {
 		return false
 	}
 	// What one holder has found broken is of no use to the others.
-	d.run.Check(sparesLeased, r.holders == 0 || r.condemned > 0 && d.config.PerResource > 1,
+	d.check(sparesLeased, r.holders == 0 || r.condemned > 0 && d.config.PerResource > 1,
 		"it destroyed %v while %d held it, want it kept", r, r.holders)
 
 	// A pool may keep only so many idle, and drop the rest as they come back.
 	now := d.run.Now()
 	if age := now - r.leasedAt; d.config.IdleTimeout > 0 && r.sound() && r.holders == 0 && d.closer == nil &&
 		now > max(r.idleAt, d.stirred, d.sleptFrom) && d.existing(r.Key) <= d.size {
-		d.run.Check(idleExpires, age >= d.config.IdleTimeout, "it destroyed %v only %s after its last use, want it kept for %s",
+		d.check(idleExpires, age >= d.config.IdleTimeout, "it destroyed %v only %s after its last use, want it kept for %s",
 			r, human.Duration(age), human.Duration(d.config.IdleTimeout))
 	}
 	return true
@@ -131,19 +131,19 @@ func (d *driver) checkGrant(c *call, l *lease) {
 	r := l.Resource
 	if r == nil && d.made == 0 || d.Weighted {
 		out := d.weightOut(c.Key)
-		d.run.Check(withinSize, out <= d.limit, "it granted %s, so that %d is out, want at most %d", c.lane, out, d.limit)
+		d.check(withinSize, out <= d.limit, "it granted %s, so that %d is out, want at most %d", c.by, out, d.limit)
 	}
 	if r == nil && d.made == 0 {
 		return
 	}
 	flaw := d.flaw(c, r)
-	if d.run.Check(handsOutSound, flaw == "", "it gave %s %v, %s", c.lane, r, flaw); r == nil {
+	if d.check(handsOutSound, flaw == "", "it gave %s %v, %s", c.by, r, flaw); r == nil {
 		return
 	}
-	d.run.Check(withinHolders, r.holders <= d.config.PerResource, "it gave %s %v, which then had %d holders, want at most %d",
-		c.lane, r, r.holders, d.config.PerResource)
+	d.check(withinHolders, r.holders <= d.config.PerResource, "it gave %s %v, which then had %d holders, want at most %d",
+		c.by, r, r.holders, d.config.PerResource)
 	if c.mustReuse && c.step == d.step && c.setbacks == d.setbacks {
-		d.run.Check(reusesIdle, r.ID <= c.made, "it made %v for %s while another sat idle", r, c.lane)
+		d.check(reusesIdle, r.ID <= c.made, "it made %v for %s while another sat idle", r, c.by)
 	}
 }
 
@@ -174,9 +174,9 @@ func (d *driver) checkRefusal(c *call) {
 		// It may also give up early on a deadline that it cannot meet.
 	case !d.RefusesWhenFull:
 		d.run.Fail(refusesOnlyWhenFull, "it failed %s with %q, want it served or kept waiting\n"+
-			"(if it refuses when it is full, set RefusesWhenFull)", c.lane, c.err)
+			"(if it refuses when it is full, set RefusesWhenFull)", c.by, c.err)
 	case c.judged && c.step == d.step:
-		d.run.Check(refusesOnlyWhenFull, !c.mustFit, "it failed %s with %q, though there was room for it", c.lane, c.err)
+		d.check(refusesOnlyWhenFull, !c.mustFit, "it failed %s with %q, though there was room for it", c.by, c.err)
 	}
 }
 
@@ -209,14 +209,14 @@ func (d *driver) judge() {
 		}
 	case c.over(d.run.Now()):
 		c.flagged = true
-		d.run.Fail(honoursContext, "%s is still blocked, want it to return when its context ended at %s", c.lane, human.Duration(c.ends))
+		d.run.Fail(honoursContext, "%s is still blocked, want it to return when its context ended at %s", c.by, human.Duration(c.ends))
 	default:
 		c.flagged = true
 		inv := noStrandedWaiter
 		if c.outgrown {
 			inv = growthServes
 		}
-		d.run.Fail(inv, "%s is still waiting with %d of %d in use, want it served", c.lane, d.weightOut(c.Key), d.capacity())
+		d.run.Fail(inv, "%s is still waiting with %d of %d in use, want it served", c.by, d.weightOut(c.Key), d.capacity())
 	}
 	for _, c := range d.calls {
 		c.outgrown = c.outgrown && d.fits(c.Request)

@@ -72,12 +72,12 @@ func (d *driver) demandCapacity(key string) {
 	}
 	d.mu.Lock()
 	got, want := d.weightOut(key), d.capacity()
-	d.run.Check(capacityReturns, got >= want, "with every fault ended and every lease back, it granted %d%s, want %d",
+	d.check(capacityReturns, got >= want, "with every fault ended and every lease back, it granted %d%s, want %d",
 		got, d.describeKey(key), want)
 	// The failures are to blame if nothing else happened, and if releases, of which
 	// some did work, cannot account for it.
 	if missing := want - got; failed > 0 && plain && missing <= failed && (missing < released || released == 0) {
-		d.run.Check(failureIsFree, missing <= 0, "after Acquire had failed, it granted %d%s, want %d", got, d.describeKey(key), want)
+		d.check(failureIsFree, missing <= 0, "after Acquire had failed, it granted %d%s, want %d", got, d.describeKey(key), want)
 	}
 	d.mu.Unlock()
 	d.releaseAll()
@@ -95,16 +95,16 @@ func (d *driver) checkEnd() {
 	defer d.mu.Unlock()
 	for _, c := range d.calls {
 		if c.kind != acquiring && c != d.closer {
-			d.run.Fail(callsReturn, "%s, called by %s, has not returned", c.kind, c.lane)
+			d.run.Fail(callsReturn, "%s, called by %s, has not returned", c.kind, c.by)
 		}
 	}
 	// A Close that a hook's panic has cut short cannot be held to the rest.
 	if d.closer == nil || d.closer.err != nil ||
-		!d.run.Check(closeReturns, d.closer.returned, "Close has not returned, though every lease is back") {
+		!d.check(closeReturns, d.closer.returned, "Close has not returned, though every lease is back") {
 		return
 	}
 	if d.made > 0 {
-		d.run.Check(destroyedOnce, len(d.resources) == 0, "after Close it still has %v, want each destroyed", slices.Clone(d.resources))
+		d.check(destroyedOnce, len(d.resources) == 0, "after Close it still has %v, want each destroyed", slices.Clone(d.resources))
 	}
 	if len(d.calls) == 0 {
 		d.run.Closed()
