@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -92,6 +93,9 @@ func attend(c call, l *local) *report.Report {
 		l.t.Fatal(err)
 	}
 	debug.SetMaxStack(16 << 20) // endless recursion fails in milliseconds, not seconds
+	// A heap this small would be collected every few hundred scenarios. Pages that
+	// are never touched put that off, and take no memory themselves.
+	defer runtime.KeepAlive(make([]byte, 12<<20))
 	for {
 		var req request
 		if !receive(&req) || !send(l.do(req)) {

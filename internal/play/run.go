@@ -2,7 +2,6 @@ package play
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -101,54 +100,6 @@ func (r *run) Stop() {
 	}
 }
 
-func (r *run) Steps() iter.Seq[*contract.Step] {
-	return func(yield func(*contract.Step) bool) {
-		if r.walk(r.scenario.Steps, 0, yield) {
-			r.Step(false) // recovery is a step too, so that a failure in it is placed after the last
-		}
-		r.round = 0
-		r.Linger()
-	}
-}
-
-func (r *run) walk(steps []contract.Step, round int64, yield func(*contract.Step) bool) bool {
-	for i := range steps {
-		step := &steps[i]
-		if step.IsRepeat() {
-			for n := range step.Times {
-				if !r.walk(step.Steps, round*step.Times+n, yield) {
-					return false
-				}
-			}
-			continue
-		}
-		if r.done.Load() || r.Over() || r.Reached() > contract.Horizon || r.allowance > 0 && r.Work() > r.allowance {
-			return false
-		}
-		r.round = round
-		r.Step(step.IsTogether())
-		if step = r.offered(step); step == nil {
-			continue
-		}
-		if r.planned(step); !yield(step) {
-			return false
-		}
-	}
-	return true
-}
-
-// offered returns step without what the target lacks, or nil if that is all of it.
-func (r *run) offered(step *contract.Step) *contract.Step {
-	lacks := func(s contract.Step) bool { return slices.Contains(r.lacking, s.Op) }
-	if slices.Contains(r.lacking, step.Op) {
-		return nil
-	}
-	if slices.ContainsFunc(step.Steps, lacks) {
-		return new(contract.Together(slices.DeleteFunc(slices.Clone(step.Steps), lacks)...))
-	}
-	return step
-}
-
 func (r *run) Pass(inv *contract.Invariant) {
 	i := slices.Index(r.plan.Invariants, inv)
 	if i < 0 {
@@ -218,17 +169,6 @@ func (r *run) Fired(op *contract.Op, format string, args ...any) {
 	defer r.mu.Unlock()
 	if r.faults = addFault(r.faults, report.Fault{Name: op.Name, Fired: 1}); r.opts.Trace {
 		r.timeline.add(note{r.Now(), "fault", format, args, true})
-	}
-}
-
-func (r *run) planned(step *contract.Step) {
-	if step.Op.Fault {
-		r.mu.Lock()
-		r.faults = addFault(r.faults, report.Fault{Name: step.Op.Name, Planned: 1})
-		r.mu.Unlock()
-	}
-	for i := range step.Steps {
-		r.planned(&step.Steps[i])
 	}
 }
 
