@@ -40,11 +40,10 @@ func (inv *invocation) fuzz(f fuzzing, args ...string) *fuzzLog {
 	return log
 }
 
-// workers returns the cores of fuzz job n, when there are so many fuzz jobs among
-// all the jobs. Any other search uses one core, so they divide those that are left.
-func workers(n, fuzzJobs, jobs, cores int) int {
+// workers returns the cores of the nth of those jobs that share the spare ones.
+func workers(n, sharing, jobs, cores int) int {
 	spare := max(cores-jobs, 0)
-	return 1 + (spare+n)/fuzzJobs
+	return 1 + (spare+n)/sharing
 }
 
 // fuzzCache returns the directory for generated inputs: dir, or else the one that

@@ -38,7 +38,7 @@ func (d *driver) invocation(b *binary, test string, limit time.Duration, env ...
 	// What the user's shell has set must not narrow or redirect this run.
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{settings.Seed, settings.Budget, settings.Out, settings.List, settings.Target, settings.Replay, settings.Baseline}, name)
+		return slices.Contains([]string{settings.Seed, settings.Budget, settings.Out, settings.List, settings.Target, settings.Replay, settings.Baseline, settings.Soak}, name)
 	})
 	// With TMPDIR ours, a test that is stopped leaves nothing behind.
 	env = slices.Concat(inherited, env, []string{settings.Out + "=" + out, "PWD=" + b.Dir, "TMPDIR=" + d.scratch})

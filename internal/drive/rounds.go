@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/merge"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -24,6 +23,9 @@ const (
 // seedStride is more than any seed that the command draws, so that the shards and
 // rounds of one such seed never meet those of another.
 const seedStride = 1_000_000_000
+
+// memberStride does the same for the members of a [team].
+const memberStride = 1_000_000 * seedStride
 
 // A Shard is one of the parts of a search, from 0. The zero value is all of it.
 type Shard struct{ Index, Count int }
@@ -119,7 +121,7 @@ func apportion(length time.Duration, needs []float64, cores int) []time.Duration
 
 // ownSeed reports whether job i took its seed from its code, and warns if that matters.
 func (s *search) ownSeed(i int, r *report.Report) bool {
-	own := !s.jobs[i].fuzzed() && len(r.Results) > 0 && r.Seed != s.Shard.seed(s.Seed, s.round)
+	own := !s.jobs[i].fuzzed() && len(r.Results) > 0 && r.Targets[0].Error == "" && r.Seed != s.Shard.seed(s.Seed, s.round)
 	if own && (s.Shard.Count > 1 || s.Budget > 0) {
 		t := s.jobs[i].target
 		s.head.Warnings = append(s.head.Warnings, fmt.Sprintf(
@@ -137,7 +139,5 @@ func (s *search) withEarlier(i int, r *report.Report) *report.Report {
 	// Merge counts one seed's work once, so each side says which round it ends with.
 	before, now := *s.earlier[i], *r
 	before.Seed, now.Seed = s.Shard.seed(s.Seed, s.round-1), s.Shard.seed(s.Seed, s.round)
-	merged, _ := merge.Reports(merge.Part{Report: &before}, merge.Part{Report: &now}) // neither has a commit or a shard to differ in
-	merged.Warnings = nil
-	return merged
+	return merged(&before, &now)
 }

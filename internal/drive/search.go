@@ -97,10 +97,26 @@ func share(budget, spent time.Duration, waiting, cores int) time.Duration {
 }
 
 // trial sets job i up to run for its share of the budget, which is 0 if there is none.
+// Cores that no other job or fuzzer wants search it with further seeds.
 func (s *search) trial(i int, budget time.Duration) (trial, error) {
+	size := 1
+	if jobs := len(s.runnable); budget > 0 && len(s.fuzzed) == 0 {
+		size = workers(slices.Index(s.runnable, i), jobs, jobs, cores())
+	}
+	members := make(team, size)
+	for n := range members {
+		var err error
+		if members[n], err = s.member(i, n, budget); err != nil {
+			return nil, err
+		}
+	}
+	return members, nil
+}
+
+func (s *search) member(i, n int, budget time.Duration) (trial, error) {
 	j := s.jobs[i]
-	env := []string{settings.Target + "=" + j.target.Name, seedSetting(s.Shard.seed(s.Seed, s.round))}
-	if dir := s.staged[j.target.Package]; dir != "" && s.round == 0 {
+	env := []string{settings.Target + "=" + j.target.Name, seedSetting(s.Shard.seed(s.Seed, s.round) + int64(n)*memberStride)}
+	if dir := s.staged[j.target.Package]; dir != "" && s.round == 0 && n == 0 {
 		env = append(env, settings.Baseline+"="+dir)
 	}
 	if budget > 0 {
