@@ -2,10 +2,13 @@ package chaos_test
 
 import (
 	"flag"
+	"fmt"
+	"net/http"
 	"runtime"
 	"testing"
 
 	"github.com/shakedown/shakedown/chaos"
+	"github.com/shakedown/shakedown/chaos/kube"
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/reference/service"
 	"github.com/shakedown/shakedown/internal/sim"
@@ -15,6 +18,24 @@ import (
 var speed = flag.Int("speed", 0, "have TestReferenceSpeed time this many replays")
 
 func TestReference(t *testing.T) { chaos.Check(t, service.Experiment()) }
+
+func TestTheReferencesOwnInvariantsPassOnlyAZero(t *testing.T) {
+	for metrics, holds := range map[string]bool{
+		"fission_executor_active_requests 0\nfission_executor_pool_panics_total 0\n":     true,
+		"fission_executor_active_requests 1\nfission_executor_pool_panics_total 1\n":     false,
+		"fission_executor_active_requests_2 0\nfission_executor_pool_panics_total_2 0\n": false,
+	} {
+		network := kube.NewNetwork()
+		stop := network.Serve("service", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, metrics) }))
+		env := &chaos.Env{HTTP: &http.Client{Transport: network}, URL: "http://service"}
+		for _, inv := range service.Experiment().Invariants {
+			if err := inv.Check(t.Context(), env); (err == nil) != holds {
+				t.Errorf("%s, given %q: got %v, want it to hold: %v", inv.Name, metrics, err, holds)
+			}
+		}
+		stop()
+	}
+}
 
 // TestReferenceSpeed is a benchmark, and a test only because synctest needs a
 // *testing.T.

@@ -28,7 +28,7 @@ func (s specimen) failing(t *testing.T, dir, name, invariant string, args ...str
 
 func TestFailures(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "specimen.test")
-	if out, err := exec.Command("go", "test", "-c", "-o", binary, "./testdata/specimen").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "test", "-c", "-ldflags=-s", "-o", binary, "./testdata/specimen").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	t.Run("are shrunk, saved and replayed", specimen(binary).testSaving)

@@ -32,7 +32,9 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GOCACHE", goEnv["GOCACHE"])
 			env.Setenv("GOMODCACHE", goEnv["GOMODCACHE"])
 			env.Setenv("GOPROXY", "off")
-			env.Setenv("GOFLAGS", "-ldflags=-w") // links in half the time
+			// Most of the time goes on linking, which these speed up.
+			env.Setenv("GOFLAGS", "-ldflags=-s")
+			env.Setenv("GOGC", "400")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

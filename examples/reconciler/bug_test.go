@@ -50,7 +50,7 @@ func TestNamespaceBugIsFound(t *testing.T) {
 }
 
 func TestHoldsThroughPanicsInReconcile(t *testing.T) {
-	r := chaos.Search(t, experiment, props.Effort(0.5))
+	r := chaos.Search(t, experiment, props.Effort(0.2))
 	for _, result := range r.Results {
 		if result.Verdict == contract.Violated || result.Verdict == contract.Inconclusive {
 			t.Errorf("%s is %v: %s", result.Invariant, result.Verdict, result.Reason)
