@@ -7,13 +7,10 @@ package corpus
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"os"
 
 	"github.com/shakedown/shakedown/internal/atomicfile"
 	"github.com/shakedown/shakedown/internal/corpusfile"
+	"github.com/shakedown/shakedown/internal/jsonfile"
 )
 
 // Version is the version of the format that [File.Save] writes.
@@ -34,19 +31,7 @@ type File struct {
 
 // Load reads the file at path. An error names the file and the cause.
 func Load(path string) (*File, error) {
-	in, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(in, corpusfile.MaxBytes+1))
-	if err = errors.Join(err, in.Close()); err != nil {
-		return nil, err
-	}
-	f, err := Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return f, nil
+	return jsonfile.Load(path, corpusfile.MaxBytes, Parse)
 }
 
 // Save writes f into its target's directory under root, and returns the path.

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/shakedown/shakedown/contract"
@@ -44,19 +42,7 @@ func (r *Report) Save(path string) error {
 // Load reads a report of up to 256 MiB. An error names the file and the cause.
 // Keys that it does not know are ignored, since a schema may gain some.
 func Load(path string) (*Report, error) {
-	in, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(in, maxBytes+1))
-	if err = errors.Join(err, in.Close()); err != nil {
-		return nil, err
-	}
-	r, err := parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return r, nil
+	return jsonfile.Load(path, maxBytes, parse)
 }
 
 func parse(data []byte) (*Report, error) {

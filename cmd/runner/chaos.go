@@ -4,18 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"os"
-	"os/signal"
-	"slices"
-	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/shakedown/shakedown/chaos/mesh"
 	"github.com/shakedown/shakedown/internal/atomicfile"
@@ -114,62 +106,4 @@ func (f *chaosFlags) experiment(cmd *cobra.Command, e *mesh.Experiment, cluster 
 	}
 	b.describe(r, started)
 	return deliver(cmd, r, f.out)
-}
-
-// clusterOf never falls back on the current context, or on the cluster of the pod
-// that the command runs in.
-func clusterOf(kubeconfig, name string) (*rest.Config, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = kubeconfig, nil
-	config, err := rules.Load()
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the kubeconfig: %w", err)
-	}
-	files := strings.Join(rules.GetLoadingPrecedence(), ", ")
-	switch chosen := config.Contexts[name]; {
-	case len(config.Contexts) == 0:
-		return nil, fmt.Errorf("there is no context %q, nor any other, in %s; give --kubeconfig or set KUBECONFIG", name, files)
-	case chosen == nil:
-		return nil, fmt.Errorf("there is no context %q in %s; want one of %s", name, files, strings.Join(slices.Sorted(maps.Keys(config.Contexts)), ", "))
-	case config.Clusters[chosen.Cluster] == nil:
-		return nil, fmt.Errorf("the context %q names the cluster %q, which is not in %s", name, chosen.Cluster, files)
-	}
-	cluster, err := clientcmd.NewNonInteractiveClientConfig(*config, name, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
-	if err != nil {
-		return nil, fmt.Errorf("cannot use the context %q: %w", name, err)
-	}
-	return cluster, nil
-}
-
-// guardCleanup returns a context that ends at the first signal. Faults may be in
-// the cluster then, so it takes a third to end the process, and that says so.
-func guardCleanup(ctx context.Context, stderr io.Writer) (context.Context, func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	signals, brokenPipe := make(chan os.Signal, 3), make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	// Ctrl-C also ends a tee that reads the output, which must not end the clean-up.
-	signal.Notify(brokenPipe, syscall.SIGPIPE)
-	go escalate(signals, cancel, stderr, os.Exit)
-	return ctx, func() {
-		signal.Stop(signals)
-		signal.Stop(brokenPipe)
-		close(signals)
-		cancel()
-	}
-}
-
-func escalate(signals <-chan os.Signal, cancel func(), stderr io.Writer, quit func(int)) {
-	count := 0
-	for range signals {
-		switch count++; count {
-		case 1:
-			cancel()
-			fmt.Fprintln(stderr, "interrupted: stopping, and cleaning up")
-		case 2:
-			fmt.Fprintln(stderr, "still cleaning up; interrupt once more to give up and leave faults in the cluster")
-		default:
-			fmt.Fprintln(stderr, "runner: the clean-up was abandoned, and faults may be left in the cluster; run the same command with --cleanup")
-			quit(report.ExitError)
-		}
-	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/runnertest"
 	"github.com/shakedown/shakedown/corpus/bugs"
-	"github.com/shakedown/shakedown/impl/runner"
 	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/reference"
 	"github.com/shakedown/shakedown/internal/terminal"
 	"github.com/shakedown/shakedown/props"
 	"github.com/shakedown/shakedown/report"
@@ -25,18 +25,6 @@ const (
 
 // production is how the runner of the incident was configured.
 var production = runnertest.Config{Min: 3 * time.Second, Max: 10 * time.Second, Burst: 1}
-
-var reference = runnertest.Target{
-	Name:    "reference-runner",
-	Configs: []runnertest.Config{production},
-	New: func(c runnertest.Config, fn func() error) (runnertest.Ops, error) {
-		r, err := runner.New(runner.Config{Min: c.Min, Max: c.Max, Burst: c.Burst}, fn)
-		if err != nil {
-			return runnertest.Ops{}, err
-		}
-		return runnertest.Ops{Loop: r.Loop, Trigger: r.Trigger, RetryAfter: r.RetryAfter}, nil
-	},
-}
 
 func elevenDays() story {
 	var stoppedAt time.Duration
@@ -71,7 +59,11 @@ Searching a runner with the same flaw, in virtual time...
 	}, {
 		name:   "reference-runner",
 		before: func(n *narrator) { n.say("\nSearching the reference runner, with the same settings...\n") },
-		search: func(t *testing.T) *report.Report { return props.Search(t, reference, props.Effort(effort)) },
+		search: func(t *testing.T) *report.Report {
+			target := reference.Runner("reference-runner", runnertest.StartToStart, false)
+			target.Configs = []runnertest.Config{production}
+			return props.Search(t, target, props.Effort(effort))
+		},
 		after: func(n *narrator, r *report.Report) error {
 			if err := r.WriteText(n.w, report.TextOptions{Color: n.color}); err != nil {
 				return err

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-)
 
-const module = "github.com/shakedown/shakedown"
+	"github.com/shakedown/shakedown/internal/workspace"
+)
 
 // A Search is one way of choosing scenarios. A test that can reach the function
 // Check of its package holds a target.
@@ -26,9 +26,9 @@ const Fuzz = "fuzz"
 
 // Searches lists them all.
 var Searches = []Search{
-	{Name: "props", Package: module + "/props", Prefix: "Test"},
-	{Name: Fuzz, Package: module + "/fuzz", Prefix: "Fuzz"},
-	{Name: "chaos", Package: module + "/chaos", Prefix: "Test"},
+	{Name: "props", Package: workspace.Self + "/props", Prefix: "Test"},
+	{Name: Fuzz, Package: workspace.Self + "/fuzz", Prefix: "Fuzz"},
+	{Name: "chaos", Package: workspace.Self + "/chaos", Prefix: "Test"},
 }
 
 // A Package holds targets, or is too broken to tell.

@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/shakedown/shakedown/internal/workspace"
 )
 
 // A listing is what go list says of a package. A package that is compiled anew
@@ -43,7 +45,7 @@ func list(ctx context.Context, opts Options) ([]*listing, error) {
 		return nil, err
 	}
 	args := slices.Concat([]string{"list", "-e", "-deps", "-test", "-json=" + fields}, opts.BuildFlags, []string{"--"}, opts.Patterns)
-	out, err := goCommand(ctx, opts.Dir, args...)
+	out, err := workspace.Go(ctx, opts.Dir, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +67,7 @@ func findModule(ctx context.Context, dir string) error {
 	if _, err := exec.LookPath("go"); err != nil {
 		return errors.New("there is no go command on PATH to build the tests with.\nInstall Go 1.26 or later, or try `runner demo`, which needs none")
 	}
-	out, err := goCommand(ctx, dir, "env", "GOMOD", "GOWORK")
+	out, err := workspace.Go(ctx, dir, "env", "GOMOD", "GOWORK")
 	if err != nil {
 		return err
 	}
@@ -75,14 +77,4 @@ func findModule(ctx context.Context, dir string) error {
 		}
 	}
 	return errors.New("not in a Go module: there is no go.mod here or above.\nChange to the module that holds your tests, or make one with `go mod init`")
-}
-
-func goCommand(ctx context.Context, dir string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir = dir
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return nil, fmt.Errorf("go %s failed:\n%s", args[0], bytes.TrimSpace(exit.Stderr))
-	}
-	return out, err
 }

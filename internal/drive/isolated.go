@@ -10,11 +10,9 @@ import (
 	"strings"
 
 	"github.com/shakedown/shakedown/internal/discover"
+	"github.com/shakedown/shakedown/internal/workspace"
 	"github.com/shakedown/shakedown/report"
 )
-
-// isolatedDir is where `runner init --isolated` puts a module of tests.
-const isolatedDir = "shakedown"
 
 // A modFile is a go.mod, as go mod edit -json gives it.
 type modFile struct {
@@ -34,7 +32,7 @@ func readModFile(ctx context.Context, file string) (*modFile, error) {
 // isolated reports whether dir holds a module that tests the one around it.
 func isolated(ctx context.Context, dir string) bool {
 	file := filepath.Join(dir, "go.mod")
-	if _, err := os.Stat(file); err != nil || filepath.Base(dir) != isolatedDir {
+	if _, err := os.Stat(file); err != nil || filepath.Base(dir) != workspace.IsolatedDir {
 		return false
 	}
 	f, err := readModFile(ctx, file)
@@ -47,11 +45,11 @@ func isolated(ctx context.Context, dir string) bool {
 // find is [discover.Find], but it also looks into an isolated module in the
 // working directory, which the go command's patterns do not reach.
 func (d *driver) find(ctx context.Context, opts discover.Options) ([]discover.Package, error) {
-	if !isolated(ctx, isolatedDir) {
+	if !isolated(ctx, workspace.IsolatedDir) {
 		return discover.Find(ctx, opts)
 	}
 	outer, inner := opts, opts
-	inner.Dir = isolatedDir
+	inner.Dir = workspace.IsolatedDir
 	outer.Patterns, inner.Patterns = splitPatterns(opts.Patterns)
 	var all []discover.Package
 	for _, o := range []discover.Options{outer, inner} {
@@ -76,7 +74,7 @@ func splitPatterns(patterns []string) (outer, inner []string) {
 	for _, pattern := range patterns {
 		clean := path.Clean(filepath.ToSlash(pattern))
 		switch first, rest, _ := strings.Cut(clean, "/"); {
-		case first == isolatedDir && strings.HasPrefix(pattern, "."):
+		case first == workspace.IsolatedDir && strings.HasPrefix(pattern, "."):
 			inner = append(inner, "./"+rest)
 		case clean == "...":
 			outer, inner = append(outer, pattern), append(inner, "./...")

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -17,10 +16,9 @@ import (
 
 	"github.com/shakedown/shakedown/internal/discover"
 	"github.com/shakedown/shakedown/internal/settings"
+	"github.com/shakedown/shakedown/internal/workspace"
 	"github.com/shakedown/shakedown/report"
 )
-
-const self = "github.com/shakedown/shakedown"
 
 // A module is what the go command says of one.
 type module struct {
@@ -82,7 +80,7 @@ func (d *driver) describeModule(ctx context.Context, r *report.Report, dir strin
 	var advice string
 	if root := filepath.Dir(goMod); isolated(ctx, root) {
 		shipped, err = shippedAround(ctx, root, tested)
-		advice = "Hold it at that version with a replace line in " + isolatedDir + "/go.mod"
+		advice = "Hold it at that version with a replace line in " + workspace.IsolatedDir + "/go.mod"
 	} else {
 		shipped, err = d.shippedBefore(ctx, root, tested)
 		advice = "It changed in the edit to go.mod that requires Shakedown. Undo that and use `runner init --isolated` to keep it"
@@ -123,7 +121,7 @@ func within(dir, path string) string {
 // require Shakedown. Once it does, the product is built with what is tested.
 func (d *driver) shippedBefore(ctx context.Context, root string, tested map[string]module) (map[string]string, error) {
 	text, _ := output(ctx, root, "git", "show", "HEAD:./go.mod") // there need be no repository
-	if _, required := tested[self]; !required || text == "" || strings.Contains(text, self) {
+	if _, required := tested[workspace.Self]; !required || text == "" || strings.Contains(text, workspace.Self) {
 		return nil, nil
 	}
 	file := filepath.Join(d.scratch, "committed.mod")
@@ -159,11 +157,6 @@ func linked(ctx context.Context, dir string, args ...string) (map[string]module,
 
 // output returns what a program prints, or nothing if it fails.
 func output(ctx context.Context, dir, program string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir = dir
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return "", fmt.Errorf("%s %s failed: %s", program, args[0], bytes.TrimSpace(exit.Stderr))
-	}
+	out, err := workspace.Output(dir, exec.CommandContext(ctx, program, args...))
 	return string(bytes.TrimSpace(out)), err
 }

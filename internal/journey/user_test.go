@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shakedown/shakedown/internal/scaffold"
+	"github.com/shakedown/shakedown/internal/workspace"
 )
 
 // A user types commands in one directory.
@@ -118,28 +118,28 @@ func (u *user) installFromGit() string {
 	cache := strings.TrimSpace(u.run(0, "go", "env", "GOMODCACHE"))
 	u.Cleanup(func() { forget(u.T, cache, version) })
 	u.env = append(u.env,
-		"GOPRIVATE="+scaffold.Self,
+		"GOPRIVATE="+workspace.Self,
 		"GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url."+(&url.URL{Scheme: "file", Path: repo}).String()+".insteadOf",
-		"GIT_CONFIG_VALUE_0=https://"+scaffold.Self)
+		"GIT_CONFIG_VALUE_0=https://"+workspace.Self)
 	git := u.in(repo)
 	git.run(0, "git", "init")
 	git.run(0, "git", "--work-tree", checkout(u.T), "add", "--all")
 	git.run(0, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message", "Snapshot")
 	git.run(0, "git", "tag", version)
-	u.run(0, "go", "install", scaffold.Self+"/cmd/runner@"+version)
+	u.run(0, "go", "install", workspace.Self+"/cmd/runner@"+version)
 	return version
 }
 
 // forget removes one version of this module from the module cache.
 func forget(t *testing.T, cache, version string) {
 	t.Helper()
-	downloads := filepath.Join(cache, "cache", "download", scaffold.Self, "@v")
+	downloads := filepath.Join(cache, "cache", "download", workspace.Self, "@v")
 	paths, err := filepath.Glob(filepath.Join(downloads, version+".*"))
 	check(t, err)
 	// Go rebuilds the list. The clone is named for the hash of its URL.
-	clone := fmt.Sprintf("%x", sha256.Sum256([]byte("git3:https://"+scaffold.Self)))
-	paths = append(paths, filepath.Join(downloads, "list"), filepath.Join(cache, "cache", "vcs", clone), filepath.Join(cache, scaffold.Self+"@"+version))
+	clone := fmt.Sprintf("%x", sha256.Sum256([]byte("git3:https://"+workspace.Self)))
+	paths = append(paths, filepath.Join(downloads, "list"), filepath.Join(cache, "cache", "vcs", clone), filepath.Join(cache, workspace.Self+"@"+version))
 	for _, path := range paths {
 		_ = filepath.WalkDir(path, func(path string, _ fs.DirEntry, _ error) error {
 			return os.Chmod(path, 0o755) // Go makes them read-only; RemoveAll reports a failure

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -15,6 +16,24 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
+
+// Load gives parse the file at path, cut off a byte past most so that it can
+// refuse a larger one. An error names the file.
+func Load[T any](path string, most int64, parse func([]byte) (*T, error)) (*T, error) {
+	in, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(in, most+1))
+	if err = errors.Join(err, in.Close()); err != nil {
+		return nil, err
+	}
+	value, err := parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return value, nil
+}
 
 // Clean returns data as UTF-8 with no byte order mark. It refuses anything but
 // one JSON value, nested at most maxDepth deep, that gives no key twice.

@@ -10,13 +10,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-const isolatedDir = "shakedown"
+	"github.com/shakedown/shakedown/internal/workspace"
+)
 
 // isolate writes an adapter in the nested module, and makes that if need be.
 func isolate(ctx context.Context, j *journal, r Request, root string) (*Result, error) {
-	if parent := filepath.Dir(root); filepath.Base(root) == isolatedDir && exists(filepath.Join(parent, "go.mod")) {
+	if parent := filepath.Dir(root); filepath.Base(root) == workspace.IsolatedDir && exists(filepath.Join(parent, "go.mod")) {
 		root = parent // called from within the nested module
 	}
 	product, err := readModule(ctx, root)
@@ -97,7 +97,7 @@ func (v version) fromNested() version {
 // nest returns the nested module. A new one has all of the product's
 // requirements, so that an adapter can import any of its packages at once.
 func nest(ctx context.Context, j *journal, product *module, shipped map[string]string) (*module, error) {
-	dir, path := filepath.Join(product.dir, isolatedDir), product.Module.Path
+	dir, path := filepath.Join(product.dir, workspace.IsolatedDir), product.Module.Path
 	if exists(filepath.Join(dir, "go.mod")) {
 		m, err := readModule(ctx, dir)
 		if err == nil && !m.replaces(path) {
@@ -113,7 +113,7 @@ func nest(ctx context.Context, j *journal, product *module, shipped map[string]s
 		return nil, err
 	}
 	// Under the product's path, it may import the product's internal packages.
-	text := fmt.Sprintf("// Tests only. The replace lines keep the versions that the product ships.\nmodule %s/%s\n\ngo 1.26.0\n", path, isolatedDir)
+	text := fmt.Sprintf("// Tests only. The replace lines keep the versions that the product ships.\nmodule %s/%s\n\ngo 1.26.0\n", path, workspace.IsolatedDir)
 	if err := errors.Join(j.create(filepath.Join(dir, "go.mod"), []byte(text)), j.create(filepath.Join(dir, "go.sum"), sums)); err != nil {
 		return nil, err
 	}

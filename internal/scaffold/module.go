@@ -1,7 +1,6 @@
 package scaffold
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,7 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/shakedown/shakedown/internal/workspace"
 )
 
 // A module is a go.mod, as go mod edit -json prints it.
@@ -47,15 +47,8 @@ func nearest(dir, name string) (string, bool) {
 // goCommand runs go outside any workspace, since it is one go.mod that is meant.
 func goCommand(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "GOWORK=off")
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, bytes.TrimSpace(stderr.Bytes()))
-	}
-	return out, nil
+	return workspace.Output(dir, cmd)
 }
 
 func readModule(ctx context.Context, dir string) (*module, error) {
@@ -108,13 +101,13 @@ func require(ctx context.Context, j *journal, m *module, pkgDir string, from Sou
 	}
 	var flags []string
 	switch {
-	case m.Module.Path == Self || m.versions()[Self] != "":
-	case m.replaces(Self):
-		flags = []string{"-require=" + Self + "@v0.0.0"}
+	case m.Module.Path == workspace.Self || m.versions()[workspace.Self] != "":
+	case m.replaces(workspace.Self):
+		flags = []string{"-require=" + workspace.Self + "@v0.0.0"}
 	case from.Dir != "":
-		flags, res.Added = []string{"-require=" + Self + "@v0.0.0", "-replace=" + Self + "=" + from.Dir}, from
+		flags, res.Added = []string{"-require=" + workspace.Self + "@v0.0.0", "-replace=" + workspace.Self + "=" + from.Dir}, from
 	case from.Version != "":
-		flags, res.Added = []string{"-require=" + Self + "@" + from.Version}, from
+		flags, res.Added = []string{"-require=" + workspace.Self + "@" + from.Version}, from
 	default:
 		return nil, errors.New("this binary does not know where its source is\n" + fromAdvice)
 	}

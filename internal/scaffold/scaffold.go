@@ -17,6 +17,8 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+
+	"github.com/shakedown/shakedown/internal/workspace"
 )
 
 // Fault is the one kind that is production code, and not an adapter.
@@ -66,7 +68,7 @@ func Init(ctx context.Context, r Request) (_ *Result, err error) {
 	case r.Isolated && r.Kind == Fault:
 		return nil, errors.New("a fault point is production code and requires nothing; leave out --isolated")
 	case r.Isolated && r.Dir != "":
-		return nil, fmt.Errorf("--isolated always writes in the module's %s directory; leave out %s", isolatedDir, r.Dir)
+		return nil, fmt.Errorf("--isolated always writes in the module's %s directory; leave out %s", workspace.IsolatedDir, r.Dir)
 	}
 	dir, err := filepath.Abs(r.Dir)
 	if err != nil {

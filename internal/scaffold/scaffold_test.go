@@ -10,6 +10,8 @@ import (
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/shakedown/shakedown/internal/workspace"
 )
 
 // enter makes a directory of these files the current one, with no network.
@@ -47,7 +49,7 @@ func withLibrary(appMod string) map[string]string {
 	files := map[string]string{
 		"app/go.mod": appMod + "go 1.26.0\nrequire example.com/dep v1.0.0\n" +
 			"replace example.com/dep v1.0.0 => ../old\nreplace example.com/dep v1.1.0 => ../new\n",
-		"lib/go.mod": "module " + Self + "\ngo 1.26.0\nrequire example.com/dep v1.1.0\n",
+		"lib/go.mod": "module " + workspace.Self + "\ngo 1.26.0\nrequire example.com/dep v1.1.0\n",
 		"old/go.mod": "module example.com/dep\n", "new/go.mod": "module example.com/dep\n",
 	}
 	for _, pkg := range []string{"props", "fuzz", "contract/pooltest", "contract/workertest"} {
@@ -111,12 +113,12 @@ func TestARefusalChangesNothing(t *testing.T) {
 }
 
 func TestTheUsersReplaceWinsAndARaiseIsReported(t *testing.T) {
-	enter(t, withLibrary("module example.com/app\nreplace "+Self+" => ../lib\n"))
+	enter(t, withLibrary("module example.com/app\nreplace "+workspace.Self+" => ../lib\n"))
 	res, err := Init(t.Context(), Request{Kind: "pool", Dir: "app", From: Source{Dir: "/nowhere"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if mod := snapshot(t)["app/go.mod"]; !strings.Contains(mod, Self+" v0.0.0") || strings.Contains(mod, "nowhere") {
+	if mod := snapshot(t)["app/go.mod"]; !strings.Contains(mod, workspace.Self+" v0.0.0") || strings.Contains(mod, "nowhere") {
 		t.Errorf("go.mod is:\n%s", mod)
 	}
 	if diff := cmp.Diff([]Change{{"example.com/dep", "v1.0.0", "v1.1.0"}}, res.Raised); diff != "" {
@@ -125,7 +127,7 @@ func TestTheUsersReplaceWinsAndARaiseIsReported(t *testing.T) {
 }
 
 func TestIsolatedBuildsWhatTheProductShips(t *testing.T) {
-	files := withLibrary("module example.com/app/v2\nreplace " + Self + " => ../lib\n")
+	files := withLibrary("module example.com/app/v2\nreplace " + workspace.Self + " => ../lib\n")
 	enter(t, files)
 	for _, step := range [][2]string{{"app", "pool"}, {"shakedown", "workers"}} {
 		t.Chdir(step[0])
@@ -144,7 +146,7 @@ func TestIsolatedBuildsWhatTheProductShips(t *testing.T) {
 }
 
 func TestIsolatedLoadsInsideAWorkspace(t *testing.T) {
-	files := withLibrary("module example.com/app\nreplace " + Self + " => ../lib\n")
+	files := withLibrary("module example.com/app\nreplace " + workspace.Self + " => ../lib\n")
 	files["go.work"] = "go 1.26.0\nuse ./app\n"
 	enter(t, files)
 	t.Setenv("GOWORK", "")
@@ -152,7 +154,7 @@ func TestIsolatedLoadsInsideAWorkspace(t *testing.T) {
 	if _, err := Init(t.Context(), Request{Kind: "pool", Isolated: true}); err != nil {
 		t.Fatal(err)
 	}
-	if out, err := exec.CommandContext(t.Context(), "go", "-C", isolatedDir, "list", "-test", "./...").CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), "go", "-C", workspace.IsolatedDir, "list", "-test", "./...").CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
 }

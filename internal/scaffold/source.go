@@ -6,10 +6,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
-)
 
-// Self is the path of this module.
-const Self = "github.com/shakedown/shakedown"
+	"github.com/shakedown/shakedown/internal/workspace"
+)
 
 // A Source is a version of Shakedown to download, or a checkout of it. The zero
 // value is neither.
@@ -19,7 +18,7 @@ type Source struct{ Version, Dir string }
 // the command and the library agree.
 func OwnSource(ctx context.Context) Source {
 	// A build in a checkout has a version too, but only a download has a checksum.
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path == Self && info.Main.Sum != "" {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path == workspace.Self && info.Main.Sum != "" {
 		return Source{Version: info.Main.Version}
 	}
 	_, file, _, _ := runtime.Caller(0)
@@ -43,7 +42,7 @@ func Checkout(ctx context.Context, dir string) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	if m.Module.Path != Self {
+	if m.Module.Path != workspace.Self {
 		return Source{}, fmt.Errorf("%s is not a checkout of Shakedown: it is the module %s", dir, m.Module.Path)
 	}
 	return Source{Dir: dir}, nil

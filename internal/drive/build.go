@@ -1,0 +1,48 @@
+package drive
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/shakedown/shakedown/internal/discover"
+)
+
+// A binary is a package's tests, built.
+type binary struct {
+	discover.Package
+	path string
+}
+
+// build compiles pkg's tests with the go command, run in dir. Only a binary that
+// is instrumented guides the fuzzer, and it is slower at everything else.
+func (d *driver) build(ctx context.Context, dir string, pkg discover.Package, instrumented bool) (*binary, error) {
+	own, err := os.MkdirTemp(d.scratch, "build")
+	if err != nil {
+		return nil, err
+	}
+	b := &binary{Package: pkg, path: filepath.Join(own, filepath.Base(pkg.ImportPath)+".test")}
+	if runtime.GOOS == "windows" {
+		b.path += ".exe"
+	}
+	env := os.Environ()
+	if os.Getenv("GOTMPDIR") == "" {
+		env = append(env, "GOTMPDIR="+own) // an interrupted build leaves nothing behind
+	}
+	args := append([]string{"test", "-c"}, d.buildFlags...)
+	if instrumented {
+		args = append(args, "-fuzz=Fuzz")
+	}
+	output, err := run(ctx, dir, env, nil, "go", slices.Concat(args, []string{"-vet=off", "-o", b.path, pkg.ImportPath})...)
+	if err != nil {
+		return nil, fmt.Errorf("the build failed (%w):\n%s\nFix that until `go %s %s` works", err, output, strings.Join(args, " "), pkg.ImportPath)
+	}
+	if len(pkg.Tests) == 0 {
+		return nil, fmt.Errorf("its source could not be read: %s", pkg.Problem)
+	}
+	return b, nil
+}
