@@ -15,3 +15,5 @@ func TestBackoff(t *testing.T) {
 	props.Check(t, reference.Backoff("backoff-additive", interval.Additive, backofftest.Additive), props.Effort(0.25))
 	props.Check(t, reference.Backoff("backoff-full", interval.Full, backofftest.Full), props.Effort(0.25))
 }
+
+func TestRetry(t *testing.T) { props.Check(t, reference.Retry(), props.Effort(0.1)) }

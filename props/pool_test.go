@@ -10,3 +10,4 @@ import (
 
 func TestPool(t *testing.T)         { props.Check(t, reference.Pool("pool", 0)) }
 func TestRefusingPool(t *testing.T) { props.Check(t, reference.Pool("refusing-pool", pool.NoQueue)) }
+func TestServedPool(t *testing.T)   { props.Check(t, reference.ServedPool, props.Effort(0.5)) }

@@ -43,6 +43,25 @@ func (c Config) args() contract.Args {
 	return contract.Args{base.Is(c.Base), limit.Is(c.Max), factor.Is(c.Factor), jitter.Is(c.Jitter), budget.Is(c.Budget)}
 }
 
+// nonsense returns configurations like c that each break one rule, by as little as can be.
+func (c Config) nonsense() (all []Config) {
+	for _, spoil := range []func(*Config){
+		func(c *Config) { c.Base = 0 },
+		func(c *Config) { c.Base = -1 },
+		func(c *Config) { c.Base = max(c.Base, 2); c.Max = c.Base - 1 },
+		func(c *Config) { c.Budget = -1 },
+		func(c *Config) { c.Factor = math.Nextafter(1, 0) },
+		func(c *Config) { c.Factor = math.NaN() },
+		func(c *Config) { c.Jitter = -math.SmallestNonzeroFloat64 },
+		func(c *Config) { c.Jitter = math.Nextafter(1, 2) },
+		func(c *Config) { c.Jitter = math.NaN() },
+	} {
+		all = append(all, c)
+		spoil(&all[len(all)-1])
+	}
+	return all
+}
+
 func (t *Target) pinned() ([]contract.Args, error) {
 	var pinned []contract.Args
 	for i, c := range t.Configs {

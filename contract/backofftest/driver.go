@@ -22,6 +22,9 @@ func (t *Target) play(run contract.Run) {
 		return
 	}
 	d.declare()
+	if t.ChecksConfig {
+		t.checkRefusesNonsense(run, d.Config)
+	}
 	for step := range run.Steps() {
 		if !d.do(step) {
 			return
@@ -31,6 +34,9 @@ func (t *Target) play(run contract.Run) {
 
 func (d *driver) renew() bool {
 	ops, err := d.New(d.Config)
+	if d.ChecksConfig && !d.run.Check(checksConfig, err == nil, "it refused a configuration that makes sense: %v", err) {
+		return false
+	}
 	if err == nil && ops.Next == nil && ops.Retry == nil {
 		err = errors.New("its Ops have neither Next nor Retry")
 	}

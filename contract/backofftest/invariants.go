@@ -1,6 +1,8 @@
 package backofftest
 
 import (
+	"time"
+
 	"github.com/shakedown/shakedown/contract"
 )
 
@@ -48,8 +50,26 @@ var (
 		Guarantee: "Retry returns nil as soon as an attempt succeeds, and an error if none did.",
 		Needs:     []*contract.Op{opRetry},
 	}
+	checksConfig = &contract.Invariant{
+		Name:      "backoff.checks-config",
+		Guarantee: "A configuration is refused if it makes no sense, and only then.",
+	}
 )
 
-var invariants = []*contract.Invariant{
-	withinBounds, grows, jitterInRange, jitterSpreads, withinBudget, keepsTrying, resets, honoursContext, reportsOutcome,
+func (t *Target) invariants() []*contract.Invariant {
+	all := []*contract.Invariant{
+		withinBounds, grows, jitterInRange, jitterSpreads, withinBudget, keepsTrying, resets, honoursContext, reportsOutcome,
+	}
+	if t.ChecksConfig {
+		all = append(all, checksConfig)
+	}
+	return all
+}
+
+func (t *Target) checkRefusesNonsense(run contract.Run, c Config) {
+	for _, bad := range c.nonsense() {
+		run.Spend(time.Microsecond)
+		_, err := t.New(bad)
+		run.Check(checksConfig, err != nil, "it took %+v, want it refused", bad)
+	}
 }

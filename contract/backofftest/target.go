@@ -34,6 +34,9 @@ type Target struct {
 	// a Max of over a year, up to the longest Duration, which is how people write
 	// "no cap".
 	Extremes bool
+	// ChecksConfig says that New takes every configuration that makes sense, and no
+	// other. It is then also given some that break the rules of [Config].
+	ChecksConfig bool
 }
 
 // A JitterMode says where a delay d may fall, given a Jitter j above zero.
@@ -73,7 +76,7 @@ func (t Target) Spec() (*contract.Spec, error) {
 	return &contract.Spec{
 		Name:       t.Name,
 		Contract:   "backoff",
-		Invariants: invariants,
+		Invariants: t.invariants(),
 		Waive:      t.Waive,
 		Config:     []*contract.Field{base.Field, limit.Field, factor.Field, jitter.Field, budget.Field},
 		Pinned:     pinned,

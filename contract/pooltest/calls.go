@@ -1,6 +1,7 @@
 package pooltest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -10,8 +11,9 @@ import (
 )
 
 const (
-	acquiring = "Acquire"
-	never     = time.Duration(math.MaxInt64)
+	acquiring, prewarming, resizing, retiring = "Acquire", "Prewarm", "Resize", "Retire"
+
+	never = time.Duration(math.MaxInt64)
 	// maxCalls keeps a repeat of calls that block from growing without end.
 	maxCalls = 64
 )
@@ -57,6 +59,11 @@ type lease struct {
 	Lease
 	Request
 	by caller
+	// asked is the step in which its call began.
+	asked int
+	// lapses is when it ends by itself, if there is a LeaseTTL.
+	lapses time.Duration
+	over   bool
 }
 
 func (d *driver) begin(kind string, by caller) *call {
@@ -71,7 +78,7 @@ func (d *driver) making(c *call, do func() error, done func()) func() {
 		err := errAborted
 		defer func() {
 			v := recover()
-			d.mu.Lock()
+			d.lock()
 			defer d.mu.Unlock()
 			if _, ours := v.(injected); v != nil && !ours && !d.panicked {
 				panic(v)
@@ -107,7 +114,7 @@ func (d *driver) acquire(req Request, cancelled bool, timeout time.Duration) fun
 	}
 	d.use(req.Key)
 	c := d.begin(acquiring, d.newCaller())
-	c.Request, c.outgrown = req, d.resizing()
+	c.Request, c.outgrown = req, d.underWay(resizing)
 	var ctx context.Context
 	if timeout > 0 {
 		ctx, c.cancel = context.WithTimeout(context.Background(), timeout)
@@ -160,8 +167,9 @@ func (d *driver) granted(c *call, got Lease) {
 		panic("pooltest: Acquire returned no error, and a Lease with no Release")
 	}
 	// The context outlives the call, as some pools tie a lease to it.
-	l := &lease{Lease: got, Request: c.Request, by: c.by}
-	d.leases, d.discards = append(d.leases, l), d.discards || got.Discard != nil
+	l := &lease{Lease: got, Request: c.Request, by: c.by, asked: c.step, lapses: d.run.Now() + d.LeaseTTL}
+	d.leases = append(d.leases, l)
+	d.discards, d.renewable = d.discards || got.Discard != nil, d.renewable || got.Renew != nil
 	if r := got.Resource; r != nil {
 		d.note(c.by, "gets %v", r)
 		r.holders, r.used, r.leasedAt = r.holders+1, true, d.run.Now()
@@ -178,32 +186,37 @@ func (d *driver) giveBack(l *lease, discard bool) func() {
 	if l == nil || discard && l.Discard == nil {
 		return nil
 	}
-	d.leases, d.releasedWeight = remove(d.leases, l), d.releasedWeight+l.Weight
-	d.measureLeases(l.Key)
-	if r := l.Resource; r != nil {
-		if r.holders, r.idleAt = r.holders-1, d.run.Now(); discard && r.condemned == 0 {
+	d.strike(l)
+	if discard {
+		if r := l.Resource; r != nil && r.condemned == 0 {
 			r.condemned = d.step
 		}
-	}
-	if discard {
 		d.disturbed = true
 		d.note(l.by, "discards")
 		return d.simple("Discard", l.by, l.Discard)
 	}
 	d.note(l.by, "releases")
 	return d.making(d.begin("Release", l.by), func() error { l.Release(); return nil }, func() {
-		d.released = l
+		d.ended = l
 		d.run.Pass(callsReturn)
 	})
 }
 
+func (d *driver) strike(l *lease) {
+	l.over, d.leases, d.releasedWeight = true, remove(d.leases, l), d.releasedWeight+l.Weight
+	d.measureLeases(l.Key)
+	if r := l.Resource; r != nil {
+		r.holders, r.idleAt = r.holders-1, d.run.Now()
+	}
+}
+
 func (d *driver) releaseAgain() func() {
-	if d.released == nil || !d.SurvivesDoubleRelease {
+	if d.ended == nil || !d.SurvivesDoubleRelease {
 		return nil
 	}
 	d.disturbed = true
-	d.note(d.released.by, "releases again")
-	return d.simple("Release", d.released.by, d.released.Release)
+	d.note(d.ended.by, "releases again")
+	return d.simple("Release", d.ended.by, d.ended.Release)
 }
 
 func (d *driver) cancel(c *call) func() {
@@ -234,16 +247,20 @@ func (d *driver) handOff(cancelFirst bool, which int) func() {
 	return func() { defer cancel(); release() }
 }
 
-func (d *driver) prewarm(key string) func() {
+func (d *driver) prewarm(key string, cancelled bool) func() {
 	if d.ops.Prewarm == nil || len(d.calls) >= maxCalls {
 		return nil
 	}
 	d.use(key)
-	c := d.begin("Prewarm", d.newCaller())
+	c := d.begin(prewarming, d.newCaller())
 	ctx, cancel := context.WithCancel(context.Background())
 	c.Request, c.cancel, d.disturbed = Request{Key: key, Weight: 1}, cancel, true
+	if cancelled {
+		cancel()
+		c.ends = d.run.Now()
+	}
 	if d.run.Tracing() {
-		d.note(c.by, "pre-warms%s", d.describe(c.Request, false))
+		d.note(c.by, "pre-warms%s", d.describe(c.Request, cancelled))
 	}
 	return d.making(c, func() error { return d.ops.Prewarm(ctx, key) }, func() {
 		d.stirred = d.run.Now()
@@ -253,27 +270,57 @@ func (d *driver) prewarm(key string) func() {
 
 // resize does nothing while another is under way, as either might win.
 func (d *driver) resize(n int) func() {
-	if d.ops.Resize == nil || d.closer != nil || d.resizing() {
+	if d.ops.Resize == nil || d.closer != nil || d.underWay(resizing) {
 		return nil
 	}
 	for _, c := range d.calls {
 		c.outgrown = c.outgrown || n > d.size
 	}
+	d.shrunk = d.shrunk || n < d.size
 	d.size, d.limit, d.disturbed, d.stirred = n, max(d.limit, n), true, d.run.Now()
 	d.setbacks++ // a request may have become too large
 	d.note(owner, "resizes to %d", n)
-	return d.simple("Resize", owner, func() { d.ops.Resize(n) })
+	return d.making(d.begin(resizing, owner), func() error { d.ops.Resize(n); return nil }, func() {
+		d.run.Pass(callsReturn)
+		d.resizedIn = d.step
+	})
 }
 
-func (d *driver) resizing() bool {
-	return slices.ContainsFunc(d.calls, func(c *call) bool { return c.kind == "Resize" })
+// retire leaves in doubt whatever is made while it is under way.
+func (d *driver) retire(key string) func() {
+	if d.ops.Retire == nil || d.closer != nil {
+		return nil
+	}
+	covered := slices.DeleteFunc(slices.Clone(d.resources), func(r *Resource) bool { return r.Key != key })
+	for _, r := range covered {
+		r.doubted = true
+	}
+	d.disturbed = true
+	d.note(owner, "retires what it has%s", d.describeKey(key))
+	return d.making(d.begin(retiring, owner), func() error { d.ops.Retire(key); return nil }, func() {
+		d.run.Pass(callsReturn)
+		d.retiredIn = d.step
+		d.setbacks++ // those who were waiting may fail
+		for _, r := range covered {
+			r.retired = cmp.Or(r.retired, d.step)
+		}
+	})
+}
+
+func (d *driver) underWay(kind string) bool {
+	return slices.ContainsFunc(d.calls, func(c *call) bool { return c.kind == kind })
 }
 
 func (d *driver) close() func() {
-	if d.ops.Close == nil || d.closer != nil || d.resizing() {
+	if d.ops.Close == nil || d.closer != nil || d.underWay(resizing) {
 		return nil
 	}
 	d.note(owner, "closes")
 	d.closer = d.begin("Close", owner)
-	return d.making(d.closer, func() error { d.ops.Close(); return nil }, func() { d.note(owner, "has closed") })
+	return d.making(d.closer, func() error { d.ops.Close(); return nil }, func() {
+		d.note(owner, "has closed")
+		if d.CloseWaits {
+			d.checkClosed()
+		}
+	})
 }

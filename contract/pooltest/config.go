@@ -46,6 +46,13 @@ func (c Config) args() contract.Args {
 	return args
 }
 
+// nonsense returns configurations like c that each have one setting negative.
+func (c Config) nonsense() []Config {
+	all := []Config{c, c, c}
+	all[0].Size, all[1].PerResource, all[2].IdleTimeout = -1, -1, -1
+	return all
+}
+
 func (t *Target) fit(args contract.Args) contract.Args {
 	c := configOf(args)
 	if c.PerResource = min(c.PerResource, maxLeases/c.Size); t.Weighted {

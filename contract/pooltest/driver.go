@@ -29,9 +29,19 @@ type driver struct {
 	calls     []*call // those that have not returned
 	callers   caller  // the latest
 	leases    []*lease
-	released  *lease // the latest
-	discards  bool   // leases offer Discard
+	ended     *lease // the latest that was released or has lapsed
 	closer    *call
+	// What leases offer.
+	discards, renewable bool
+	// lapses counts the leases that outlived LeaseTTL. Until lapsingUntil the pool
+	// may not have noticed the last.
+	lapses       int
+	lapsingUntil time.Duration
+	// arrival is the call of this step, if nothing else moves.
+	arrival arrival
+	// The last steps in which a Retire and a Resize returned.
+	retiredIn, resizedIn int
+	shrunk               bool // Size has been lowered
 
 	traps
 	// setbacks counts the hooks that failed or said no. A call that saw one may fail.
@@ -64,6 +74,8 @@ type state struct {
 	used, spoiled    bool
 	// condemned is the step in which it was discarded or found invalid, or 0.
 	condemned int
+	// retired is the step in which a Retire that covers it returned, or 0.
+	retired int
 	// doubted says that the pool may fairly keep it or drop it.
 	doubted bool
 }
@@ -71,10 +83,15 @@ type state struct {
 // sound reports whether the pool has no excuse not to use it.
 func (s *state) sound() bool { return s.phase == live && !s.spoiled && s.condemned == 0 && !s.doubted }
 
+func idle(r *Resource) bool { return r.holders == 0 }
+
 func (t *Target) play(run contract.Run) {
 	config := configOf(run.Config())
 	d := &driver{Target: t, run: run, config: config, size: config.Size, limit: config.Size, step: 1, sleptFrom: never}
 	ops, err := t.New(config, Hooks{Create: d.create, Destroy: d.destroy, Valid: d.valid})
+	if t.ChecksConfig && !d.check(checksConfig, err == nil, "it refused a configuration that makes sense: %v", err) {
+		return
+	}
 	if err == nil && ops.Acquire == nil {
 		err = errors.New("its Ops have no Acquire")
 	}
@@ -85,34 +102,43 @@ func (t *Target) play(run contract.Run) {
 	d.ops = ops
 	run.OnJam(d.letGo)
 	run.Settle()
+	bare := true
 	for step := range run.Steps() {
+		bare = false
 		switch step.Op {
 		case opSleep:
 			d.sleep(length.In(step.Args))
 		case opReleaseAll:
 			d.releaseAll()
+		case opStats:
+			d.audit(d.request(step.Args).Key)
 		default:
 			d.do(step)
 		}
 		d.judge()
 	}
-	d.recover()
+	if t.ChecksConfig && bare { // every search begins with such scenarios
+		d.checkRefusesNonsense()
+	}
+	if !d.is(func() bool { return d.runaway }) {
+		d.recover()
+	}
 	d.declare()
 }
 
 // do plays a step, or several together, and settles. It takes the lock.
 func (d *driver) do(step *contract.Step) {
-	d.mu.Lock()
+	d.lock()
 	d.step++
-	calm, before := d.calm() && !step.IsTogether(), len(d.calls)
+	before := len(d.calls)
 	work := make([]func(), 0, 4)
 	for _, part := range step.Parts() {
 		if f := d.start(&part); f != nil {
 			work = append(work, f)
 		}
 	}
-	if calm && step.Op == opAcquire && len(d.calls) > before {
-		d.expect(d.calls[before])
+	if (step.Op == opAcquire || step.Op == opPrewarm) && len(d.calls) > before && !d.lapsing() {
+		d.arrive(d.calls[before])
 	}
 	d.mu.Unlock()
 	for _, f := range work {
@@ -123,7 +149,7 @@ func (d *driver) do(step *contract.Step) {
 
 // perform is do for what is no step. It takes the lock.
 func (d *driver) perform(start func() func()) {
-	d.mu.Lock()
+	d.lock()
 	d.step++
 	f := start()
 	d.mu.Unlock()
@@ -138,13 +164,21 @@ func (d *driver) sleep(length time.Duration) {
 	if d.run.Careful() {
 		d.heal() // this pool may hold its mutex across a hook, and a timer may want it
 	}
-	d.mu.Lock()
+	d.lock()
 	d.sleptFrom = d.run.Now()
 	d.mu.Unlock()
 	d.run.Sleep(length)
-	d.mu.Lock()
+	d.lock()
 	d.sleptFrom = never
 	d.mu.Unlock()
+}
+
+// lock takes the lock, and brings the books up to the present.
+func (d *driver) lock() {
+	d.mu.Lock()
+	if d.LeaseTTL > 0 {
+		d.lapse()
+	}
 }
 
 // note and check pass on a copy of their arguments, which therefore cost no
@@ -167,7 +201,7 @@ func (d *driver) check(inv *contract.Invariant, ok bool, format string, args ...
 
 // is evaluates a condition under the lock.
 func (d *driver) is(condition func() bool) bool {
-	d.mu.Lock()
+	d.lock()
 	defer d.mu.Unlock()
 	return condition()
 }

@@ -67,7 +67,7 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 func (g generator) interruption(mix []*contract.Op) []contract.Step {
 	steps := []contract.Step{g.step(opHold), g.step(contract.OneOf(g.Gen, g.offered(opAcquire, opAcquire, opPrewarm, opDiscard)...))}
 	for range 1 + g.IntN(2) {
-		steps = append(steps, g.step(contract.OneOf(g.Gen, append(g.offered(opClose, opCancel, opResize, opAcquire), mix...)...)))
+		steps = append(steps, g.step(contract.OneOf(g.Gen, append(g.offered(opClose, opRetire, opCancel, opResize, opAcquire), mix...)...)))
 	}
 	return append(steps, g.step(opResume))
 }
@@ -127,6 +127,9 @@ func (g generator) arg(f *contract.Field) contract.Arg {
 
 // duration comes from a few values, so that timers often fall due together.
 func (g generator) duration() time.Duration {
+	if t := g.LeaseTTL; t > 0 && g.Chance(0.4) {
+		return contract.OneOf(g.Gen, t/2, g.Near(t), g.Near(t), 2*t)
+	}
 	if t := g.config.IdleTimeout; t > 0 && g.Chance(0.7) {
 		return contract.OneOf(g.Gen, t/2, g.Near(t), g.Near(t), 2*t, 2*t+g.Slack+time.Second)
 	}

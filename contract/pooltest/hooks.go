@@ -42,6 +42,10 @@ type traps struct {
 	held     []*trap
 	running  int
 	panicked bool
+	// allowance is how many more hooks may be called in this step at this time.
+	allowance, allowedIn int
+	allowedAt            time.Duration
+	runaway              bool
 }
 
 func (d *driver) arm(hook string, t trap) {
@@ -60,7 +64,7 @@ func (d *driver) resume(t *trap, outcome string) func() {
 
 // letGo lets every hook that is blocked go on as planned. It takes the lock.
 func (d *driver) letGo() bool {
-	d.mu.Lock()
+	d.lock()
 	defer d.mu.Unlock()
 	held := d.held
 	d.held = nil
@@ -72,7 +76,7 @@ func (d *driver) letGo() bool {
 
 // heal ends every fault. It takes the lock.
 func (d *driver) heal() {
-	d.mu.Lock()
+	d.lock()
 	d.armed = nil
 	d.mu.Unlock()
 	if d.letGo() {
@@ -84,6 +88,9 @@ func (d *driver) heal() {
 // hook ends. It lets go of the lock while it waits.
 func (d *driver) spring(ctx context.Context, hook string, r *Resource) string {
 	d.run.Spend(hookCost)
+	if !d.checkRests() {
+		d.park()
+	}
 	i := slices.IndexFunc(d.armed, func(t *trap) bool { return t.hook == hook })
 	if i < 0 {
 		return succeeds
@@ -114,6 +121,15 @@ func (d *driver) spring(ctx context.Context, hook string, r *Resource) string {
 	return outcome
 }
 
+// park blocks a hook for good, which is the one way to end a runaway's scenario.
+func (d *driver) park() {
+	d.running++
+	d.runaway = true
+	d.run.Stop()
+	d.mu.Unlock()
+	select {}
+}
+
 func (d *driver) block(ctx context.Context, t *trap) string {
 	var timer <-chan time.Time
 	var done <-chan struct{}
@@ -127,7 +143,7 @@ func (d *driver) block(ctx context.Context, t *trap) string {
 	d.held, d.running = append(d.held, t), d.running+1
 	d.mu.Unlock()
 	defer func() {
-		d.mu.Lock()
+		d.lock()
 		d.held, d.running, d.stirred = remove(d.held, t), d.running-1, d.run.Now()
 	}()
 	select {
@@ -153,13 +169,13 @@ func abort(outcome string) {
 // The hooks take the lock.
 
 func (d *driver) create(ctx context.Context, key string) (*Resource, error) {
-	d.mu.Lock()
+	d.lock()
 	defer d.mu.Unlock()
 	if !d.Keyed {
 		key = ""
 	}
 	d.made++
-	r := &Resource{ID: d.made, Key: key, state: state{leasedAt: d.run.Now()}}
+	r := &Resource{ID: d.made, Key: key, state: state{leasedAt: d.run.Now(), doubted: d.retiredIn == d.step || d.underWay(retiring)}}
 	d.resources = append(d.resources, r)
 	d.measureResources(key)
 	d.checkCreate(r)
@@ -174,7 +190,7 @@ func (d *driver) create(ctx context.Context, key string) (*Resource, error) {
 }
 
 func (d *driver) destroy(r *Resource) {
-	d.mu.Lock()
+	d.lock()
 	defer d.mu.Unlock()
 	if !d.checkDestroy(r) {
 		return
@@ -192,7 +208,7 @@ func (d *driver) forget(r *Resource) {
 }
 
 func (d *driver) valid(r *Resource) bool {
-	d.mu.Lock()
+	d.lock()
 	defer d.mu.Unlock()
 	outcome := d.spring(context.Background(), hookValid, r)
 	r.doubted = r.doubted || outcome == panics || outcome == exits

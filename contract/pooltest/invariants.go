@@ -21,7 +21,7 @@ var (
 	}
 	handsOutSound = &contract.Invariant{
 		Name:      "pool.hands-out-sound",
-		Guarantee: "Nothing destroyed, discarded, gone bad or made for another key is handed out.",
+		Guarantee: "Nothing destroyed, discarded, retired, gone bad or made for another key is handed out.",
 		Needs:     []*contract.Op{hasResources},
 	}
 	sparesLeased = &contract.Invariant{
@@ -66,7 +66,7 @@ var (
 	}
 	callsReturn = &contract.Invariant{
 		Name:      "pool.calls-return",
-		Guarantee: "Release, Discard, Prewarm and Resize return.",
+		Guarantee: "Release, Discard, Renew, Prewarm, Resize, Retire and Stats return.",
 	}
 	closeReturns = &contract.Invariant{
 		Name:      "pool.close-returns",
@@ -78,12 +78,44 @@ var (
 		Guarantee: "No resource is destroyed twice, and Close destroys them all.",
 		Needs:     []*contract.Op{hasResources},
 	}
-
-	invariants = []*contract.Invariant{
-		withinSize, withinHolders, handsOutSound, sparesLeased, reusesIdle, noStrandedWaiter, growthServes,
-		refusesOnlyWhenFull, honoursContext, failureIsFree, idleExpires, capacityReturns, callsReturn, closeReturns, destroyedOnce,
+	comesToRest = &contract.Invariant{
+		Name:      "pool.comes-to-rest",
+		Guarantee: "It does not make, check or destroy resources without end while no time passes.",
+		Needs:     []*contract.Op{hasResources},
+	}
+	prewarms = &contract.Invariant{
+		Name:      "pool.prewarms",
+		Guarantee: "With room for a resource and none idle, Prewarm makes one and returns.",
+		Needs:     []*contract.Op{hasWarmth},
+	}
+	statsAgree = &contract.Invariant{
+		Name:      "pool.stats-agree",
+		Guarantee: "At rest, Stats counts the leases and the resources that there are.",
+		Needs:     []*contract.Op{opStats},
+	}
+	renews = &contract.Invariant{
+		Name:      "pool.renews",
+		Guarantee: "Renew succeeds for a lease that is out, and not for one that has ended.",
+		Needs:     []*contract.Op{opRenew},
 	}
 )
+
+func (t *Target) invariants() []*contract.Invariant {
+	return append([]*contract.Invariant{
+		withinSize, withinHolders, handsOutSound, sparesLeased, reusesIdle, noStrandedWaiter, growthServes,
+		refusesOnlyWhenFull, honoursContext, failureIsFree, idleExpires, capacityReturns, callsReturn, closeReturns, destroyedOnce,
+		comesToRest, prewarms, statsAgree, renews,
+	}, t.promises()...)
+}
+
+// checkRests is called by each hook. No step calls for nearly so many as it allows.
+func (d *driver) checkRests() bool {
+	if now := d.run.Now(); now > d.allowedAt || d.step > d.allowedIn {
+		d.allowance, d.allowedAt, d.allowedIn = 1000+20*(len(d.calls)+len(d.resources)+d.limit*d.config.PerResource), now, d.step
+	}
+	d.allowance--
+	return d.check(comesToRest, d.allowance >= 0, "it is calling its hooks over and over, with no time passing")
+}
 
 func (d *driver) checkCreate(r *Resource) {
 	n := d.existing(r.Key)
@@ -101,6 +133,9 @@ func (d *driver) checkDestroy(r *Resource) bool {
 
 	// A pool may keep only so many idle, and drop the rest as they come back.
 	now := d.run.Now()
+	if d.KeepsIdle {
+		d.checkKept(r)
+	}
 	if age := now - r.leasedAt; d.config.IdleTimeout > 0 && r.sound() && r.holders == 0 && d.closer == nil &&
 		now > max(r.idleAt, d.stirred, d.sleptFrom) && d.existing(r.Key) <= d.size {
 		d.check(idleExpires, age >= d.config.IdleTimeout, "it destroyed %v only %s after its last use, want it kept for %s",
@@ -111,11 +146,10 @@ func (d *driver) checkDestroy(r *Resource) bool {
 
 // expect works out what an Acquire must get, when nothing else is going on.
 func (d *driver) expect(c *call) {
-	if d.closer != nil || c.ends != never || len(d.calls) > 1 {
+	if c.ends != never || len(d.calls) > 1 {
 		return
 	}
 	c.judged, c.mustFit = true, d.fits(c.Request)
-	idle := func(r *Resource) bool { return r.holders == 0 }
 	fresh := func(r *Resource) bool {
 		return idle(r) && r.sound() && (d.config.IdleTimeout == 0 || d.run.Now()-r.leasedAt < d.config.IdleTimeout)
 	}
@@ -142,6 +176,9 @@ func (d *driver) checkGrant(c *call, l *lease) {
 	}
 	d.check(withinHolders, r.holders <= d.config.PerResource, "it gave %s %v, which then had %d holders, want at most %d",
 		c.by, r, r.holders, d.config.PerResource)
+	if d.Drains {
+		d.checkDrains(l)
+	}
 	if c.mustReuse && c.step == d.step && c.setbacks == d.setbacks {
 		d.check(reusesIdle, r.ID <= c.made, "it made %v for %s while another sat idle", r, c.by)
 	}
@@ -154,6 +191,8 @@ func (d *driver) flaw(c *call, r *Resource) string {
 		return "which Hooks.Create did not make"
 	case r.Key != c.Key:
 		return fmt.Sprintf("which was made for key %q, want one for %q", r.Key, c.Key)
+	case r.retired > 0 && r.retired < c.step:
+		return "which had been retired"
 	case r.condemned >= c.step && d.config.PerResource > 1:
 		return "" // another holder condemned it while this call was under way
 	case r.phase != live:
@@ -170,7 +209,7 @@ func (d *driver) checkRefusal(c *call) {
 	switch {
 	case c.over(d.run.Now()):
 		d.run.Pass(honoursContext)
-	case d.closer != nil || c.setbacks != d.setbacks || c.ends != never:
+	case d.closer != nil || c.setbacks != d.setbacks || d.underWay(retiring) || c.ends != never:
 		// It may also give up early on a deadline that it cannot meet.
 	case !d.RefusesWhenFull:
 		d.run.Fail(refusesOnlyWhenFull, "it failed %s with %q, want it served or kept waiting\n"+
@@ -190,20 +229,21 @@ func (d *driver) patience() time.Duration {
 
 // judge demands progress, once things have settled. It takes the lock.
 func (d *driver) judge() {
+	d.checkArrival()
 	var suspect *call
 	if d.is(func() bool { suspect = d.overdue(); return suspect != nil }) {
 		d.sleep(d.patience())
 	}
-	d.mu.Lock()
+	d.lock()
 	defer d.mu.Unlock()
 	if !d.calm() {
 		return
 	}
-	if !d.resizing() {
+	if !d.underWay(resizing) {
 		d.limit = d.size
 	}
 	switch c := d.overdue(); {
-	case c == nil || c != suspect:
+	case c == nil || c != suspect || d.lapsing():
 		if d.closer == nil && d.callers > 0 {
 			d.run.Pass(noStrandedWaiter)
 		}
@@ -245,16 +285,22 @@ func (d *driver) overdue() *call {
 	return nil
 }
 
-func (d *driver) idleLimit() time.Duration { return 2*d.config.IdleTimeout + d.Slack }
+func (d *driver) idleLimit() time.Duration {
+	if d.KeepsIdle {
+		return d.config.IdleTimeout + d.Slack
+	}
+	return 2*d.config.IdleTimeout + d.Slack
+}
 
 func (d *driver) checkIdle() {
 	if d.config.IdleTimeout == 0 || d.closer != nil {
 		return
 	}
+	usable := func(r *Resource) bool { return idle(r) || r.sound() }
 	for _, r := range d.resources {
-		if idle := d.run.Now() - max(r.idleAt, d.stirred); r.holders == 0 && idle > d.idleLimit() {
-			d.run.Fail(idleExpires, "%v has been idle for %s, want it destroyed after %s\n(if its reaper seldom runs, set Slack)",
-				r, human.Duration(idle), human.Duration(d.config.IdleTimeout))
+		if unused := d.run.Now() - max(r.idleAt, d.stirred); idle(r) && unused > d.idleLimit() && d.count(r.Key, usable) > d.Retain {
+			d.run.Fail(idleExpires, "%v has been idle for %s, want it destroyed after %s\n(if its reaper seldom runs, set Slack; if it keeps a few, Retain)",
+				r, human.Duration(unused), human.Duration(d.config.IdleTimeout))
 		}
 	}
 }

@@ -55,13 +55,15 @@ func (d *driver) recover() {
 
 // demandCapacity acquires all that there should be for a key, and gives it back.
 func (d *driver) demandCapacity(key string) {
-	d.mu.Lock()
+	d.lock()
 	failed, released, plain := d.failedWeight, d.releasedWeight, !d.disturbed
+	lapses := d.lapses
+	held := func() int { return d.weightOut(key) + d.lapses - lapses }
 	d.mu.Unlock()
 	// The first lease shows whether capacity is counted in resources.
 	for asked, short := 0, false; !short && d.is(func() bool { return asked < d.capacity() }); asked++ {
 		d.perform(func() func() { return d.acquire(Request{Key: key, Weight: 1}, false, 0) })
-		isShort := func() bool { return d.weightOut(key) <= asked }
+		isShort := func() bool { return held() <= asked }
 		if short = d.is(isShort); short {
 			d.sleep(d.patience())
 			if d.is(func() bool { return isShort() && len(d.waiters()) == 0 }) {
@@ -70,8 +72,8 @@ func (d *driver) demandCapacity(key string) {
 			short = d.is(isShort)
 		}
 	}
-	d.mu.Lock()
-	got, want := d.weightOut(key), d.capacity()
+	d.lock()
+	got, want := held(), d.capacity()
 	d.check(capacityReturns, got >= want, "with every fault ended and every lease back, it granted %d%s, want %d",
 		got, d.describeKey(key), want)
 	// The failures are to blame if nothing else happened, and if releases, of which
@@ -80,6 +82,7 @@ func (d *driver) demandCapacity(key string) {
 		d.check(failureIsFree, missing <= 0, "after Acquire had failed, it granted %d%s, want %d", got, d.describeKey(key), want)
 	}
 	d.mu.Unlock()
+	d.audit(key)
 	d.releaseAll()
 }
 
@@ -91,7 +94,7 @@ func (d *driver) describeKey(key string) string {
 }
 
 func (d *driver) checkEnd() {
-	d.mu.Lock()
+	d.lock()
 	defer d.mu.Unlock()
 	for _, c := range d.calls {
 		if c.kind != acquiring && c != d.closer {

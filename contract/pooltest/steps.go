@@ -1,6 +1,7 @@
 package pooltest
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
@@ -27,9 +28,13 @@ var (
 	opCancel  = &contract.Op{Name: "cancel", Fields: []*contract.Field{which.Field}, Terse: true, Races: true}
 	opSleep   = &contract.Op{Name: "sleep", Fields: []*contract.Field{length.Field}}
 	opDiscard = &contract.Op{Name: "discard", Fields: []*contract.Field{which.Field}, Terse: true, Races: true}
-	opPrewarm = &contract.Op{Name: "prewarm", Fields: []*contract.Field{key.Field}, Terse: true, Races: true}
+	opPrewarm = &contract.Op{Name: "prewarm", Fields: []*contract.Field{key.Field, ctx.Field}, Terse: true, Races: true}
 	opResize  = &contract.Op{Name: "resize", Fields: []*contract.Field{newSize.Field}, Races: true}
 	opClose   = &contract.Op{Name: "close", Races: true}
+	opRetire  = &contract.Op{Name: "retire", Fields: []*contract.Field{key.Field}, Terse: true}
+	opStats   = &contract.Op{Name: "stats", Fields: []*contract.Field{key.Field}, Terse: true}
+	// opRenew is for a lease that is out, or with none for the last that ended.
+	opRenew = &contract.Op{Name: "renew", Fields: []*contract.Field{which.Field}, Terse: true}
 	// opHandOff releases a lease and cancels a waiter in one breath.
 	opHandOff = &contract.Op{Name: "hand-off", Fields: []*contract.Field{first.Field, which.Field}}
 	// opReleaseAll cancels every waiter and releases every lease.
@@ -47,25 +52,30 @@ var (
 
 	allOps = []*contract.Op{
 		opAcquire, opRelease, opCancel, opSleep, opDiscard, opPrewarm, opResize, opClose,
-		opHandOff, opReleaseAll, opReleaseAgain, opSpoil, opFault, opSlow, opHold, opResume,
+		opHandOff, opReleaseAll, opReleaseAgain, opSpoil, opFault, opSlow, opHold, opResume, opRetire, opStats, opRenew,
 	}
 
 	// These are no steps, but things that a pool may lack.
 	hasResources = &contract.Op{Name: "resources"}
+	hasWarmth    = &contract.Op{Name: "prewarmed-resources"}
 	hasTimeout   = &contract.Op{Name: "idle-timeout"}
 )
 
 // declare tells the run what this pool offers. Some of that shows only in use, so
 // it is said at the end, and a later scenario may show otherwise.
 func (d *driver) declare() {
-	d.mu.Lock()
+	d.lock()
 	defer d.mu.Unlock()
 	d.run.Offer(opPrewarm, d.ops.Prewarm != nil)
 	d.run.Offer(opResize, d.ops.Resize != nil)
 	d.run.Offer(opClose, d.ops.Close != nil)
+	d.run.Offer(opRetire, d.ops.Retire != nil)
+	d.run.Offer(opStats, d.ops.Stats != nil)
+	d.run.Offer(opRenew, d.renewable)
 	d.run.Offer(opReleaseAgain, d.SurvivesDoubleRelease)
 	d.run.Offer(opSpoil, d.Validates)
 	d.run.Offer(opDiscard, d.discards)
+	d.run.Offer(hasWarmth, d.ops.Prewarm != nil && d.sharing())
 	d.run.Offer(hasTimeout, d.made > 0 && d.config.IdleTimeout > 0)
 	for _, op := range []*contract.Op{hasResources, opFault, opSlow, opHold, opResume} {
 		d.run.Offer(op, d.made > 0)
@@ -88,9 +98,13 @@ func (d *driver) start(step *contract.Step) func() {
 	case opReleaseAgain:
 		return d.releaseAgain()
 	case opPrewarm:
-		return d.prewarm(d.request(args).Key)
+		return d.prewarm(d.request(args).Key, ctx.In(args) == "cancelled")
 	case opResize:
 		return d.resize(min(newSize.In(args), maxLeases/d.config.PerResource))
+	case opRetire:
+		return d.retire(d.request(args).Key)
+	case opRenew:
+		return d.renew(cmp.Or(pick(d.leases, which.In(args)), d.ended))
 	case opClose:
 		return d.close()
 	case opResume:

@@ -48,6 +48,25 @@ func (c Config) args() contract.Args {
 	return args
 }
 
+// nonsense returns configurations like c that each break one rule, by as little as can be.
+func (t *Target) nonsense(c Config) (all []Config) {
+	spoilers := []func(*Config){
+		func(c *Config) { c.Min = -1 },
+		func(c *Config) { c.Min = c.Max + 1 },
+		func(c *Config) { c.Min, c.Max = 0, 0 },
+		func(c *Config) { c.Retry = -1 },
+		func(c *Config) { c.Burst = -1 },
+	}
+	if t.Gap == EndToStart {
+		spoilers = append(spoilers, func(c *Config) { c.Burst = 2 })
+	}
+	for _, spoil := range spoilers {
+		all = append(all, c)
+		spoil(&all[len(all)-1])
+	}
+	return all
+}
+
 func (t *Target) pinned() ([]contract.Args, error) {
 	var pinned []contract.Args
 	for i, c := range t.Configs {

@@ -47,9 +47,15 @@ func (t *Target) play(run contract.Run) {
 	c := configOf(run.Config())
 	d := &driver{run: run, skimming: run.Skimming(), ledger: newLedger(run, t, c), release: make(chan struct{})}
 	ops, err := t.New(c, d.fn)
+	if t.ChecksConfig && !run.Check(checksConfig, err == nil, "it refused a configuration that makes sense: %v", err) {
+		return
+	}
 	if err != nil {
 		run.Refuse(err)
 		return
+	}
+	if t.ChecksConfig {
+		t.checkRefusesNonsense(run, c)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()

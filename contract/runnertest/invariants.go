@@ -17,6 +17,9 @@ func (t *Target) invariants() []*contract.Invariant {
 	if t.RetriesOnError {
 		all = append(all, retriesOnError)
 	}
+	if t.ChecksConfig {
+		all = append(all, checksConfig)
+	}
 	return all
 }
 
@@ -97,16 +100,19 @@ func (l *ledger) checkNotLate(now time.Duration) {
 
 var runsWhenAllowed = &contract.Invariant{
 	Name:      "runner.runs-when-allowed",
-	Guarantee: "A trigger that finds a token saved up is served at once, or as soon as the current run ends.",
+	Guarantee: "A trigger that finds a token saved up is served at once, or as soon as the current run ends. If Punctual, so is one that sees a token earned.",
 	Needs:     []*contract.Op{opTrigger},
 }
 
 func (l *ledger) checkRunsWhenAllowed(now time.Duration) {
 	seen, token := max(l.demands[triggered].due, l.lastEnd), l.slow.nextToken()
 	switch {
-	case l.gap != StartToStart || seen == never || token > seen:
+	case l.gap != StartToStart || seen == never || token > seen && !l.punctual:
 	case now <= max(seen, token+grace):
 		l.run.Pass(runsWhenAllowed)
+	case token > seen:
+		l.run.Fail(runsWhenAllowed, "a trigger waited until %s, want it served when a token was earned at %s "+
+			"(if it may wait for all of Min, unset Punctual)", show(now), show(token))
 	default:
 		l.run.Fail(runsWhenAllowed, "a trigger waited %s from %s, want no wait: a token was saved up "+
 			"(if Min counts from the end of a run, set Gap: EndToStart; if there is no burst, refuse Burst > 1 in New)",
@@ -197,6 +203,21 @@ func (l *ledger) checkNoRunAfterStop(now time.Duration) bool {
 func (l *ledger) checkLoopReturned() {
 	l.run.Check(stops, l.exitedAt <= l.stopDeadline(), "Loop was cancelled at %s and had not returned by %s",
 		show(l.stoppedAt), show(l.stopDeadline()))
+}
+
+var checksConfig = &contract.Invariant{
+	Name:      "runner.checks-config",
+	Guarantee: "A configuration is refused if it makes no sense, and only then.",
+}
+
+func (t *Target) checkRefusesNonsense(run contract.Run, c Config) {
+	for _, bad := range t.nonsense(c) {
+		run.Spend(time.Microsecond)
+		_, err := t.New(bad, func() error { return nil })
+		run.Check(checksConfig, err != nil, "it took %+v, want it refused", bad)
+	}
+	_, err := t.New(c, nil)
+	run.Check(checksConfig, err != nil, "it took a nil function, want it refused")
 }
 
 func show(d time.Duration) string { return human.Duration(d) }

@@ -19,8 +19,8 @@ const (
 type ledger struct {
 	run contract.Run
 	Config
-	gap            Gap
-	retriesOnError bool
+	gap                      Gap
+	retriesOnError, punctual bool
 
 	runs               int64
 	running            int
@@ -58,7 +58,7 @@ type demand struct {
 
 func newLedger(run contract.Run, t *Target, c Config) ledger {
 	return ledger{
-		run: run, Config: c, gap: t.Gap, retriesOnError: t.RetriesOnError,
+		run: run, Config: c, gap: t.Gap, retriesOnError: t.RetriesOnError, punctual: t.Punctual,
 		fast: newBucket(max(0, c.Min-tolerance(c.Min)), c.Burst),
 		slow: newBucket(c.Min+tolerance(c.Min), c.Burst),
 		demands: [...]demand{

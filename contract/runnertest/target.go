@@ -28,6 +28,13 @@ type Target struct {
 	// RetriesOnError says that a run that fails is followed by another after
 	// Config.Retry. Otherwise an error changes nothing.
 	RetriesOnError bool
+	// Punctual says that a trigger which finds no token, under StartToStart, is
+	// served as soon as one is earned. Otherwise it may wait for all of Min.
+	Punctual bool
+	// ChecksConfig says that New takes every configuration that makes sense, and no
+	// other. It is then also given some with a negative setting, a Max of zero or
+	// under Min, or a burst with EndToStart; and a nil function.
+	ChecksConfig bool
 }
 
 // Ops are the operations of one runner. Leave nil those that it does not offer.

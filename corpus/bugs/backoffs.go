@@ -26,12 +26,13 @@ const (
 	backoffOverrunsTable
 	backoffKeepsLock
 	backoffRedraws
+	backoffTakesNaN
 )
 
 func backoffs() []Specimen {
 	specimen := func(name string, flaw backoffFlaw, breaks, description string) Specimen {
 		return Specimen{Flaw: description, Breaks: "backoff." + breaks, Target: backofftest.Target{
-			Name: name, CapBeforeJitter: true,
+			Name: name, CapBeforeJitter: true, ChecksConfig: flaw == backoffTakesNaN,
 			New: func(c backofftest.Config) (backofftest.Ops, error) { return newBackoff(c, flaw) },
 		}}
 	}
@@ -45,6 +46,7 @@ func backoffs() []Specimen {
 		specimen("half-reset-backoff", backoffKeepsDeadline, "resets", "Reset does not restart the budget."),
 		specimen("deaf-backoff", backoffSleepsOn, "honours-context", "Retry looks at its context only between sleeps."),
 		specimen("swallowing-backoff", backoffSwallowsError, "reports-outcome", "Retry returns nil when the budget runs out."),
+		specimen("credulous-backoff", backoffTakesNaN, "checks-config", "It tests for a factor under 1, which NaN passes."),
 		specimen("panicking-backoff", backoffOverrunsTable, "no-crash", "It counts attempts in a table of 32."),
 		specimen("locked-backoff", backoffKeepsLock, "no-deadlock", "Giving up returns without unlocking."),
 		specimen("redrawing-backoff", backoffRedraws, "no-spin", "It draws jitter until the delay is under the cap, which without jitter may be never."),
@@ -66,6 +68,9 @@ type backoff struct {
 func newBackoff(c backofftest.Config, flaw backoffFlaw) (backofftest.Ops, error) {
 	if flaw == backoffOverflows && (c.Factor != 2 || c.Jitter != 0) {
 		return backofftest.Ops{}, errors.New("it only doubles")
+	}
+	if c.Base <= 0 || c.Max < c.Base || c.Budget < 0 || c.Factor < 1 || !(c.Jitter >= 0 && c.Jitter <= 1) {
+		return backofftest.Ops{}, errors.New("a setting is out of range")
 	}
 	b := &backoff{Config: c, flaw: flaw, roll: rand.Float64(), plain: c.Base, deadline: time.Now().Add(c.Budget)}
 	if flaw == backoffSleepsOn || flaw == backoffSwallowsError {

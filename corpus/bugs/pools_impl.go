@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/shakedown/shakedown/contract/pooltest"
@@ -12,12 +13,15 @@ import (
 
 var errPoolClosed, errPoolFull = errors.New("closed"), errors.New("full")
 
+const poolQueue = 1
+
 // A pool is a correct one, but for its flaw. A caller holds a slot, with or
 // without a resource in it, and a slot that comes free goes to the oldest waiter.
 type pool struct {
 	pooltest.Config
 	pooltest.Hooks
-	flaw poolFlaw
+	flaw   poolFlaw
+	leases atomic.Int64
 
 	mu      sync.Mutex
 	slots   int // taken by callers, idle resources and those being destroyed
@@ -41,12 +45,15 @@ func newPool(c pooltest.Config, h pooltest.Hooks, flaw poolFlaw) pooltest.Ops {
 		go p.reap()
 	}
 	ops := pooltest.Ops{Acquire: p.acquire, Close: p.close}
-	if flaw == growsQuietly {
-		ops.Resize = func(n int) {
-			p.mu.Lock()
-			defer p.mu.Unlock()
-			p.Size = n
-		}
+	switch flaw {
+	case growsQuietly, outlivesShrinking:
+		ops.Resize = p.resize
+	case warmsOnlyWhenEmpty:
+		ops.Prewarm = p.prewarm
+	case retiresOnlyIdle:
+		ops.Retire = func(string) { p.evict(func(_ int, m *member) bool { return !m.leased }) }
+	case countsOnlyReleases:
+		ops.Stats = p.stats
 	}
 	return ops
 }
@@ -55,6 +62,9 @@ func (p *pool) acquire(ctx context.Context, _ pooltest.Request) (pooltest.Lease,
 	m, err := p.slot(ctx)
 	if err != nil {
 		return pooltest.Lease{}, err
+	}
+	for again := m != nil && p.flaw == asksUntilValid; again; {
+		again = !p.Valid(m.Resource)
 	}
 	if m != nil && (p.flaw != skipsValidation || !m.handedOver) && !p.Valid(m.Resource) {
 		p.destroy(m)
@@ -65,7 +75,12 @@ func (p *pool) acquire(ctx context.Context, _ pooltest.Request) (pooltest.Lease,
 			return pooltest.Lease{}, err
 		}
 	}
-	return pooltest.Lease{Resource: m.Resource, Release: func() { p.release(m) }, Discard: func() { p.discard(m) }}, nil
+	p.leases.Add(1)
+	l := pooltest.Lease{Resource: m.Resource, Release: func() { p.leases.Add(-1); p.release(m) }, Discard: func() { p.discard(m) }}
+	if p.flaw == renewsAnything {
+		l.Renew = func() bool { return true }
+	}
+	return l, nil
 }
 
 // slot returns an idle member, or nil for room to make one.
@@ -78,10 +93,10 @@ func (p *pool) slot(ctx context.Context) (*member, error) {
 		case p.closed:
 			p.mu.Unlock()
 			return nil, errPoolClosed
-		case !room && p.flaw == refusesEarly:
+		case !room && (p.flaw == refusesEarly || p.flaw == queuesOneTooMany && len(p.waiters) > poolQueue):
 			p.mu.Unlock()
 			return nil, errPoolFull
-		case idle >= 0 && (!room || p.flaw != neverReuses):
+		case idle >= 0 && (!room || p.flaw != neverReuses && p.flaw != makesForEach):
 			m := p.members[idle]
 			m.leased, m.handedOver, m.lastUse = true, false, time.Now()
 			p.mu.Unlock()
@@ -219,6 +234,10 @@ func (p *pool) evict(pick func(i int, m *member) bool) {
 }
 
 func (p *pool) reap() {
+	timeout := p.IdleTimeout
+	if p.flaw == dropsEarly {
+		timeout /= 2
+	}
 	for {
 		select {
 		case <-p.stop:
@@ -226,7 +245,7 @@ func (p *pool) reap() {
 		case <-time.After(p.IdleTimeout / 2):
 		}
 		p.evict(func(i int, m *member) bool {
-			return (!m.leased || p.flaw == reapsLeased) && time.Since(m.lastUse) >= p.IdleTimeout && (i == 0 || p.flaw != neverReaps)
+			return (!m.leased || p.flaw == reapsLeased) && time.Since(m.lastUse) >= timeout && (i == 0 || p.flaw != neverReaps)
 		})
 	}
 }
@@ -239,7 +258,7 @@ func (p *pool) close() {
 	p.evict(func(_ int, m *member) bool { return !m.leased })
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for p.slots > 0 {
+	for p.slots > 0 && p.flaw != closesAtOnce {
 		p.drained.Wait()
 	}
 }

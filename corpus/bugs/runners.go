@@ -32,6 +32,7 @@ func runners() []Specimen {
 		{runsAtStart, "eager-runner", "quiet-start", "It runs once at start-up."},
 		{keepsRetry, "nagging-runner", "no-needless-run", "A run does not cancel a pending retry."},
 		{stopsOnTick, "lingering-runner", "stops", "It notices that it was cancelled only when it next wakes."},
+		{takesMaxUnderMin, "credulous-runner", "checks-config", "It checks each setting by itself, and so takes a Max under Min."},
 		{panicsOnError, "panicking-runner", "no-crash", "It panics when the function fails."},
 		{errorKeepsLock, "deadlocking-runner", "no-deadlock", "It leaves a mutex locked when the function fails."},
 		{pollsWhenThrottled, "polling-runner", "no-spin", "Once throttled, it polls a reading of the clock that it never renews."},

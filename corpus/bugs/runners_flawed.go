@@ -29,13 +29,18 @@ const (
 	errorKeepsLock
 	pollsWhenThrottled
 	leavesHelper
+	takesMaxUnderMin
 )
 
 func (flaw runnerFlaw) target(name string) runnertest.Target {
 	return runnertest.Target{
 		Name:           name,
 		RetriesOnError: flaw == retriesOnce,
+		ChecksConfig:   flaw == takesMaxUnderMin,
 		New: func(c runnertest.Config, fn func() error) (runnertest.Ops, error) {
+			if min(c.Min, c.Retry) < 0 || c.Max <= 0 || c.Burst < 0 || fn == nil {
+				return runnertest.Ops{}, errors.New("a setting is out of range")
+			}
 			if c.Burst > 1 && flaw != ignoresBurst {
 				return runnertest.Ops{}, errors.New("no burst")
 			}

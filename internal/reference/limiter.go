@@ -1,5 +1,3 @@
-// Package reference adapts the systems in impl to their contracts, for every
-// search to share.
 package reference
 
 import (

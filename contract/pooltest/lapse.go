@@ -1,0 +1,48 @@
+package pooltest
+
+import (
+	"slices"
+	"time"
+)
+
+// lapseGrace is how late a pool may end a lease that has outlived its LeaseTTL.
+const lapseGrace = time.Second
+
+// lapse takes such leases off the books. The pool may reuse what they held, or
+// drop it. One that keeps them strands its waiters, and one that ends them early
+// takes what is still leased.
+func (d *driver) lapse() {
+	for {
+		i := slices.IndexFunc(d.leases, func(l *lease) bool { return l.lapses <= d.run.Now() })
+		if i < 0 {
+			return
+		}
+		l := d.leases[i]
+		d.note(l.by, "has let its lease lapse")
+		if d.strike(l); l.Resource != nil {
+			l.Resource.doubted = true
+		}
+		d.ended, d.disturbed = l, true
+		d.lapses, d.lapsingUntil = d.lapses+1, max(d.lapsingUntil, l.lapses+lapseGrace)
+	}
+}
+
+// lapsing reports whether the pool may still count a lease that is off the books.
+func (d *driver) lapsing() bool { return d.run.Now() < d.lapsingUntil }
+
+func (d *driver) renew(l *lease) func() {
+	if l == nil || l.Renew == nil || l.over && d.lapsing() {
+		return nil
+	}
+	d.note(l.by, "renews")
+	l.lapses = d.run.Now() + d.LeaseTTL
+	var renewed bool
+	wasOver := l.over
+	return d.making(d.begin("Renew", l.by), func() error { renewed = l.Renew(); return nil }, func() {
+		if d.run.Pass(callsReturn); wasOver {
+			d.check(renews, !renewed, "it renewed the lease of %s, which had ended", l.by)
+		} else {
+			d.check(renews, renewed || l.over, "it would not renew the lease of %s, which was still out", l.by)
+		}
+	})
+}
