@@ -67,7 +67,7 @@ func (r rule) breach(p pkg) string {
 }
 
 func TestImportsPointOneWay(t *testing.T) {
-	for _, p := range list(t, module+"...") {
+	for _, p := range ours(t) {
 		for _, r := range rules {
 			if path := r.breach(p); path != "" {
 				t.Errorf("%s depends on %s, but %s", p.ImportPath, path, r.why)

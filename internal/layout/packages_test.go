@@ -49,6 +49,16 @@ func list(t *testing.T, args ...string) []pkg {
 	return all
 }
 
+var listed []pkg
+
+// ours returns this module's packages. Listing them takes a second, so the tests share it.
+func ours(t *testing.T) []pkg {
+	if listed == nil {
+		listed = list(t, module+"...")
+	}
+	return slices.Clone(listed)
+}
+
 // under reports whether path is one of roots or below one. Ours are written without the module's path.
 func under(path string, roots []string) bool {
 	path = strings.TrimPrefix(path, module)
@@ -57,7 +67,7 @@ func under(path string, roots []string) bool {
 
 // public returns the packages that users can import. Examples are for copying, and promise nothing.
 func public(t *testing.T) []pkg {
-	return slices.DeleteFunc(list(t, module+"..."), func(p pkg) bool {
+	return slices.DeleteFunc(ours(t), func(p pkg) bool {
 		return p.Name == "main" || len(p.GoFiles) == 0 || strings.Contains(p.ImportPath+"/", "/internal/") || under(p.ImportPath, []string{"examples"})
 	})
 }
