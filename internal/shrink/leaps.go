@@ -2,7 +2,9 @@ package shrink
 
 import (
 	"iter"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/shakedown/shakedown/contract"
 )
@@ -83,6 +85,36 @@ func (k *shrinker) jointChanges(s contract.Scenario) iter.Seq[contract.Scenario]
 						if !yield(c) {
 							return
 						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// shorterTimes shortens a configured duration together with those that aim at it:
+// they lose as much as it does, or else as large a share.
+func (k *shrinker) shorterTimes(s contract.Scenario) iter.Seq[contract.Scenario] {
+	return func(yield func(contract.Scenario) bool) {
+		if !small(s) || k.Pinned {
+			return
+		}
+		for _, old := range s.Config {
+			if !isDuration(old) {
+				continue
+			}
+			for _, raw := range append(plainer(old), int64(2*time.Second)) {
+				shift := func(d int64) int64 { return d - (old.Raw - raw) }
+				scale := func(d int64) int64 { return int64(math.Round(float64(d) / float64(old.Raw) * float64(raw))) }
+				for _, move := range []func(int64) int64{shift, scale} {
+					c, ok := k.change(s, func(_ int, a contract.Arg) int64 {
+						if isDuration(a) && a.Raw > old.Raw/100 && move(a.Raw) > 0 {
+							return move(a.Raw)
+						}
+						return a.Raw
+					})
+					if ok && !c.Config.Equal(s.Config) && !yield(c) {
+						return
 					}
 				}
 			}

@@ -55,6 +55,7 @@ func Scenario(s contract.Scenario, step int64, rules Rules, try func(contract.Sc
 		if k.best.String() == before {
 			k.exhaust(k.substitutions)
 			k.exhaust(k.jointChanges)
+			k.exhaust(k.shorterTimes)
 		}
 		if k.best.String() == before {
 			k.redraw()

@@ -1,6 +1,7 @@
 package shrink_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -59,6 +60,32 @@ func TestScenario(t *testing.T) {
 				t.Errorf("got  %v\nwant %s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestSleepsShrinkWithTheDurationThatTheyAimAt(t *testing.T) {
+	ttl := contract.Duration("ttl", time.Second, time.Millisecond, time.Hour)
+	// Neither sleep lasts the TTL, and the two do.
+	fails := func(s contract.Scenario) shrink.Verdict {
+		limit, total := ttl.In(s.Config), time.Duration(0)
+		short := count(s.Steps, func(s contract.Step) bool {
+			return s.Op == opSleep && length.In(s.Args) < limit
+		})
+		for _, step := range s.Steps {
+			for _, part := range append([]contract.Step{step}, slices.Repeat(step.Steps, int(step.Times))...) {
+				if part.Op == opSleep {
+					total += length.In(part.Args)
+				}
+			}
+		}
+		return shrink.Verdict{Fails: short == 2 && total >= limit, Step: -1}
+	}
+	for _, first := range []time.Duration{time.Second, 20 * time.Minute} {
+		s := contract.Scenario{Config: contract.Args{ttl.Is(time.Hour)}, Steps: []contract.Step{sleep(first), sleep(time.Hour - 3)}}
+		got := shrink.Scenario(s, -1, shrink.Rules{Fit: func(a contract.Args) contract.Args { return a }}, fails)
+		if ttl.In(got.Config) > 2*time.Second {
+			t.Errorf("got %v, want a TTL of 2s at most", got)
+		}
 	}
 }
 
