@@ -68,6 +68,7 @@ const (
 type state struct {
 	phase   phase
 	holders int
+	checks  int // calls of Valid under way
 	// leasedAt is when it was last handed out or begun, and idleAt when it last
 	// became idle.
 	leasedAt, idleAt time.Duration

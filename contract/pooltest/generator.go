@@ -41,6 +41,9 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	if g.Chance(0.7) {
 		mix = slices.DeleteFunc(mix, func(op *contract.Op) bool { return op == opClose })
 	}
+	if g.config.IdleTimeout > 0 && g.Chance(0.1) {
+		return g.ebb()
+	}
 	// A bug that needs no race is better shown without one, so races come later.
 	late := g.Index > 600
 	if late && g.Chance(0.08) {
@@ -69,7 +72,22 @@ func (g generator) interruption(mix []*contract.Op) []contract.Step {
 	for range 1 + g.IntN(2) {
 		steps = append(steps, g.step(contract.OneOf(g.Gen, append(g.offered(opClose, opRetire, opCancel, opResize, opAcquire), mix...)...)))
 	}
-	return append(steps, g.step(opResume))
+	steps = append(steps, g.step(opResume))
+	// What the hook settled may not stay true until the next in line is served.
+	if g.Offers(opSpoil) && g.Chance(0.2) {
+		steps = append(steps, g.step(opSpoil), g.step(opRelease))
+	}
+	return steps
+}
+
+// ebb fills a pool and empties it by degrees, so that each resource has a deadline of its own.
+func (g generator) ebb() []contract.Step {
+	leases := min(g.config.Size*g.config.PerResource, 6)
+	steps := []contract.Step{contract.Repeat(int64(leases), opAcquire.With())}
+	for range leases {
+		steps = append(steps, g.step(opRelease), g.step(opSleep))
+	}
+	return steps
 }
 
 // contention is the same race, round after round.

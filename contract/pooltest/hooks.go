@@ -210,7 +210,9 @@ func (d *driver) forget(r *Resource) {
 func (d *driver) valid(r *Resource) bool {
 	d.lock()
 	defer d.mu.Unlock()
+	r.checks++
 	outcome := d.spring(context.Background(), hookValid, r)
+	r.checks--
 	r.doubted = r.doubted || outcome == panics || outcome == exits
 	abort(outcome)
 	if outcome == succeeds && !r.spoiled {

@@ -66,6 +66,10 @@ func (d *driver) checkKept(r *Resource) {
 	if !r.sound() || !idle(r) || d.closer != nil || d.shrunk {
 		return
 	}
+	if r.checks > 0 {
+		d.run.Fail(keepsIdle, "it destroyed %v while Valid was looking at it, want it kept", r)
+		return
+	}
 	unused, timeout := d.run.Now()-r.idleAt, d.config.IdleTimeout
 	if timeout == 0 || unused < timeout {
 		d.run.Fail(keepsIdle, "it destroyed %v, which was sound and had been idle for %s, want it kept", r, human.Duration(unused))

@@ -56,7 +56,7 @@ type Target struct {
 	// that exist or are being made are all spoken for, and not otherwise.
 	OnDemand bool
 	// KeepsIdle says that a sound resource is kept for all of IdleTimeout, or for
-	// ever with none, and is gone Slack after that.
+	// ever with none, and is gone Slack after that. One that Valid has is not idle.
 	KeepsIdle bool
 	// Drains says that once Size is lowered, new leases are on no more resources
 	// than that, so that the others come free.

@@ -26,7 +26,7 @@ type suite struct{ dir, tests string }
 // The libraries in corpus/upstream that have a finding are left out, or the tests
 // that reach it are.
 var suites = []suite{
-	{"props", "Limiter|Runner|Pool|Backoff|Interval"},
+	{"props", "Limiter|Runner|Pool|Backoff|Retry|Interval"},
 	{"contract/limitertest", "^TestCorrect"},
 	{"contract/runnertest", "^TestCorrectRunnersHold"},
 	{"contract/backofftest", "^TestCorrect"},
