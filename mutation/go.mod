@@ -1,0 +1,14 @@
+module github.com/shakedown/shakedown/mutation
+
+go 1.26.0
+
+require github.com/shakedown/shakedown v0.0.0
+
+require (
+	github.com/google/go-cmp v0.7.0 // indirect
+	github.com/leanovate/gopter v0.2.11 // indirect
+	golang.org/x/text v0.40.0 // indirect
+	golang.org/x/time v0.16.0 // indirect
+)
+
+replace github.com/shakedown/shakedown => ../
