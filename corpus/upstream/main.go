@@ -11,6 +11,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -41,6 +42,7 @@ func main() {
 func printRecord(r *rig.Rig) error {
 	fmt.Println("| Library | Bug | Invariant | Seeds | Find | Shrink | Steps | Replays | Passes when fixed | Fuzzing |")
 	fmt.Println("|---|---|---|---|---|---|---|---|---|---|")
+	var times []time.Duration // to find and shrink, where a miss is the longest of all
 	for _, b := range known {
 		if !strings.Contains(b.reference, *only) {
 			continue
@@ -51,10 +53,12 @@ func printRecord(r *rig.Rig) error {
 			if err != nil {
 				return err
 			}
-			if f != nil {
-				if finds = append(finds, f); *verbose {
-					log.Printf("seed %d: %v\nwhen fixed: %v", seed, f.Result, f.onFixed)
-				}
+			if f == nil {
+				times = append(times, math.MaxInt64)
+				continue
+			}
+			if finds, times = append(finds, f), append(times, f.Violation.FoundAfter+f.Violation.ShrunkIn); *verbose {
+				log.Printf("seed %d: %v\nwhen fixed: %v", seed, f.Result, f.onFixed)
 			}
 		}
 		fuzzed := "not tried"
@@ -67,6 +71,10 @@ func printRecord(r *rig.Rig) error {
 		fmt.Printf("| %s %s | %s (%s) | `%s` | %d of %d | %s | %s |\n",
 			strings.TrimPrefix(b.module, "github.com/"), short(b.buggy), b.what, b.reference, b.invariant, len(finds), *seeds, b.summary(finds), fuzzed)
 	}
+	if len(times) == 0 {
+		return errors.New("no bug was searched for")
+	}
+	fmt.Printf("\nThe median time to find and shrink, over all %d searches, is %.3f s.\n", len(times), median(times).Seconds())
 	return nil
 }
 
