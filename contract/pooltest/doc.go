@@ -8,4 +8,5 @@
 // It accepts every order of serving waiters, and lets a small request wait behind
 // a larger one. It demands progress only while no hook is running. Close need
 // only return once every lease is back, and waiters may stay until they cancel.
+// A pool that promises more can say so in its [Target], and is held to it.
 package pooltest

@@ -33,6 +33,9 @@ func TestBadTargets(t *testing.T) {
 		"IdleTimeout is -1s": {New: channelSemaphore, Configs: []pooltest.Config{{Size: 1, IdleTimeout: -time.Second}}},
 		"does not share":     {New: channelSemaphore, Weighted: true, Configs: []pooltest.Config{{Size: 1, PerResource: 2}}},
 		"Slack is -1s":       {New: channelSemaphore, Slack: -time.Second},
+		"Retain is -1":       {New: channelSemaphore, Retain: -1},
+		"Queue is -2":        {New: channelSemaphore, Queue: -2},
+		"LeaseTTL is 1s":     {New: channelSemaphore, LeaseTTL: time.Second},
 	} {
 		if _, err := target.Spec(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
