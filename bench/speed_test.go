@@ -16,7 +16,7 @@ import (
 
 var speed = flag.Duration("speed", 0, "measure each harness for this long in each round")
 
-const rounds = 3
+const rounds = 9
 
 // A work is one job done in several ways, Shakedown's first.
 type work struct {
@@ -77,13 +77,16 @@ func (w work) compare(t *testing.T, table *tabwriter.Writer) {
 		}
 	}
 	for i, h := range w.harnesses {
-		if slices.Sort(speeds[i]); len(speeds[i]) < rounds {
+		if len(speeds[i]) < rounds {
 			continue
 		}
-		median := speeds[i][rounds/2]
-		fmt.Fprintf(table, "%s\t%s\t%d\t%.0f\t%.0f to %.0f\t", w.name, h.name, lengths[i], median/1e3, speeds[i][0]/1e3, speeds[i][rounds-1]/1e3)
+		fmt.Fprintf(table, "%s\t%s\t%d\t%.0f\t%.0f to %.0f\t", w.name, h.name, lengths[i], median(speeds[i])/1e3, slices.Min(speeds[i])/1e3, slices.Max(speeds[i])/1e3)
 		if i > 0 && len(speeds[0]) == rounds {
-			ratio := speeds[0][rounds/2] / median
+			var ratios []float64
+			for round, speed := range speeds[i] {
+				ratios = append(ratios, speeds[0][round]/speed)
+			}
+			ratio := median(ratios)
 			fmt.Fprintf(table, "%.2f\t", ratio)
 			if h.goal > 0 {
 				fmt.Fprintf(table, "%g: %s", h.goal, outcome(ratio >= h.goal))
@@ -94,6 +97,8 @@ func (w work) compare(t *testing.T, table *tabwriter.Writer) {
 		fmt.Fprintln(table)
 	}
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func outcome(met bool) string {
 	if met {

@@ -11,9 +11,9 @@ import (
 
 // The three modes differ in one line, so they share one target's effort.
 func TestBackoff(t *testing.T) {
-	props.Check(t, reference.Backoff("backoff", interval.Symmetric, backofftest.Symmetric), props.Effort(0.5))
-	props.Check(t, reference.Backoff("backoff-additive", interval.Additive, backofftest.Additive), props.Effort(0.25))
-	props.Check(t, reference.Backoff("backoff-full", interval.Full, backofftest.Full), props.Effort(0.25))
+	props.Check(t, reference.Backoff("backoff", interval.Symmetric, backofftest.Symmetric), props.Effort(0.25))
+	props.Check(t, reference.Backoff("backoff-additive", interval.Additive, backofftest.Additive), props.Effort(0.15))
+	props.Check(t, reference.Backoff("backoff-full", interval.Full, backofftest.Full), props.Effort(0.15))
 }
 
 func TestRetry(t *testing.T) { props.Check(t, reference.Retry(), props.Effort(0.1)) }

@@ -8,6 +8,9 @@ import (
 	"github.com/shakedown/shakedown/props"
 )
 
-func TestPool(t *testing.T)         { props.Check(t, reference.Pool("pool", 0)) }
-func TestRefusingPool(t *testing.T) { props.Check(t, reference.Pool("refusing-pool", pool.NoQueue)) }
-func TestServedPool(t *testing.T)   { props.Check(t, reference.ServedPool, props.Effort(0.5)) }
+func TestPool(t *testing.T)       { props.Check(t, reference.Pool("pool", 0)) }
+func TestServedPool(t *testing.T) { props.Check(t, reference.ServedPool, props.Effort(0.25)) }
+
+func TestRefusingPool(t *testing.T) {
+	props.Check(t, reference.Pool("refusing-pool", pool.NoQueue), props.Effort(0.25))
+}

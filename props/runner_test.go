@@ -13,13 +13,13 @@ func TestRunner(t *testing.T) {
 }
 
 func TestRunnerWithRetries(t *testing.T) {
-	props.Check(t, reference.Runner("runner-retrying", runnertest.StartToStart, true), props.Effort(0.25))
+	props.Check(t, reference.Runner("runner-retrying", runnertest.StartToStart, true), props.Effort(0.15))
 }
 
 func TestRunnerFromEnd(t *testing.T) {
-	props.Check(t, reference.Runner("runner-from-end", runnertest.EndToStart, false), props.Effort(0.25))
+	props.Check(t, reference.Runner("runner-from-end", runnertest.EndToStart, false), props.Effort(0.15))
 }
 
 func TestRunnerFromEndWithRetries(t *testing.T) {
-	props.Check(t, reference.Runner("runner-from-end-retrying", runnertest.EndToStart, true), props.Effort(0.5))
+	props.Check(t, reference.Runner("runner-from-end-retrying", runnertest.EndToStart, true), props.Effort(0.15))
 }

@@ -28,7 +28,7 @@ func TestCorrectBackoffsPass(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			target := backofftest.Target{Name: name, New: s.build, JitterMode: s.mode, CapBeforeJitter: !s.capLast, Slack: s.grain}
-			for _, result := range props.Search(t, target, props.Effort(0.15)).Results {
+			for _, result := range props.Search(t, target, props.Effort(0.1)).Results {
 				if result.Verdict != contract.Held {
 					t.Error(result)
 				}

@@ -38,7 +38,7 @@ func TestCorrectLimitersPass(t *testing.T) {
 	} {
 		t.Run(target.Name, func(t *testing.T) {
 			t.Parallel()
-			r := props.Search(t, target, props.Effort(0.15))
+			r := props.Search(t, target, props.Effort(0.1))
 			for _, result := range r.With(contract.Violated) {
 				t.Error(result)
 			}

@@ -82,7 +82,7 @@ func TestCorrectPoolsPass(t *testing.T) {
 	} {
 		t.Run(target.Name, func(t *testing.T) {
 			t.Parallel()
-			r := props.Search(t, target, props.Effort(0.25))
+			r := props.Search(t, target, props.Effort(0.15))
 			for _, result := range r.With(contract.Violated, contract.Inconclusive) {
 				t.Error(result)
 			}

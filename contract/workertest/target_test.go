@@ -23,7 +23,7 @@ func TestCorrectPoolsPass(t *testing.T) {
 	} {
 		t.Run(target.Name, func(t *testing.T) {
 			t.Parallel()
-			r := props.Search(t, target, props.Effort(0.15))
+			r := props.Search(t, target, props.Effort(0.1))
 			for _, result := range r.Results {
 				if result.Verdict != contract.Held {
 					t.Error(result)

@@ -64,7 +64,8 @@ func verdicts(r *report.Report) map[string]contract.Verdict {
 	return m
 }
 
-func recurse(n int) int { return recurse(n+1) + 1 } //nolint:staticcheck // it is meant to overflow
+// recurse has a large frame, as half a million small ones take seconds to unwind.
+func recurse(frame [32]int) int { return recurse(frame) + 1 } //nolint:staticcheck // it is meant to overflow
 
 func TestTroubleIsAViolation(t *testing.T) {
 	background := func(f func()) *contract.Spec {
@@ -77,7 +78,7 @@ func TestTroubleIsAViolation(t *testing.T) {
 		"panic":           {onThird(func(contract.Run) { panic("boom") }), "toy.no-crash", "panic: boom"},
 		"own goroutine":   {background(func() { panic("boom") }), "toy.no-crash", "engine_test.go"},
 		"fatal error":     {background(func() { new(sync.Mutex).Unlock() }), "toy.no-crash", "unlock of unlocked mutex"},
-		"stack overflow":  {background(func() { panic(recurse(0)) }), "toy.no-crash", "stack overflow"},
+		"stack overflow":  {background(func() { panic(recurse([32]int{})) }), "toy.no-crash", "stack overflow"},
 		"exit":            {background(func() { os.Exit(7) }), "toy.no-crash", "exit status 7"},
 		"blocked channel": {onThird(func(contract.Run) { <-make(chan int) }), "toy.no-deadlock", "chan receive"},
 		"locked twice": {background(func() {

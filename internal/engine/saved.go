@@ -125,7 +125,7 @@ func (s *search) replay(scenario contract.Scenario) map[string]*found {
 	broken := map[string]*found{}
 	for _, c := range suspects {
 		began, name := time.Now(), c.finding.Invariant
-		broken[name] = c.record(c.measure())
+		broken[name] = c.record(c.measure(replayWork / time.Duration(len(suspects))))
 		s.shrinking += time.Since(began)
 		if s.found[name] == nil {
 			s.found[name] = broken[name]

@@ -16,7 +16,7 @@ const (
 	// longPatience tells a spin from a call that is merely slow.
 	longPatience = time.Second
 	// shortPatience is for when that is settled, and a mistake costs one scenario.
-	shortPatience = 20 * time.Millisecond
+	shortPatience = 12 * time.Millisecond
 )
 
 // Estimates of the CPU time lost to trouble.

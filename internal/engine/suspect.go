@@ -118,10 +118,11 @@ func races(steps []contract.Step) bool {
 	return slices.ContainsFunc(steps, func(s contract.Step) bool { return s.IsTogether() || races(s.Steps) })
 }
 
-// measure replays the scenario, and keeps the timeline of a replay that failed.
-func (c *suspect) measure() (reproduced, played int) {
+// measure replays the scenario within so much work, and keeps the timeline of a
+// replay that failed.
+func (c *suspect) measure(work time.Duration) (reproduced, played int) {
 	c.spent = 0
-	for ; played < replays && c.spent < replayWork && (played == 0 || c.cost < slowScenario) && !c.immovable(); played++ {
+	for ; played < replays && c.spent < work && (played == 0 || c.cost < slowScenario) && !c.immovable(); played++ {
 		if f := c.try(c.scenario, reproduced == 0); f != nil {
 			if reproduced++; reproduced == 1 {
 				c.finding = *f
@@ -133,14 +134,14 @@ func (c *suspect) measure() (reproduced, played int) {
 
 // steady replays the scenario, and repeats its race until it fails reliably.
 func (c *suspect) steady() (reproduced, played int) {
-	reproduced, played = c.measure()
+	reproduced, played = c.measure(replayWork)
 	trial := *c
 	for range 4 {
 		if reproduced*10 >= played*9 || !races(c.scenario.Steps) || trial.scenario.Length() > 20_000 {
 			break
 		}
 		trial.scenario = shrink.Amplify(trial.scenario)
-		if r, p := trial.measure(); r*played > reproduced*p {
+		if r, p := trial.measure(replayWork); r*played > reproduced*p {
 			*c, reproduced, played = trial, r, p
 		}
 	}

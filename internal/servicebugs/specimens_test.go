@@ -46,7 +46,7 @@ func TestEverySpecimenIsCaught(t *testing.T) {
 // What a specimen breaks is down to its own flaw only if the code that they share holds.
 func TestTheServiceHoldsWithNoFlaw(t *testing.T) {
 	t.Parallel()
-	r := chaos.Search(t, experiment("flawless", 0))
+	r := chaos.Search(t, experiment("flawless", 0), props.Effort(0.5))
 	for _, result := range r.Results {
 		if result.Verdict != contract.Held {
 			t.Error(result)

@@ -9,13 +9,14 @@ import (
 func TestOnlyFaultyCodeRaisesAnAlarm(t *testing.T) {
 	t.Chdir("../..")
 	*seeds = 2
+	scratch := t.TempDir()
 	for tests, want := range map[string]string{
 		"^TestBreaker$":                 "",
 		"^TestFaultyBreakersAreCaught$": "violated: breaker.",
 		"^TestThatIsNotThere$":          "0 reports",
 	} {
 		var all ledger
-		err := suite{"examples/breaker", tests}.run(t.TempDir(), &all)
+		err := suite{"examples/breaker", tests}.run(scratch, &all)
 		if err == nil {
 			err = all.summarize(io.Discard)
 		}
