@@ -19,13 +19,16 @@ const (
 	replayWork = 500 * time.Millisecond
 	// A scenario that is slow by itself gets a try or two, as cutting it at the
 	// failure does most of the good.
-	slowScenario = 100 * time.Millisecond
+	slowScenario  = 100 * time.Millisecond
+	cheapScenario = time.Millisecond
 )
 
 const (
 	replays = 20
 	// racyTries is how often a candidate is played before a pass is believed.
 	racyTries = 10
+	// encores is how often a cheap one must fail again before that is believed.
+	encores = 2
 )
 
 // A suspect is a scenario that broke an invariant, on its way to the report.
@@ -101,10 +104,19 @@ func (c *suspect) shrink() {
 		Pinned: len(c.plan.Pinned) > 0, Fit: c.plan.Fitted, Ops: c.plan.Ops,
 		Draw: func() contract.Args { return c.plan.DrawnConfig(rng) },
 	}
-	c.scenario = shrink.Scenario(c.scenario, c.finding.Step, rules, func(candidate contract.Scenario) shrink.Verdict {
+	fails := func(candidate contract.Scenario) *play.Finding {
 		f := c.try(candidate, false)
 		for n := 1; f == nil && c.racy && n < racyTries && !spent(); n++ {
 			f = c.try(candidate, false)
+		}
+		return f
+	}
+	c.scenario = shrink.Scenario(c.scenario, c.finding.Step, rules, func(candidate contract.Scenario) shrink.Verdict {
+		f := fails(candidate)
+		// Of hundreds of candidates, one may fail by a fluke, as with random jitter.
+		// A race that is seldom lost is kept all the same: steady can repeat it.
+		for n := 0; f != nil && n < encores && c.cost < cheapScenario && c.stall == nil && !races(candidate.Steps); n++ {
+			f = fails(candidate)
 		}
 		v := shrink.Verdict{Fails: f != nil, Spent: spent()}
 		if f != nil {
