@@ -31,6 +31,9 @@ const (
 	maxSpinners = 2
 	// maxConfirmations bounds the replays on the real clock, which are slow.
 	maxConfirmations = 8
+	// One of those sleeps for realSpan. If it waits longer than usualLag for a core
+	// and shows nothing, it is made up to slowReplays times more, at a tenth of the speed.
+	realSpan, usualLag, slowReplays = 700 * time.Millisecond, 10 * time.Millisecond, 2
 )
 
 // stalls is what a search has learnt about the ways its target stops virtual time.
@@ -145,12 +148,19 @@ func (s *search) stalled(scenario contract.Scenario, out *play.Outcome) *suspect
 // confirm reports whether the stall happens, and lasts, on the real clock.
 func (c *suspect) confirm() bool {
 	scenario := contract.Scenario{Config: c.scenario.Config, Steps: shrink.Prefix(c.scenario.Steps, c.finding.Step)}
-	quick := shrink.Hasten(shrink.Explicit(scenario, c.plan.Config), 600*time.Millisecond)
-	quick.Config = c.plan.Fitted(quick.Config)
-	out := c.play(quick, play.Options{Clock: sim.Real})
+	within := func(span time.Duration) *play.Outcome {
+		quick := shrink.Hasten(shrink.Explicit(scenario, c.plan.Config), span*6/7)
+		quick.Config = c.plan.Fitted(quick.Config)
+		return c.play(quick, play.Options{Clock: sim.Real, Span: span})
+	}
+	out := within(realSpan)
+	// On a busy machine the calls may not have met, so they get more time to.
+	for n := 0; n < slowReplays && out.Stall == nil && !c.stall.Spin && !out.Contended && out.Lag > usualLag; n++ {
+		out = within(10 * realSpan)
+	}
 	// A spin may hang on the very values, and proves itself with no waiting.
 	if out.Refusal != "" || out.Stall == nil && c.stall.Spin {
-		out = c.play(scenario, play.Options{Clock: sim.Real})
+		out = c.play(scenario, play.Options{Clock: sim.Real, Span: realSpan})
 	}
 	if out.Stall == nil {
 		c.excused = c.excused || out.Contended

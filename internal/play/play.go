@@ -19,6 +19,8 @@ type Options struct {
 	Clock sim.Clock
 	// Patience is the CPU time without progress that counts as a spin.
 	Patience time.Duration
+	// Span is how long a play on the real clock may sleep in all.
+	Span time.Duration
 	// Allowance, if set, ends the steps early once so much work is done, or once
 	// the target proves far slower than estimated.
 	Allowance time.Duration
@@ -58,6 +60,8 @@ type Outcome struct {
 	Spinning bool
 	// Contended says that, on the real clock, a goroutine waited for a mutex.
 	Contended bool
+	// Lag is the longest that, on the real clock, it was seen to wait for a core.
+	Lag time.Duration
 }
 
 // MaxLitter is the total of Outcome.Litter at which a process should be replaced.
@@ -112,6 +116,7 @@ func (r *run) outcome(end sim.Ending, stall *sim.Stall) Outcome {
 		Seen:      slices.Clone(r.seen),
 		Litter:    litter(end, r.Clock),
 		Contended: r.Contended(),
+		Lag:       end.Lag,
 		Spinning:  end.Stall != nil && end.Stall.Spin,
 	}
 	r.collect(&out)

@@ -52,6 +52,7 @@ func newRun(p *Plan, series Series, opts Options) *run {
 		Clock:      opts.Clock,
 		StepCost:   p.StepCost,
 		Patience:   opts.Patience * sim.Slowdown,
+		Span:       opts.Span,
 		LongTimers: len(p.Pinned) > 0,
 	}
 	if r.begin(); r.allowance > 0 {

@@ -43,6 +43,8 @@ type Options struct {
 	// LongTimers says that the code may hold timers that outlast any wait on the
 	// real clock, so nothing is confirmed while a goroutine could be on one.
 	LongTimers bool
+	// Span is how long a run on the real clock may sleep in all.
+	Span time.Duration
 }
 
 // An Ending says what, if anything, went wrong with a run as a whole.
@@ -57,6 +59,8 @@ type Ending struct {
 	Stall *Stall
 	// CPU is the processor time used, if the run lasted long enough to measure.
 	CPU time.Duration
+	// Lag is the longest that a run on the real clock was seen to wait for a core.
+	Lag time.Duration
 }
 
 // Trouble is a message with the stacks that explain it.

@@ -76,26 +76,30 @@ func (w *World) watch(done <-chan Ending) (end Ending) {
 
 // What it takes to confirm a stall on the real clock.
 const (
-	realLimit = 6 * time.Second
+	// realSpans is how long a run is watched, as a multiple of its Span.
+	realSpans = 9
 	// A spin that merely waits for the clock to tick is over in microseconds.
 	spinProof = 30 * time.Millisecond
 	// A deadlock is certain sooner when no goroutine could be waiting for a timer.
+	// If one could, it takes so many times the Span, which the timers were scaled to fit.
 	deadlockProof      = 250 * time.Millisecond
-	timedDeadlockProof = 2 * time.Second
+	timedDeadlockSpans = 3
 )
 
 // watchReal follows a run on the real clock, and returns a Stall only for a spin
 // or a deadlock that lasts.
-func (w *World) watchReal(done <-chan Ending) Ending {
+func (w *World) watchReal(done <-chan Ending) (end Ending) {
 	defer w.abandoned.Store(true)
 	var (
 		began              = time.Now()
 		spinning, stuck    = w.newLull(), w.newLull()
 		samples, busyCount int
 	)
-	for time.Since(began) < realLimit {
+	for time.Since(began) < realSpans*w.Span {
+		due := time.Now().Add(tick)
 		time.Sleep(tick)
-		if time.Since(began) > 2*realBudget {
+		end.Lag = max(end.Lag, time.Since(due))
+		if time.Since(began) > 2*w.Span {
 			w.late.Store(true)
 		}
 		finished := len(done) > 0
@@ -106,7 +110,7 @@ func (w *World) watchReal(done <-chan Ending) Ending {
 		}
 		sleeping := members.any(goroutine.asleep)
 		timed := members.any(goroutine.maybeOnTimer)
-		if finished && !busy && (!jammed || sleeping && time.Since(began) > 2*realBudget || timed && w.LongTimers) {
+		if finished && !busy && (!jammed || sleeping && time.Since(began) > 2*w.Span || timed && w.LongTimers) {
 			break
 		}
 
@@ -123,9 +127,9 @@ func (w *World) watchReal(done <-chan Ending) Ending {
 		if w.progress() != stuck.work || sleeping || timed && w.LongTimers || busy && !jammed {
 			stuck = w.newLull()
 		}
-		if waited := time.Since(stuck.began); !busy && (waited > timedDeadlockProof || waited > deadlockProof && !timed) {
+		if waited := time.Since(stuck.began); !busy && (waited > timedDeadlockSpans*w.Span || waited > deadlockProof && !timed) {
 			return Ending{Stall: stallOf(members, false)}
 		}
 	}
-	return Ending{}
+	return end
 }

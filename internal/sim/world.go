@@ -19,10 +19,8 @@ const (
 	// endOfTime keeps the bubble's clock, which starts in 2000, short of the
 	// overflow in 2262.
 	endOfTime = 200 * 365 * 24 * time.Hour
-	// A run on the real clock sleeps realBudget in all, and after that at most
-	// realNap at a time.
-	realBudget = 700 * time.Millisecond
-	realNap    = 10 * time.Millisecond
+	// A run on the real clock that has slept for its Span sleeps at most realNap at a time.
+	realNap = 10 * time.Millisecond
 )
 
 // A World is the clock and the goroutines of one run. Its methods mirror those
@@ -188,7 +186,7 @@ func (w *World) Sleep(d time.Duration) {
 	case Careful:
 		w.sleepInStages(d)
 	case Real:
-		time.Sleep(min(d, max(realBudget-slept, realNap)))
+		time.Sleep(min(d, max(w.Span-slept, realNap)))
 	}
 	w.Settle()
 }
