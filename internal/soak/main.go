@@ -56,6 +56,7 @@ var (
 	race     = flag.Bool("race", false, "build with the race detector")
 	jobs     = flag.Int("jobs", 2*runtime.NumCPU(), "how many seeds to search at once")
 	only     = flag.String("only", "", "a `regexp` for the suites to run, each written as its folder, a space and its tests")
+	skip     = flag.String("skip", "", "a `pattern` for tests to leave out, as in go test")
 	verdicts = flag.String("verdicts", "", "write every search's verdicts to this `file`")
 )
 
@@ -118,7 +119,7 @@ func (s suite) search(binary string, seed int, into *ledger) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	cmd := exec.Command(binary, "-test.run="+s.tests)
+	cmd := exec.Command(binary, "-test.run="+s.tests, "-test.skip="+*skip)
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "GORACE=atexit_sleep_ms=0 halt_on_error=1", settings.Out+"="+dir,
 		fmt.Sprint(settings.Seed, "=", seed), fmt.Sprint(settings.Soak, "=", *effort))
