@@ -65,7 +65,7 @@ func verdicts(r *report.Report) map[string]contract.Verdict {
 }
 
 // recurse has a large frame, as half a million small ones take seconds to unwind.
-func recurse(frame [32]int) int { return recurse(frame) + 1 } //nolint:staticcheck // it is meant to overflow
+func recurse(frame [32]int) int { return recurse(frame) + 1 } //nolint:staticcheck,unparam // it is meant to overflow
 
 func TestTroubleIsAViolation(t *testing.T) {
 	background := func(f func()) *contract.Spec {
