@@ -9,6 +9,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/pooltest"
+	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -91,5 +92,21 @@ func TestCorrectPoolsPass(t *testing.T) {
 			}
 			t.Logf("%d judged, %d discarded", r.Targets[0].Scenarios, r.Targets[0].Discarded)
 		})
+	}
+}
+
+// The first waiter polls at 1.4s and 2.1s. The second takes the resource at 1s,
+// and the first's context ends while the checker waits for it to be served.
+func TestAContextThatHasJustEndedGetsItsOwnPatience(t *testing.T) {
+	sleep := func(d string) corpus.Step { return corpus.Step{Do: "sleep", Args: corpus.Values{"for": d}} }
+	r := props.Replay(t, pooltest.Target{Name: "polling", New: coarse(700 * time.Millisecond), Validates: true}, corpus.Scenario{
+		Config: corpus.Values{"size": "1"},
+		Steps: []corpus.Step{
+			{Do: "acquire"}, {Do: "acquire", Args: corpus.Values{"timeout": "1.5s"}}, sleep("300ms"),
+			{Do: "acquire"}, sleep("450ms"), {Do: "release"},
+		},
+	})
+	if result := r.Result("pool.acquire-honours-context"); result.Verdict != contract.Held {
+		t.Error(result)
 	}
 }

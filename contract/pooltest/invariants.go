@@ -232,7 +232,12 @@ func (d *driver) judge() {
 	d.checkArrival()
 	var suspect *call
 	if d.is(func() bool { suspect = d.overdue(); return suspect != nil }) {
+		began := d.run.Now()
 		d.sleep(d.patience())
+		// One whose context has ended meanwhile has had less time to notice that.
+		if d.is(func() bool { return !suspect.returned && !suspect.over(began) && suspect.over(d.run.Now()) }) {
+			d.sleep(d.patience())
+		}
 	}
 	d.lock()
 	defer d.mu.Unlock()
