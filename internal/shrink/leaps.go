@@ -21,11 +21,18 @@ func (k *shrinker) substitutions(s contract.Scenario) iter.Seq[contract.Scenario
 		if !small(s) {
 			return
 		}
-		for i, step := range s.Steps {
-			for _, a := range step.Args {
-				config := s.Config.With(a)
-				if !k.Pinned && len(config) == len(s.Config) && k.Fit(config).Equal(config) &&
-					!yield(contract.Scenario{Config: config, Steps: splice(s.Steps, i, i+1)}) {
+		var setting contract.Args
+		for c := range everywhere(s, func(list steps, yield func(steps) bool) bool {
+			for i, step := range list {
+				if setting = step.Args; !k.Pinned && !yield(splice(list, i, i+1)) {
+					return false
+				}
+			}
+			return true
+		}) {
+			for _, a := range setting {
+				c.Config = s.Config.With(a)
+				if len(c.Config) == len(s.Config) && k.Fit(c.Config).Equal(c.Config) && !yield(c) {
 					return
 				}
 			}

@@ -89,6 +89,18 @@ func TestSleepsShrinkWithTheDurationThatTheyAimAt(t *testing.T) {
 	}
 }
 
+func TestASettingMovesOutOfARepeat(t *testing.T) {
+	opResize := &contract.Op{Name: "resize", Fields: []*contract.Field{size.Field}}
+	s := contract.Scenario{Config: contract.Args{size.Is(1)}, Steps: []contract.Step{contract.Repeat(9, take, opResize.With(size.Is(7)))}}
+	got := shrink.Scenario(s, -1, shrink.Rules{Fit: func(a contract.Args) contract.Args { return a }}, func(s contract.Scenario) shrink.Verdict {
+		resizes := count(s.Steps, func(s contract.Step) bool { return s.Op == opResize && size.In(s.Args) == 7 })
+		return shrink.Verdict{Fails: takes(s) == 9 && (resizes == 9 || size.In(s.Config) == 7), Step: -1}
+	})
+	if want := "[size 7] repeat 9 times (take)"; got.String() != want {
+		t.Errorf("got  %v\nwant %s", got, want)
+	}
+}
+
 func TestHasten(t *testing.T) {
 	s := contract.Scenario{Steps: []contract.Step{contract.Repeat(3, sleep(10*time.Second)), sleep(1)}}
 	if got, want := shrink.Hasten(s, time.Second).String(), "[] repeat 3 times (sleep 100ms); sleep 200µs"; got != want {
