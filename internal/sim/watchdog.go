@@ -98,12 +98,13 @@ func (w *World) watchReal(done <-chan Ending) (end Ending) {
 	for time.Since(began) < realSpans*w.Span {
 		due := time.Now().Add(tick)
 		time.Sleep(tick)
-		end.Lag = max(end.Lag, time.Since(due))
 		if time.Since(began) > 2*w.Span {
 			w.late.Store(true)
 		}
 		finished := len(done) > 0
 		members := w.members(snapshot()[1:])
+		// A snapshot waits for every thread, so it is late if any of them lacks a core.
+		end.Lag = max(end.Lag, time.Since(due))
 		busy, jammed := members.any(goroutine.busy), members.any(goroutine.onMutex)
 		if jammed {
 			w.contended.Store(true)
