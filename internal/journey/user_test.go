@@ -38,8 +38,8 @@ func newcomer(t *testing.T) *user {
 		t.Skip("set SHAKEDOWN_JOURNEY=1, or run .ci/journey")
 	}
 	u := &user{T: t, dir: t.TempDir(), runner: filepath.Join(t.TempDir(), "runner")}
-	// Without debug information, it links in half the time.
-	u.env = []string{"GOFLAGS=-ldflags=-w -buildvcs=false", "GOWORK=off", "GOBIN=" + filepath.Dir(u.runner)}
+	// Without debug information, it links in half the time. Vetting Kubernetes takes minutes.
+	u.env = []string{"GOFLAGS=-ldflags=-w -buildvcs=false -vet=off", "GOWORK=off", "GOBIN=" + filepath.Dir(u.runner)}
 	u.run(0, "go", "mod", "init", "example.com/mine")
 	return u
 }
