@@ -2,7 +2,7 @@
 // and a bare loop. It is a module of its own so that users do not inherit rapid,
 // and holds only tests, for Linux:
 //
-//	go test -run Speed -cpu 1 -speed 500ms
+//	go test -run Speed -cpu 1 -speed 200ms
 //
 // The figures are in docs/figures.md.
 package bench
