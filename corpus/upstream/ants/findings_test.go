@@ -1,14 +1,24 @@
 package ants_test
 
 import (
+	"runtime"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 
 	"github.com/panjf2000/ants/v2"
+
+	"github.com/shakedown/shakedown/contract/workertest"
 )
 
-var findings = map[string]string{"workers.resize-limits": "a finding: see findings_test.go"}
+func findings(whenFull workertest.WhenFull) map[string]string {
+	const why = "a finding: see findings_test.go"
+	waive := map[string]string{"workers.resize-limits": why}
+	if whenFull == workertest.Block {
+		waive["workers.no-stranded-task"] = why
+	}
+	return waive
+}
 
 // What workers.resize-limits reports, shown without the framework: an idle
 // worker is handed a task with no look at the capacity.
@@ -36,4 +46,44 @@ func TestFindingTunedDownItStillRunsTwo(t *testing.T) {
 			t.Errorf("tuned from 2 to 1, it ran %d at once; the finding says 2", got)
 		}
 	})
+}
+
+// What workers.no-stranded-task reports, though seldom: a worker that dies signals
+// without the lock, so a Submit that has just seen the pool full can miss the signal.
+func TestFindingSubmitMissesADyingWorker(t *testing.T) {
+	if runtime.GOMAXPROCS(0) < 2 {
+		t.Skip("the race takes two threads")
+	}
+	stranded := false
+	for round := 0; round < 1_000_000 && !stranded; round++ {
+		synctest.Test(t, func(t *testing.T) {
+			p, err := ants.NewPool(1)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer p.Release()
+			var running, die atomic.Bool
+			_ = p.Submit(func() {
+				running.Store(true)
+				for !die.Load() {
+				}
+				runtime.Goexit()
+			})
+			go func() {
+				for !running.Load() {
+					runtime.Gosched()
+				}
+				die.Store(true)
+				for range round % 200 { // a short delay, different each round
+					running.Load()
+				}
+				_ = p.Submit(func() {})
+			}()
+			synctest.Wait()
+			stranded = p.Waiting() == 1 && p.Running() == 0
+		})
+	}
+	if !stranded {
+		t.Error("Submit never waited on an empty pool; the finding says that it may")
+	}
 }
