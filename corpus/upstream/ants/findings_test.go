@@ -62,7 +62,7 @@ func TestFindingSubmitMissesADyingWorker(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer p.Release()
-			var running, die atomic.Bool
+			var running, die, submitted atomic.Bool
 			_ = p.Submit(func() {
 				running.Store(true)
 				for !die.Load() {
@@ -78,9 +78,10 @@ func TestFindingSubmitMissesADyingWorker(t *testing.T) {
 					running.Load()
 				}
 				_ = p.Submit(func() {})
+				submitted.Store(true)
 			}()
 			synctest.Wait()
-			stranded = p.Waiting() == 1 && p.Running() == 0
+			stranded = !submitted.Load() && p.Running() == 0
 		})
 	}
 	if !stranded {
