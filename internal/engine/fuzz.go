@@ -69,7 +69,7 @@ func (s *search) seeds(f *testing.F) [][]byte {
 	const ordinary = 24
 	draws, long := int64(1000), 2
 	if testFlag("fuzz") != "" {
-		draws, long = 8000, 64
+		draws, long = 16_000, 64
 	}
 	var scenarios, drawn []contract.Scenario
 	for _, path := range s.savedPaths(f) {

@@ -48,11 +48,25 @@ type huntTally struct {
 }
 
 func (s *search) hunt(f *testing.F) {
-	h := &hunter{search: s, credit: 2 * longTime, real: 100 * time.Millisecond * sim.Slowdown, estimated: 10 * time.Millisecond, noted: map[string]bool{}}
+	h := &hunter{search: s, credit: firstCredit(testFlag("fuzztime")), real: 100 * time.Millisecond * sim.Slowdown, estimated: 10 * time.Millisecond, noted: map[string]bool{}}
 	s.hasty = true
 	defer s.end()
 	f.Fuzz(h.try)
 	h.saveTally()
+}
+
+// firstCredit is for the long seeds, which Go plays only once: a quarter of a timed
+// run, within bounds. The value of -fuzztime is a duration, 0s for none, or a count.
+func firstCredit(fuzztime string) time.Duration {
+	const least, most = 2 * longTime, 16 * longTime
+	switch limit, err := time.ParseDuration(fuzztime); {
+	case err != nil:
+		return least
+	case limit == 0:
+		return most
+	default:
+		return min(max(limit/4, least), most)
+	}
 }
 
 func (h *hunter) try(t *testing.T, data []byte) {
@@ -74,8 +88,8 @@ func (h *hunter) try(t *testing.T, data []byte) {
 	took := time.Since(began)
 	if h.real, h.estimated = h.real+took, h.estimated+out.Work; opts.Allowance > shortAllowance && out.Work > 2*shortAllowance {
 		h.credit -= took
-	} else {
-		h.credit = min(h.credit+took, 2*longTime)
+	} else if h.credit < 2*longTime {
+		h.credit += took
 	}
 	if out = h.thaw(scenario, out, &opts); out.Stall == nil {
 		h.tally.Add(h.plan, out)
