@@ -66,6 +66,7 @@ func TestFindingSubmitMissesADyingWorker(t *testing.T) {
 			_ = p.Submit(func() {
 				running.Store(true)
 				for !die.Load() {
+					runtime.Gosched()
 				}
 				runtime.Goexit()
 			})
