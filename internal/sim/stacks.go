@@ -58,7 +58,8 @@ func (w *World) members(all goroutines) goroutines {
 	bubble := w.bubble.Load()
 	return slices.DeleteFunc(slices.Clone(all), func(g goroutine) bool {
 		if w.Clock == Real {
-			return w.before[g.id]
+			// An abandoned bubble may run on, and its timers start new goroutines.
+			return w.before[g.id] || g.bubble != 0
 		}
 		return g.bubble != bubble || bubble == 0 || strings.Contains(g.text, "sim.(*World).ending")
 	})

@@ -1,0 +1,34 @@
+package sim
+
+import (
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// An abandoned bubble may run on, and each timer that fires there is a new goroutine.
+func TestAnotherBubblesTimersAreNoSpinOnTheRealClock(t *testing.T) {
+	var stop atomic.Bool
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		synctest.Test(t, func(*testing.T) {
+			for !stop.Load() {
+				time.AfterFunc(1, func() {
+					for range 100_000 {
+						stop.Load()
+					}
+				})
+				time.Sleep(2)
+			}
+		})
+	}()
+	const span = 300 * time.Millisecond
+	end := Run(t, &World{Options: Options{Clock: Real, Span: span}}, func() { time.Sleep(span) })
+	stop.Store(true)
+	<-ended
+	if end.Stall != nil {
+		t.Errorf("a run that only sleeps has stalled:\n%s", end.Stall.Stacks)
+	}
+}
