@@ -15,12 +15,12 @@ func TestAnotherBubblesTimersAreNoSpinOnTheRealClock(t *testing.T) {
 		defer close(ended)
 		synctest.Test(t, func(*testing.T) {
 			for !stop.Load() {
-				time.AfterFunc(1, func() {
+				time.AfterFunc(time.Millisecond, func() {
 					for range 100_000 {
 						stop.Load()
 					}
 				})
-				time.Sleep(2)
+				time.Sleep(time.Second)
 			}
 		})
 	}()
