@@ -2,6 +2,10 @@ package pond_test
 
 import (
 	"context"
+	"flag"
+	"fmt"
+	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,8 +17,11 @@ import (
 
 var findings = map[string]string{
 	"workers.late-submit":      "a finding: see findings_test.go",
+	"workers.no-crash":         "a finding: see findings_test.go",
 	"workers.no-stranded-task": "a finding: see findings_test.go",
 }
+
+var rare = flag.Bool("rare", false, "also reproduce the race that may take millions of rounds, and needs two idle cores")
 
 // What workers.late-submit reports, shown without the framework: the workers
 // have left with the context, and a task is queued for them all the same.
@@ -58,4 +65,54 @@ func TestFindingTaskWaitsBesideFreeCapacity(t *testing.T) {
 	if !stranded {
 		t.Error("a pool of 2 always ran both tasks; the finding says that one may wait")
 	}
+}
+
+// What workers.no-crash reports, though seldom: a Submit that has just seen the
+// pool open adds to a WaitGroup that StopAndWait is about to return from.
+func TestFindingSubmitPanicsStop(t *testing.T) {
+	if !*rare {
+		t.Skip("run with -rare")
+	}
+	for round := range 30_000_000 {
+		p := pond.New(3, 100)
+		var ready, start, stopped atomic.Bool
+		// The same race can start a worker after the pool has stopped. Past its
+		// task it would spin on the closed queue, on a core that this test needs.
+		task := func() {
+			if stopped.Load() {
+				select {}
+			}
+		}
+		var submitter sync.WaitGroup
+		submitter.Go(func() {
+			for ready.Store(true); !start.Load(); {
+				runtime.Gosched()
+			}
+			panicOf(func() { p.Submit(task) }) // a stopped pool refuses by panicking
+		})
+		for !ready.Load() {
+			runtime.Gosched()
+		}
+		start.Store(true)
+		for range round % 200 { // a short delay, different each round
+			ready.Load()
+		}
+		cause := panicOf(p.StopAndWait)
+		stopped.Store(true)
+		submitter.Wait()
+		if strings.Contains(cause, "WaitGroup is reused") {
+			return
+		}
+	}
+	t.Error("StopAndWait always returned; the finding says that it may panic")
+}
+
+func panicOf(f func()) (cause string) {
+	defer func() {
+		if r := recover(); r != nil {
+			cause = fmt.Sprint(r)
+		}
+	}()
+	f()
+	return ""
 }
