@@ -9,6 +9,7 @@ import (
 	"github.com/panjf2000/ants/v2"
 
 	"github.com/shakedown/shakedown/contract/workertest"
+	"github.com/shakedown/shakedown/corpus/upstream/internal/rare"
 )
 
 func findings(whenFull workertest.WhenFull) map[string]string {
@@ -16,6 +17,7 @@ func findings(whenFull workertest.WhenFull) map[string]string {
 	waive := map[string]string{"workers.resize-limits": why}
 	if whenFull == workertest.Block {
 		waive["workers.no-stranded-task"] = why
+		waive["workers.resize-serves"] = why
 	}
 	return waive
 }
@@ -88,4 +90,23 @@ func TestFindingSubmitMissesADyingWorker(t *testing.T) {
 	if !stranded {
 		t.Error("Submit never waited on an empty pool; the finding says that it may")
 	}
+}
+
+// What workers.resize-serves reports, though seldom: Tune too signals without the lock.
+func TestFindingSubmitMissesATune(t *testing.T) {
+	rare.Seek(t, func(round int) (stranded bool) {
+		synctest.Test(t, func(t *testing.T) {
+			p, err := ants.NewPool(1)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer p.Release()
+			held := func() { <-t.Context().Done() }
+			_ = p.Submit(held)
+			rare.Overlap(round, func() { _ = p.Submit(held) }, func() { p.Tune(2) })
+			synctest.Wait()
+			stranded = p.Waiting() == 1 && p.Free() == 1
+		})
+		return stranded
+	})
 }

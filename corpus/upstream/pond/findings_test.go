@@ -2,9 +2,6 @@ package pond_test
 
 import (
 	"context"
-	"flag"
-	"fmt"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -13,15 +10,16 @@ import (
 	"time"
 
 	"github.com/alitto/pond"
+
+	"github.com/shakedown/shakedown/corpus/upstream/internal/rare"
 )
 
 var findings = map[string]string{
 	"workers.late-submit":      "a finding: see findings_test.go",
+	"workers.within-capacity":  "a finding: see findings_test.go",
 	"workers.no-crash":         "a finding: see findings_test.go",
 	"workers.no-stranded-task": "a finding: see findings_test.go",
 }
-
-var rare = flag.Bool("rare", false, "also reproduce the race that may take millions of rounds, and needs two idle cores")
 
 // What workers.late-submit reports, shown without the framework: the workers
 // have left with the context, and a task is queued for them all the same.
@@ -70,49 +68,43 @@ func TestFindingTaskWaitsBesideFreeCapacity(t *testing.T) {
 // What workers.no-crash reports, though seldom: a Submit that has just seen the
 // pool open adds to a WaitGroup that StopAndWait is about to return from.
 func TestFindingSubmitPanicsStop(t *testing.T) {
-	if !*rare {
-		t.Skip("run with -rare")
-	}
-	for round := range 30_000_000 {
+	rare.Seek(t, func(round int) bool {
 		p := pond.New(3, 100)
-		var ready, start, stopped atomic.Bool
 		// The same race can start a worker after the pool has stopped. Past its
 		// task it would spin on the closed queue, on a core that this test needs.
+		var stopped atomic.Bool
 		task := func() {
 			if stopped.Load() {
 				select {}
 			}
 		}
-		var submitter sync.WaitGroup
-		submitter.Go(func() {
-			for ready.Store(true); !start.Load(); {
-				runtime.Gosched()
-			}
-			panicOf(func() { p.Submit(task) }) // a stopped pool refuses by panicking
-		})
-		for !ready.Load() {
-			runtime.Gosched()
-		}
-		start.Store(true)
-		for range round % 200 { // a short delay, different each round
-			ready.Load()
-		}
-		cause := panicOf(p.StopAndWait)
+		var cause string
+		wait := rare.Overlap(round,
+			func() { rare.PanicOf(func() { p.Submit(task) }) }, // a stopped pool refuses by panicking
+			func() { cause = rare.PanicOf(p.StopAndWait) })
 		stopped.Store(true)
-		submitter.Wait()
-		if strings.Contains(cause, "WaitGroup is reused") {
-			return
-		}
-	}
-	t.Error("StopAndWait always returned; the finding says that it may panic")
+		wait()
+		return strings.Contains(cause, "WaitGroup is reused")
+	})
 }
 
-func panicOf(f func()) (cause string) {
-	defer func() {
-		if r := recover(); r != nil {
-			cause = fmt.Sprint(r)
-		}
-	}()
-	f()
-	return ""
+// What workers.within-capacity reports, though seldom: an idle worker leaves the
+// count before it is told to stop, and can take a task in between.
+func TestFindingARetiredWorkerRunsATask(t *testing.T) {
+	rare.Seek(t, func(round int) (shown bool) {
+		synctest.Test(t, func(*testing.T) {
+			p := pond.New(1, 100, pond.IdleTimeout(time.Second))
+			p.SubmitAndWait(func() {})
+			var running atomic.Int32
+			finish := make(chan struct{})
+			submit := func() { p.Submit(func() { running.Add(1); <-finish }) }
+			time.Sleep(time.Second)
+			rare.Overlap(round, submit, submit)()
+			synctest.Wait()
+			shown = running.Load() == 2
+			close(finish)
+			p.Stop()
+		})
+		return shown
+	})
 }

@@ -14,7 +14,7 @@ import (
 
 var pool = pooltest.Target{
 	Name:  "puddle",
-	Waive: map[string]string{"pool.within-size": "a finding: see findings_test.go"},
+	Waive: findings,
 	New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
 		if c.PerResource > 1 || c.IdleTimeout > 0 {
 			return pooltest.Ops{}, errors.New("it neither shares nor reaps")
