@@ -103,9 +103,10 @@ func TestFindingSubmitMissesATune(t *testing.T) {
 			defer p.Release()
 			held := func() { <-t.Context().Done() }
 			_ = p.Submit(held)
-			rare.Overlap(round, func() { _ = p.Submit(held) }, func() { p.Tune(2) })
+			var submitted atomic.Bool
+			rare.Overlap(round, func() { _ = p.Submit(held); submitted.Store(true) }, func() { p.Tune(2) })
 			synctest.Wait()
-			stranded = p.Waiting() == 1 && p.Free() == 1
+			stranded = !submitted.Load() && p.Free() == 1
 		})
 		return stranded
 	})
