@@ -64,25 +64,10 @@ func TestFindingSubmitMissesADyingWorker(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer p.Release()
-			var running, die, submitted atomic.Bool
+			var submitted atomic.Bool
 			_ = p.Submit(func() {
-				running.Store(true)
-				for !die.Load() {
-					runtime.Gosched()
-				}
-				runtime.Goexit()
+				rare.Overlap(round, func() { _ = p.Submit(func() {}); submitted.Store(true) }, runtime.Goexit)
 			})
-			go func() {
-				for !running.Load() {
-					runtime.Gosched()
-				}
-				die.Store(true)
-				for range round % 200 { // a short delay, different each round
-					running.Load()
-				}
-				_ = p.Submit(func() {})
-				submitted.Store(true)
-			}()
 			synctest.Wait()
 			stranded = !submitted.Load() && p.Running() == 0
 		})
