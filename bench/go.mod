@@ -8,7 +8,10 @@ require (
 	golang.org/x/time v0.16.0
 )
 
-require golang.org/x/text v0.40.0 // indirect
+require (
+	github.com/rogpeppe/go-internal v1.16.0 // indirect
+	golang.org/x/text v0.40.0 // indirect
+)
 
 require (
 	github.com/google/go-cmp v0.7.0 // indirect

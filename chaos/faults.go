@@ -36,8 +36,7 @@ func (w *world) arm(s *contract.Step) {
 	const most = 32
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	// A service that has stopped virtual time may hold a mutex while it waits for a reply.
-	if len(w.armed) < most && (s.Op != opDelayReply || !w.run.Careful()) {
+	if len(w.armed) < most {
 		w.armed = append(w.armed, &trap{*s, skip.In(s.Args), times.In(s.Args)})
 	}
 }

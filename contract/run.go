@@ -9,8 +9,8 @@ import (
 // it are not played, and [Run.Sleep] stops at twice as much.
 const Horizon = 100 * 365 * 24 * time.Hour
 
-// A Run is one play of one scenario, inside a testing/synctest bubble. Only
-// Shakedown implements it, and methods may be added.
+// A Run is one play of one scenario, in virtual time and one goroutine at a time.
+// Only Shakedown implements it, and methods may be added.
 //
 // The goroutine that calls Spec.Play is the driver. The methods under "Playing"
 // and "Driving" are for it alone; the rest may be called from any goroutine.
@@ -40,28 +40,24 @@ type Run interface {
 
 	// Driving.
 
-	// Go calls f on a new goroutine, as any call that may block must be made. In
-	// a [Together] the calls line up, and all start at the next Settle. A panic
-	// that escapes f breaks no-crash.
+	// Go calls f on a new goroutine, as any call that may block must be made. It
+	// starts once the driver blocks, as in Settle. A panic that escapes f breaks no-crash.
 	Go(f func())
-	// Settle returns when every other goroutine is blocked. No time passes.
+	// Settle returns when every other goroutine is blocked. No time passes, unless
+	// one of them loops until it does.
 	Settle()
 	// Sleep settles, lets d pass and settles again.
 	Sleep(d time.Duration)
-	// Goroutines counts those of this scenario. It takes about a millisecond.
+	// Goroutines counts those of this scenario.
 	Goroutines() int
-	// OnJam sets what to do when a goroutine waits for a mutex, which stops
-	// virtual time: the target may hold that mutex across a hook of ours. The
-	// driver calls release from Settle. It should let held hooks go, and report
-	// whether there were any.
+	// OnJam sets what to do when a goroutine waits for a lock, or in a loop: the
+	// target may be waiting for a hook of ours. The driver calls release from Settle.
+	// It should let held hooks go, and report whether there were any.
 	OnJam(release func() bool)
-	// Careful reports whether this target has stopped virtual time before. Only
-	// then are jams looked for, and a hook should not be held across a Sleep.
-	Careful() bool
-	// Overdue sets a function that is asked, from outside the bubble, when
-	// virtual time has stopped for good. If it can prove that the target is at
-	// fault, so that no tick of a real clock would help, it says why and at what
-	// time. Otherwise it returns "", and a replay on the real clock decides.
+	// Overdue sets a function that is asked, from outside the bubble, when the target
+	// spins or stops virtual time. If it can prove that no tick of a real clock would
+	// help, it says why and at what time, and otherwise returns "". On the stock
+	// runtime, only such a proof makes a stall a violation.
 	Overdue(prove func() (why string, at time.Duration))
 	// Skimming reports whether this is a search's first look at the scenario. If
 	// it fails or stalls it is played again, so for now a driver may leave out
@@ -92,6 +88,8 @@ type Run interface {
 	// Note adds an event to the timeline. The lane names who acted. The
 	// arguments are formatted later, so they must not change.
 	Note(lane, format string, args ...any)
+	// Name gives the calling goroutine a lane, by which a schedule or a deadlock is told.
+	Name(lane string)
 	// Fired notes that the fault which a step of op planned has really happened.
 	Fired(op *Op, format string, args ...any)
 	// Measure records a quantity and its bound, 0 for none, for a report to draw.

@@ -5,10 +5,12 @@ import (
 	"slices"
 )
 
-// A Scenario is a configuration and a list of steps, faults included.
+// A Scenario is a configuration, a list of steps, faults included, and the order in
+// which goroutines run.
 type Scenario struct {
-	Config Args
-	Steps  []Step
+	Config   Args
+	Steps    []Step
+	Schedule Schedule
 }
 
 // An Op is a kind of step. Ops are compared by address.
@@ -52,8 +54,8 @@ func (op *Op) With(args ...Arg) Step { return Step{Op: op, Args: args} }
 // Repeat returns a step that plays steps n times over, in constant memory.
 func Repeat(n int64, steps ...Step) Step { return Step{Op: repeat, Times: n, Steps: steps} }
 
-// Together returns a step that starts steps at once on real threads, with no
-// settling between them. Each must be of an [Op] that Races.
+// Together returns a step that starts steps at once, and leaves their order to the
+// [Schedule]. Each must be of an [Op] that Races.
 func Together(steps ...Step) Step { return Step{Op: together, Steps: steps} }
 
 // IsRepeat reports whether s was made by [Repeat].

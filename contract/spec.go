@@ -49,6 +49,9 @@ type Spec struct {
 	// [Run.Go], [Run.Settle] and [Run.Sleep]. A search of fixed size adds up
 	// these estimates instead of reading a clock. Zero means 100ns.
 	StepCost time.Duration
+	// MaxDelay, if set, lets the schedule stop a goroutine for up to this long, so
+	// that a timer fires while it could still run. Leave it 0 to judge exact times.
+	MaxDelay time.Duration
 }
 
 // Spec returns s, so that a Spec is a [Target] by itself.

@@ -13,8 +13,9 @@ import (
 	"github.com/shakedown/shakedown/internal/jsonfile"
 )
 
-// Version is the version of the format that [File.Save] writes.
-const Version = 1
+// Version is the newest version of the format. [File.Save] writes a scenario that
+// has no schedule as version 1, which every release reads.
+const Version = 2
 
 // A File is a saved scenario, with where it belongs.
 type File struct {

@@ -31,15 +31,16 @@ func Parse(data []byte) (*File, error) {
 		return nil, err
 	}
 	text, _ := scalar(head.Version)
-	switch version, _ := strconv.ParseFloat(text, 64); {
+	version, _ := strconv.ParseFloat(text, 64)
+	switch {
 	case head.Version == nil:
 		return nil, errors.New(`not a saved scenario: it has no "version"`)
 	case version > Version:
 		return nil, fmt.Errorf("format version %v is newer than version %d, which this Shakedown reads: upgrade it", version, Version)
-	case version != Version:
+	case version != 1 && version != Version:
 		return nil, fmt.Errorf("there is no format version %.40s", head.Version)
 	}
-	f := File{Version: Version}
+	f := File{Version: int(version)}
 	body := struct {
 		*File
 		Version json.RawMessage `json:"version"`
@@ -49,8 +50,13 @@ func Parse(data []byte) (*File, error) {
 		return nil, err
 	case f.Target == "" || f.Contract == "" || f.Config == nil || f.Steps == nil:
 		return nil, errors.New(`incomplete: "target", "contract", "config" and "steps" are all required`)
+	case f.Schedule != nil && f.Version == 1:
+		return nil, errors.New(`a "schedule" needs "version": 2`)
 	case length(f.Steps) > corpusfile.MaxLength:
 		return nil, fmt.Errorf("its repeats unroll to more than the limit of %d steps", corpusfile.MaxLength)
+	}
+	if _, err := f.Schedule.decode(); err != nil {
+		return nil, err
 	}
 	return &f, nil
 }

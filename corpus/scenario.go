@@ -2,7 +2,6 @@ package corpus
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +13,8 @@ import (
 type Scenario struct {
 	Config Values `json:"config"`
 	Steps  []Step `json:"steps"`
+	// Schedule is nil for a scenario that needs none.
+	Schedule *Schedule `json:"schedule,omitempty"`
 }
 
 // Values maps the names of fields to their values. One left out is plain.
@@ -34,7 +35,7 @@ const (
 
 // Encode returns s as text.
 func Encode(s contract.Scenario) Scenario {
-	return Scenario{Config: encodeArgs(s.Config), Steps: encodeSteps(s.Steps)}
+	return Scenario{Config: encodeArgs(s.Config), Steps: encodeSteps(s.Steps), Schedule: encodeSchedule(s.Schedule)}
 }
 
 func encodeArgs(args contract.Args) Values {
@@ -73,8 +74,12 @@ func (s Scenario) Decode(spec *contract.Spec) (contract.Scenario, error) {
 			return contract.Scenario{}, fmt.Errorf("config: this target does not take (%v); the nearest that it takes is (%v)", config, fit)
 		}
 	}
+	schedule, err := s.Schedule.decode()
+	if err != nil {
+		return contract.Scenario{}, err
+	}
 	steps, err := decodeSteps(s.Steps, spec.Ops)
-	return contract.Scenario{Config: config, Steps: steps}, err
+	return contract.Scenario{Config: config, Steps: steps, Schedule: schedule}, err
 }
 
 func (v Values) decode(fields []*contract.Field) (contract.Args, error) {
@@ -90,12 +95,7 @@ func (v Values) decode(fields []*contract.Field) (contract.Args, error) {
 			args = append(args, a)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(v)) {
-		if !slices.Contains(known, name) {
-			return nil, unknown("field", name, known)
-		}
-	}
-	return args, nil
+	return args, v.only(known...)
 }
 
 func decodeSteps(steps []Step, ops []*contract.Op) ([]contract.Step, error) {

@@ -14,13 +14,17 @@ import (
 // format lays the file out with one step to a line, so that it reads and diffs well.
 func (f *File) format() ([]byte, error) {
 	var b bytes.Buffer
-	fmt.Fprintf(&b, "{\n  \"version\": %d,\n", Version)
+	version, schedule := 1, ""
+	if f.Schedule != nil {
+		version, schedule = Version, ",\n  \"schedule\": "+f.Schedule.format()
+	}
+	fmt.Fprintf(&b, "{\n  \"version\": %d,\n", version)
 	for _, field := range [][2]string{
 		{"package", f.Package}, {"test", f.Test}, {"target", f.Target}, {"contract", f.Contract}, {"invariant", f.Invariant},
 	} {
 		fmt.Fprintf(&b, "  %q: %s,\n", field[0], quote(field[1]))
 	}
-	fmt.Fprintf(&b, "  \"config\": {%s},\n  \"steps\": %s\n}\n", strings.Join(f.Config.members(), ", "), formatSteps(f.Steps, "  "))
+	fmt.Fprintf(&b, "  \"config\": {%s},\n  \"steps\": %s%s\n}\n", strings.Join(f.Config.members(), ", "), formatSteps(f.Steps, "  "), schedule)
 	if _, err := Parse(b.Bytes()); err != nil {
 		return nil, fmt.Errorf("the scenario would not load again: %w", err)
 	}

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/shakedown/shakedown/internal/sched/build"
 )
 
 // mutantEnv holds the id of the mutant that the woven code is to be.
@@ -38,7 +41,11 @@ func build(dir string, mutants []*mutant) (binary string, err error) {
 	if err := os.WriteFile(list, text, 0o600); err != nil {
 		return "", err
 	}
-	_, err = goCommand("test", "-c", "-vet=off", "-overlay", list, "-o", binary, "./judge")
+	scheduled, err := build.Flag(context.Background(), "")
+	if err != nil {
+		return "", err
+	}
+	_, err = goCommand("test", "-c", scheduled, "-vet=off", "-overlay", list, "-o", binary, "./judge")
 	return binary, err
 }
 

@@ -26,6 +26,7 @@ type digest struct {
 	Headline string
 	Tally    []tally
 	Facts    []fact
+	Warnings []string
 	// Concerns are what keeps the report from passing, the most pressing first.
 	Concerns []concern
 	// Findings are the violations, and then the waived ones.
@@ -63,7 +64,7 @@ type group struct {
 }
 
 func (r *Report) digest() *digest {
-	d := &digest{Report: r, Facts: r.facts()}
+	d := &digest{Report: r, Facts: r.facts(), Warnings: r.warnings()}
 	counts := map[string]int64{}
 	for i, s := range r.sections() {
 		g := groupOf(s, fmt.Sprint("target-", i+1))

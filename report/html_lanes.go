@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/shakedown/shakedown/internal/human"
 )
@@ -11,13 +12,15 @@ import (
 // A drawing is the geometry of one scenario. Every X is a percentage and every Y is
 // in pixels, so that it fits any width while its text keeps its size.
 type drawing struct {
-	Lanes  *lanes
+	// Lanes has the timeline, and then the schedule.
+	Lanes  []*lanes
 	Charts []chart
 }
 
 // lanes has a row for each actor. Events are evenly spaced in the order that they
 // happened, because many share an instant and others are days apart.
 type lanes struct {
+	Title string
 	// Depth is the height of the rows, and Floor where they end.
 	Height, Depth, Floor int
 	Rows                 []laneRow
@@ -61,14 +64,18 @@ func (f finding) draw() drawing {
 			}
 		}
 	}
-	return draw(f.Violation.Timeline, gauges, f.Violation)
+	d := draw(f.Violation.Timeline, gauges, f.Violation)
+	if events := f.Violation.Schedule; len(events) > 0 {
+		d.Lanes = append(d.Lanes, drawLanes("The schedule, line by line,", events, f.Violation))
+	}
+	return d
 }
 
 // draw lays a scenario out. v is nil if it broke nothing.
 func draw(events []Event, gauges []Gauge, v *Violation) drawing {
 	var d drawing
 	if len(events) > 0 {
-		d.Lanes = drawLanes(events, v)
+		d.Lanes = []*lanes{drawLanes("Who did what", events, v)}
 	}
 	for _, g := range gauges {
 		if len(g.Points) > 0 {
@@ -80,7 +87,7 @@ func draw(events []Event, gauges []Gauge, v *Violation) drawing {
 	return d
 }
 
-func drawLanes(events []Event, v *Violation) *lanes {
+func drawLanes(title string, events []Event, v *Violation) *lanes {
 	slots := len(events)
 	for _, e := range events {
 		if e.Omitted > 0 {
@@ -90,7 +97,7 @@ func drawLanes(events []Event, v *Violation) *lanes {
 	if v != nil {
 		slots++
 	}
-	l, rows := &lanes{}, map[string]int{}
+	l, rows := &lanes{Title: title}, map[string]int{}
 	width, x, began := 100/float64(slots), 0.0, 0.0
 	var ticks []tick
 	for i, e := range events {
@@ -100,7 +107,7 @@ func drawLanes(events []Event, v *Violation) *lanes {
 		}
 		if _, ok := rows[e.Lane]; !ok {
 			rows[e.Lane] = laneTop + len(l.Rows)*laneHeight + laneHeight/2
-			l.Rows = append(l.Rows, laneRow{clip(cmp.Or(e.Lane, "scenario"), 11), rows[e.Lane]})
+			l.Rows = append(l.Rows, laneRow{clip(strings.Replace(cmp.Or(e.Lane, "scenario"), "goroutine ", "g", 1), 11), rows[e.Lane]})
 		}
 		l.Marks = append(l.Marks, mark{Event: e, N: i + 1, X: round(x + width/2), Y: rows[e.Lane]})
 		if i == 0 || e.At != events[i-1].At || e.Omitted > 0 {

@@ -118,7 +118,7 @@ type Target struct {
 	// pinned configurations, by name and in words. Those left at zero are left out.
 	Settings map[string]string `json:"settings,omitempty"`
 	// Scenarios counts those that were judged, Refused those whose configuration
-	// the target turned down, and Discarded those that stopped virtual time.
+	// the target turned down, and Discarded those that could not be followed.
 	Scenarios int64 `json:"scenarios"`
 	Refused   int64 `json:"refused"`
 	Discarded int64 `json:"discarded"`
@@ -126,6 +126,8 @@ type Target struct {
 	// Simulated is the virtual time of the longest scenario.
 	Simulated time.Duration `json:"simulatedNs"`
 	Elapsed   time.Duration `json:"elapsedNs"`
+	// Stock, if set, says why it was searched on Go's own runtime, with no scheduler.
+	Stock string `json:"stock,omitempty"`
 	// Error says why the target could not be run.
 	Error string `json:"error,omitempty"`
 	// Faults lists each kind that was planned at least once.
@@ -192,8 +194,10 @@ type Violation struct {
 	Message  string        `json:"message"`
 	At       time.Duration `json:"atNs"`
 	Timeline []Event       `json:"timeline,omitempty"`
-	Gauges   []Gauge       `json:"gauges,omitempty"`
-	Stacks   string        `json:"stacks,omitempty"`
+	// Schedule tells, line by line, what goroutines did around each forced switch.
+	Schedule []Event `json:"schedule,omitempty"`
+	Gauges   []Gauge `json:"gauges,omitempty"`
+	Stacks   string  `json:"stacks,omitempty"`
 	// Reproduced is how many of Replays broke the invariant again.
 	Reproduced int `json:"reproduced"`
 	Replays    int `json:"replays"`
@@ -209,11 +213,26 @@ type Violation struct {
 type Event struct {
 	At   time.Duration `json:"atNs"`
 	Lane string        `json:"lane,omitempty"`
-	Text string        `json:"text"`
-	// Fault says that it is a fault which fired.
-	Fault bool `json:"fault,omitempty"`
+	// Place is the file and line of an event of a schedule.
+	Place string `json:"place,omitempty"`
+	Text  string `json:"text"`
+	// Fault says that it is a fault which fired, and Forced a switch that the schedule made.
+	Fault  bool `json:"fault,omitempty"`
+	Forced bool `json:"forced,omitempty"`
 	// Omitted counts the events left out just before this one.
 	Omitted int64 `json:"omitted,omitempty"`
+}
+
+// warnings adds to the Warnings one for each reason why a target had no scheduler.
+func (r *Report) warnings() []string {
+	all := slices.Clone(r.Warnings)
+	for _, t := range r.Targets {
+		warning := "searched on the stock runtime, which finds few races and decides no hang: " + t.Stock
+		if t.Stock != "" && !slices.Contains(all, warning) {
+			all = append(all, warning)
+		}
+	}
+	return all
 }
 
 // Result returns the first result for the named invariant, or nil.

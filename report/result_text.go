@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/shakedown/shakedown/internal/human"
 )
@@ -29,6 +30,7 @@ func (r Result) String() string {
 	field("steps", strings.Join(v.Steps, "\n"))
 	field("input", v.Input)
 	field("timeline", Timeline(v.Timeline))
+	field("schedule", story(v.Schedule))
 	if v.At > 0 {
 		field("broken", "at "+human.Duration(v.At)+": "+v.Message)
 	} else {
@@ -42,7 +44,7 @@ func (r Result) String() string {
 	}
 	fmt.Fprintf(&b, "\n  replays %d of %d", v.Reproduced, v.Replays)
 	if v.Reproduced < v.Replays {
-		b.WriteString(" (it depends on a race, or on chance)")
+		b.WriteString(" (it depends on something that the scenario does not decide)")
 	}
 	if v.Command != "" {
 		b.WriteString(":  " + v.Command)
@@ -68,5 +70,20 @@ func Timeline(events []Event) string {
 		}
 		b.WriteString(e.Text + "\n")
 	}
+	return b.String()
+}
+
+// story returns the events of a schedule in columns, with a mark at each forced switch.
+func story(events []Event) string {
+	var b strings.Builder
+	columns := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	for _, e := range events {
+		mark := " "
+		if e.Forced {
+			mark = ">"
+		}
+		_, _ = fmt.Fprintf(columns, "%s\t%s\t%s %s\n", e.Lane, e.Place, mark, e.Text)
+	}
+	_ = columns.Flush() // a Builder takes all that it is given
 	return b.String()
 }

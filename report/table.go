@@ -48,7 +48,7 @@ func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 	if r.Comparison != nil {
 		p.comparison(r.Comparison)
 	}
-	for _, warning := range r.Warnings {
+	for _, warning := range r.warnings() {
 		fmt.Fprintln(&p, p.paint(terminal.Yellow, "warning: "+warning))
 	}
 	p.summary(&shown, sections)

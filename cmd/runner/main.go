@@ -54,7 +54,7 @@ Exit codes:
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newCheck(), newChaos(), newReplay(), newReport(), newCorpus(), newDemo(), newInit(), newVersion())
+	root.AddCommand(newCheck(), newChaos(), newReplay(), newReport(), newCorpus(), newDemo(), newInit(), newFlags(), newVersion())
 	return root
 }
 

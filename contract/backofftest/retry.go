@@ -40,9 +40,7 @@ func (d *driver) retry(args contract.Args) bool {
 	defer stop()
 	l := &loop{
 		oracle: &d.oracle, failures: failures.In(args), cancelAt: cancel.In(args), cancel: stop, idleSince: d.run.Now(),
-	}
-	if !d.run.Careful() {
-		l.work = work.In(args)
+		work: work.In(args),
 	}
 	if l.cancelAt == "beforehand" {
 		l.endContext()

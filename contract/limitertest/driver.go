@@ -55,8 +55,11 @@ func (t *Target) play(run contract.Run) {
 		Target: t, run: run, tracing: run.Tracing(), config: config, ops: ops, rate: config.Rate,
 		now: run.Now(), unchanged: true, ceiling: newCeiling(t, config), floor: newFloor(t, config),
 	}
-	pad := pads.Get().(*[maxHistory]request)
-	defer pads.Put(pad)
+	pad := spare.Swap(nil)
+	if pad == nil {
+		pad = new([maxHistory]request)
+	}
+	defer spare.Store(pad)
 	d.requests = pad[:0]
 	d.start = time.Now().Add(-d.now)
 	d.declare()
@@ -88,13 +91,26 @@ func (d *driver) ask(req request) {
 		d.suspect = staleClock
 	}
 	req.admitted = req.call(d.run, &d.ops, d.start)
-	if d.tracing {
-		d.noteAnswer(req)
+	// It may have slept, or waited for a lock that a Wait held.
+	if d.run.Now() != d.now {
+		d.run.Settle()
+		d.collect()
+		d.partial = true
 	}
+	if d.tracing {
+		d.noteAnswer("", req)
+	}
+	d.judge(req, req.n)
+}
+
+// judge checks an answer, given while this many tokens were being asked for in all.
+func (d *driver) judge(req request, asked int) {
 	// A limiter may take a stale request to be as late as the last that it saw,
 	// or as early as the last that it admitted. Each check assumes the kinder.
-	d.lastSeen = max(d.lastSeen, req.at)
-	if req.at == d.now && len(d.pending) == 0 && d.floor.owes(d.now, req.n) {
+	if d.lastSeen = max(d.lastSeen, req.at); req.ownClock {
+		d.lastSeen = d.now
+	}
+	if req.at == d.now && len(d.pending) == 0 && d.floor.owes(d.now, asked) {
 		d.checkOwed(req)
 	}
 	if req.admitted {
@@ -106,15 +122,15 @@ func (d *driver) ask(req request) {
 	d.remember(req)
 }
 
-func (d *driver) noteAnswer(req request) {
+func (d *driver) noteAnswer(lane string, req request) {
 	answer := "refused"
 	if req.admitted {
 		answer = "admitted"
 	}
 	if req.at < d.now {
-		d.run.Note("", "allow %d, stamped %s ago -> %s", req.n, human.Duration(d.now-req.at), answer)
+		d.run.Note(lane, "allow %d, stamped %s ago -> %s", req.n, human.Duration(d.now-req.at), answer)
 	} else {
-		d.run.Note("", "allow %d -> %s", req.n, answer)
+		d.run.Note(lane, "allow %d -> %s", req.n, answer)
 	}
 }
 
@@ -139,6 +155,10 @@ func (d *driver) setRate(rate float64) {
 		d.run.Settle() // it may read time.Now
 	}
 	d.ops.SetRate(d.start.Add(d.now), rate)
+	if d.run.Now() != d.now { // it has waited for a lock, while Waits went on at the old rate
+		d.run.Settle()
+		d.collect()
+	}
 	if d.tracing {
 		d.run.Note("", "set the rate to %s", human.Rate(rate))
 	}

@@ -65,6 +65,8 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 		return g.steady(contract.OneOf(gen, g.askers...), g.Chance(0.5), g.Magnitude(steadyRounds+20, 400))
 	case p < 0.2:
 		return g.flood()
+	case p < 0.27 || g.Index < 40 && g.Index%4 == 2:
+		return g.contention()
 	}
 	return g.mixed()
 }
@@ -123,6 +125,32 @@ func (g *generator) flood() []contract.Step {
 		steps = slices.Insert(steps, 0, ask, opSleep.With(length.Is(g.Near(rest))))
 	}
 	return steps
+}
+
+// contention is callers that race for the last tokens, or for the first that come back.
+func (g *generator) contention() (steps []contract.Step) {
+	ask := contract.OneOf(g.Gen, g.askers...)
+	switch take := g.config.Burst - contract.OneOf(g.Gen, 0, 1, 1, 1, 2); {
+	case take < 1 || g.Chance(0.1):
+	case g.Offers(opAllowN):
+		steps = append(steps, opAllowN.With(tokens.Is(take)))
+	default:
+		steps = append(steps, contract.Repeat(int64(min(take, 10_000)), ask.With()))
+	}
+	if g.Chance(0.3) {
+		steps = append(steps, g.step(contract.OneOf(g.Gen, opSleep, opSleepUntil)))
+	}
+	racers := make([]contract.Step, contract.OneOf(g.Gen, 2, 2, 3, 3, 4))
+	for i := range racers {
+		if g.Chance(0.2) {
+			ask = contract.OneOf(g.Gen, g.askers...)
+		}
+		if racers[i] = ask.With(); ask == opWait {
+			racers[i] = opStartWait.With()
+		}
+	}
+	// A lost update shows only in what is admitted next.
+	return append(steps, contract.Together(racers...), ask.With(), ask.With())
 }
 
 // variety is how many steps of a scenario are drawn afresh. The rest are picked

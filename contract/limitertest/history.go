@@ -2,7 +2,7 @@ package limitertest
 
 import (
 	"fmt"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/shakedown/shakedown/internal/human"
@@ -19,8 +19,9 @@ type history struct {
 	partial bool
 }
 
-// pads holds room for histories, which costs more to allocate than to fill.
-var pads = sync.Pool{New: func() any { return new([maxHistory]request) }}
+// spare is room for a history, which costs more to allocate than to fill. A sync.Pool
+// would not keep it from one scenario to the next.
+var spare atomic.Pointer[[maxHistory]request]
 
 func (h *history) remember(req request) {
 	if req.n > 0 && !req.admitted {

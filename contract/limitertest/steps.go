@@ -17,8 +17,8 @@ var (
 )
 
 var (
-	opAllowN = &contract.Op{Name: "allow-n", Fields: []*contract.Field{tokens.Field}}
-	opAllow  = &contract.Op{Name: "allow"}
+	opAllowN = &contract.Op{Name: "allow-n", Fields: []*contract.Field{tokens.Field}, Races: true}
+	opAllow  = &contract.Op{Name: "allow", Races: true}
 	// opStale calls AllowN with a timestamp from the past.
 	opStale = &contract.Op{Name: "allow-stale", Fields: []*contract.Field{ago.Field, tokens.Field}}
 	opSleep = &contract.Op{Name: "sleep", Fields: []*contract.Field{length.Field}}
@@ -27,7 +27,7 @@ var (
 	opSleepUntil = &contract.Op{Name: "sleep-until", Fields: []*contract.Field{edge.Field, tokens.Field}}
 	// opWait calls Wait and sleeps until it is due; opStartWait leaves it running.
 	opWait      = &contract.Op{Name: "wait"}
-	opStartWait = &contract.Op{Name: "start-wait", Fields: []*contract.Field{ctx.Field, timeout.Field}}
+	opStartWait = &contract.Op{Name: "start-wait", Fields: []*contract.Field{ctx.Field, timeout.Field}, Races: true}
 	// opCancel cancels one of the Waits that are running.
 	opCancel  = &contract.Op{Name: "cancel", Fields: []*contract.Field{which.Field}}
 	opSetRate = &contract.Op{Name: "set-rate", Fields: []*contract.Field{rate.Field}}
@@ -74,5 +74,7 @@ func (d *driver) do(step *contract.Step) {
 		d.cancel(which.In(step.Args))
 	case opSetRate:
 		d.setRate(d.fitRate(rate.In(step.Args), d.config.Burst))
+	default:
+		d.race(step.Steps)
 	}
 }

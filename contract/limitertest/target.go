@@ -38,6 +38,9 @@ type Target struct {
 	// StaleClock also gives AllowN timestamps out of order, as callers do that
 	// read the clock before they get the lock.
 	StaleClock bool
+	// SingleCaller says that AllowN and Allow are not safe for concurrent use, so
+	// that no two are called at once.
+	SingleCaller bool
 	// Extremes also tries rates that are NaN, infinite, negative, over 1e9 a
 	// second, or whose interval is just past what a time.Duration holds.
 	Extremes bool

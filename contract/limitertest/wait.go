@@ -47,11 +47,19 @@ func (d *driver) wait() {
 }
 
 func (d *driver) startWait(cancelled bool, timeout time.Duration) *waiter {
+	d.run.Settle()
+	w := d.launchWait(cancelled, timeout)
+	d.run.Settle()
+	d.collect()
+	return w
+}
+
+// launchWait books a call of Wait, which is made at the next Settle.
+func (d *driver) launchWait(cancelled bool, timeout time.Duration) *waiter {
 	// One that cannot be cancelled is not started unless it can be waited for.
 	if len(d.pending) == maxWaiters || !d.cancels() && d.floor.when(1) > contract.Horizon {
 		return nil
 	}
-	d.run.Settle()
 	d.started++
 	w := &waiter{name: "wait #" + strconv.Itoa(d.started), ends: never, alone: len(d.pending) == 0}
 	var ctx context.Context
@@ -72,6 +80,7 @@ func (d *driver) startWait(cancelled bool, timeout time.Duration) *waiter {
 	d.pending, d.partial, d.lastSeen = append(d.pending, w), true, d.now
 	d.run.Note(w.name, "called")
 	d.run.Go(func() {
+		d.run.Name(w.name)
 		err := d.ops.Wait(ctx)
 		if err == nil {
 			d.run.Note(w.name, "admitted")
@@ -83,8 +92,6 @@ func (d *driver) startWait(cancelled bool, timeout time.Duration) *waiter {
 		w.at, w.err = d.run.Now(), err
 		d.finished = append(d.finished, w)
 	})
-	d.run.Settle()
-	d.collect()
 	return w
 }
 

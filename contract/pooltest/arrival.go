@@ -20,8 +20,7 @@ func (d *driver) arrive(c *call) {
 		d.expect(c)
 	}
 	a := arrival{call: c, late: d.closer != nil && d.closer.returned && d.closer.err == nil}
-	// On the careful clock, a held hook may be let go at any moment.
-	busy := !d.calm() && d.run.Careful() || slices.ContainsFunc(d.calls, func(other *call) bool {
+	busy := slices.ContainsFunc(d.calls, func(other *call) bool {
 		return other != c && (other.kind != acquiring && other.kind != prewarming || other.over(d.run.Now()))
 	})
 	switch {

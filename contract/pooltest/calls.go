@@ -75,6 +75,9 @@ func (d *driver) begin(kind string, by caller) *call {
 // making returns a function that calls do without the lock, and then done with it.
 func (d *driver) making(c *call, do func() error, done func()) func() {
 	return func() {
+		if d.run.Tracing() {
+			d.run.Name(c.by.String())
+		}
 		err := errAborted
 		defer func() {
 			v := recover()
@@ -229,7 +232,7 @@ func (d *driver) cancel(c *call) func() {
 }
 
 // handOff does both on one goroutine, so the waiter wakes to find that both have
-// happened. That is a race which no second thread is needed for.
+// happened. That is a race which needs no pause.
 func (d *driver) handOff(cancelFirst bool, which int) func() {
 	c := pick(d.waiters(), which)
 	if c == nil {

@@ -101,7 +101,7 @@ func (t *Target) play(run contract.Run) {
 		return
 	}
 	d.ops = ops
-	run.OnJam(d.letGo)
+	run.OnJam(d.unjam)
 	run.Settle()
 	bare := true
 	for step := range run.Steps() {
@@ -162,9 +162,6 @@ func (d *driver) perform(start func() func()) {
 
 // sleep is called without the lock.
 func (d *driver) sleep(length time.Duration) {
-	if d.run.Careful() {
-		d.heal() // this pool may hold its mutex across a hook, and a timer may want it
-	}
 	d.lock()
 	d.sleptFrom = d.run.Now()
 	d.mu.Unlock()

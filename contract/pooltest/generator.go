@@ -44,12 +44,10 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	if g.config.IdleTimeout > 0 && g.Chance(0.1) {
 		return g.ebb()
 	}
-	// A bug that needs no race is better shown without one, so races come later.
-	late := g.Index > 600
-	if late && g.Chance(0.08) {
-		return append(steps, g.contention(mix))
+	if g.Chance(0.2) {
+		return append(steps, g.contention(mix)...)
 	}
-	racy := late && g.Chance(0.2)
+	racy := g.Chance(0.25)
 	for range 2 + g.Count(40) {
 		switch {
 		case racy && g.Chance(0.25):
@@ -90,14 +88,16 @@ func (g generator) ebb() []contract.Step {
 	return steps
 }
 
-// contention is the same race, round after round.
-func (g generator) contention(mix []*contract.Op) contract.Step {
-	var round []contract.Step
+// contention is one race, after just enough to set it up. Most races are tried this way:
+// the fewer the other steps, the likelier the one order that goes wrong.
+func (g generator) contention(mix []*contract.Op) (steps []contract.Step) {
 	for range g.IntN(min(g.config.Size, 3) + 2) {
-		round = append(round, g.step(opAcquire))
+		steps = append(steps, g.step(opAcquire))
 	}
-	mix = slices.DeleteFunc(append(slices.Clone(mix), opRelease), func(op *contract.Op) bool { return op == opClose })
-	return contract.Repeat(1+g.Count(100), append(round, g.race(mix), opReleaseAll.With())...)
+	for range g.Magnitude(0, 2) {
+		steps = append(steps, g.step(contract.OneOf(g.Gen, mix...)))
+	}
+	return append(steps, g.race(append(g.Swarm(allOps...), opAcquire, opRelease)))
 }
 
 func (g generator) race(mix []*contract.Op) contract.Step {

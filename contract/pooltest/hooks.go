@@ -74,6 +74,16 @@ func (d *driver) letGo() bool {
 	return len(held) > 0
 }
 
+// unjam lets the hooks go for a pool that waits for one, after which this step's call
+// is not all that moves. It takes the lock.
+func (d *driver) unjam() bool {
+	released := d.letGo()
+	if released {
+		d.arrival = arrival{}
+	}
+	return released
+}
+
 // heal ends every fault. It takes the lock.
 func (d *driver) heal() {
 	d.lock()

@@ -38,7 +38,6 @@ type driver struct {
 	next      script
 	failures  int // runs yet to fail
 	streak    int // runs since a step was taken or time passed
-	hurried   bool
 	heldUntil time.Duration
 	release   chan struct{}
 }
@@ -65,6 +64,7 @@ func (t *Target) play(run contract.Run) {
 	run.Overdue(d.overdue)
 	if ops.Loop != nil {
 		run.Go(func() {
+			run.Name("runner")
 			ops.Loop(ctx)
 			d.record(func(now time.Duration) { d.ledger.exitedAt = now })
 		})
@@ -136,10 +136,6 @@ func (d *driver) catchUp() {
 
 // sleep lets left pass, and reviews the runner now and then.
 func (d *driver) sleep(left time.Duration) {
-	if d.run.Careful() {
-		d.hurry(true)
-		defer d.hurry(false)
-	}
 	for left > 0 {
 		var nap time.Duration
 		from := d.record(func(time.Duration) { nap = min(left, d.longestNap()) })
@@ -151,18 +147,5 @@ func (d *driver) sleep(left time.Duration) {
 			return // the search has run out of time
 		}
 		left -= nap
-	}
-}
-
-// hurry ends a slow run and allows no other, or allows them again. It is for a
-// runner whose goroutines may wait for a mutex while a run holds it: time
-// cannot pass then.
-func (d *driver) hurry(on bool) {
-	d.mu.Lock()
-	d.hurried = on
-	held := on && d.letGo()
-	d.mu.Unlock()
-	if held {
-		d.settle()
 	}
 }

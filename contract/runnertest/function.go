@@ -80,9 +80,6 @@ func (d *driver) begin() (s script, release <-chan struct{}, ok bool) {
 	if s.fails = d.failures > 0; s.fails {
 		d.failures--
 	}
-	if d.hurried {
-		s.takes = 0
-	}
 	d.heldUntil = max(d.heldUntil, now+s.takes)
 	return s, d.release, true
 }

@@ -6,7 +6,11 @@ import "time"
 func (d *driver) recover() {
 	c := d.ledger.Config
 	d.record(func(time.Duration) { d.next, d.failures = script{}, 0 })
-	d.hurry(true)
+	d.mu.Lock()
+	held := d.letGo()
+	if d.mu.Unlock(); held {
+		d.settle()
+	}
 	if !d.stopped {
 		// Two rests for the triggers that may be held, and then a quiet period.
 		d.sleep(2*c.rest() + c.Max + 1)

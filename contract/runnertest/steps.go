@@ -72,9 +72,15 @@ func (d *driver) do(step *contract.Step) {
 func (d *driver) start(step *contract.Step) {
 	switch step.Op {
 	case opTrigger:
-		d.run.Go(d.trigger)
+		d.run.Go(func() {
+			d.run.Name("trigger")
+			d.trigger()
+		})
 	case opRetryAfter:
-		d.run.Go(func() { d.retryAfter(after.In(step.Args)) })
+		d.run.Go(func() {
+			d.run.Name("retry")
+			d.retryAfter(after.In(step.Args))
+		})
 	case opStop:
 		d.stopped = true
 		d.stop()

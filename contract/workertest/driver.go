@@ -72,13 +72,7 @@ func (t *Target) open(run contract.Run) (*driver, error) {
 	if d.ops.Submit == nil {
 		return nil, errors.New("its Ops have no Submit")
 	}
-	run.OnJam(func() bool {
-		released := d.releaseRunning()
-		if released {
-			run.Spend(time.Microsecond) // this is progress
-		}
-		return released
-	})
+	run.OnJam(d.releaseRunning)
 	run.Settle() // its workers get ready
 	return d, nil
 }
@@ -119,6 +113,7 @@ func (d *driver) resize(n int) func() {
 	}
 	d.run.Note("", "resize to %d", n)
 	return func() {
+		d.run.Name("resize")
 		d.ops.Resize(n)
 		d.mu.Lock()
 		defer d.mu.Unlock()
@@ -136,6 +131,7 @@ func (d *driver) close() func() {
 	}
 	d.run.Note("close", "called")
 	return func() {
+		d.run.Name("close")
 		d.ops.Close()
 		d.mu.Lock()
 		defer d.mu.Unlock()

@@ -21,9 +21,6 @@ type generator struct {
 
 func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	g := t.generator(gen)
-	if g.Chance(0.04) {
-		return g.hammer()
-	}
 	var steps []contract.Step
 	// What goes wrong mostly does so around the last free worker.
 	if n := g.size + contract.OneOf(gen, -g.size, -2, -1, -1, 0, 0, 1, 2); n > 4 {
@@ -33,7 +30,10 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 			steps = append(steps, g.submit(held))
 		}
 	}
-	racy := g.Chance(0.1)
+	if g.Chance(0.4) {
+		return append(steps, g.contention()...)
+	}
+	racy := g.Chance(0.25)
 	steps = append(steps, g.steps(g.Count(24), racy)...)
 	if g.Chance(0.1) {
 		steps = append(steps, contract.Repeat(1+g.Count(100), g.steps(g.Magnitude(1, 3), racy)...))
@@ -51,15 +51,14 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	return steps
 }
 
-// hammer repeats one race. Most races are tried this way: a rare one is hard to
-// shrink, so it is best found in a scenario that is small already.
-func (g *generator) hammer() []contract.Step {
+// contention is one race, and hardly anything else. Most races are tried this way: the
+// fewer the other steps, the likelier the one order that goes wrong.
+func (g *generator) contention() []contract.Step {
 	first := g.submit(contract.OneOf(g.Gen, g.paces...))
-	if op := contract.OneOf(g.Gen, opClose, opCancel); g.Offers(op) && g.Chance(0.2) {
+	if op := contract.OneOf(g.Gen, opClose, opCancel); g.Offers(op) && g.Chance(0.3) {
 		first = op.With()
 	}
-	body := append(g.steps(g.Magnitude(0, 2), false), g.race(first))
-	return []contract.Step{contract.Repeat(20+g.Count(400), body...)}
+	return slices.Concat(g.steps(g.Magnitude(0, 2), false), []contract.Step{g.race(first)}, g.steps(g.Magnitude(0, 2), false))
 }
 
 func (t *Target) generator(gen *contract.Gen) *generator {

@@ -72,7 +72,7 @@ func (d *driver) do(parts ...contract.Step) {
 		d.run.Go(call)
 	}
 	if len(parts) == 1 && parts[0].Op == opSleep {
-		d.sleep(length.In(parts[0].Args))
+		d.run.Sleep(length.In(parts[0].Args))
 	} else {
 		d.run.Settle()
 	}
@@ -105,14 +105,4 @@ func (t *Target) survivable(end string) string {
 		return end
 	}
 	return returns
-}
-
-func (d *driver) sleep(length time.Duration) {
-	if d.run.Careful() {
-		// A timer of the pool's could run into a mutex that waits for a task of ours.
-		for d.releaseRunning() {
-			d.run.Settle()
-		}
-	}
-	d.run.Sleep(length)
 }

@@ -41,6 +41,12 @@ func (d *driver) note(t *task, format string, args ...any) {
 	}
 }
 
+func (d *driver) name(prefix string, t *task) {
+	if d.run.Tracing() {
+		d.run.Name(fmt.Sprint(prefix, t.id))
+	}
+}
+
 func (d *driver) measure(bound int) {
 	if d.run.Tracing() {
 		d.run.Measure("running tasks", float64(d.busy), float64(bound))
@@ -53,6 +59,7 @@ func (d *driver) submit(pace, end string) func() {
 	d.tasks = append(d.tasks, t)
 	d.note(t, "submitted")
 	return func() {
+		d.name("submit #", t)
 		defer d.answerPanic(t)
 		d.answer(t, d.ops.Submit(func() { d.work(t) }))
 	}
@@ -89,6 +96,7 @@ func (d *driver) work(t *task) {
 	if !d.begin(t) {
 		return
 	}
+	d.name("task #", t)
 	switch t.pace {
 	case held:
 		<-t.release

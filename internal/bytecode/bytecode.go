@@ -9,9 +9,13 @@
 //
 // The values before the first step are the configuration. A group's fields are
 // how many of the following steps it holds, and how often it repeats them.
+//
+// An index wraps round, so an input begins by saying how many ops its contract had.
+// It then stands for the same steps when more have been added at the end.
 package bytecode
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/shakedown/shakedown/contract"
@@ -39,9 +43,21 @@ var (
 	group = []*contract.Field{times.Field, span.Field}
 )
 
-// Decode returns the scenario that data stands for.
+// header is followed by the count of ops.
+const header = "\x00shk"
+
+// firstOps holds the counts for inputs with no header, as the first release wrote them.
+// There a limiter's steps did not race.
+var firstOps = map[string]int{"backoff": 4, "limiter": 9, "pool": 19, "runner": 9, "service": 25, "workers": 6}
+
+// Decode returns the scenario that data stands for, with no schedule.
 func Decode(p *play.Plan, data []byte) contract.Scenario {
-	d := decoder{plan: p, data: data[:min(len(data), maxBytes)]}
+	d := decoder{ops: p.Ops, data: data[:min(len(data), maxBytes)]}
+	if rest, ok := bytes.CutPrefix(d.data, []byte(header)); ok && len(rest) > 0 {
+		d.ops, d.data = p.Ops[:min(max(int(rest[0]), 1), len(p.Ops))], rest[1:]
+	} else if n, ok := firstOps[p.Contract]; ok {
+		d.ops, d.serial = p.Ops[:min(n, len(p.Ops))], p.Contract == "limiter"
+	}
 	if n := len(p.Pinned); n > 0 {
 		d.config = p.Pinned[pinned.In(d.args([]*contract.Field{pinned.Field}))%n]
 	} else {
@@ -58,7 +74,9 @@ func Decode(p *play.Plan, data []byte) contract.Scenario {
 var pinned = contract.Int("pinned", 0, 0, 1<<20)
 
 type decoder struct {
-	plan   *play.Plan
+	ops []*contract.Op
+	// serial says that no op races.
+	serial bool
 	data   []byte
 	config contract.Args
 	count  int
@@ -73,10 +91,10 @@ func (d *decoder) steps(n, depth int, room int64) []contract.Step {
 		d.count++
 		next := []contract.Step{}
 		if code < repeatCode {
-			op := d.plan.Ops[code%len(d.plan.Ops)]
+			op := d.ops[code%len(d.ops)]
 			next = append(next, op.With(d.args(op.Fields)...))
 		} else if args := d.args(group); depth < maxDepth {
-			next = grouped(code, int64(times.In(args)), d.steps(span.In(args), depth+1, room), room)
+			next = d.grouped(code, int64(times.In(args)), d.steps(span.In(args), depth+1, room), room)
 		}
 		steps = append(steps, next...)
 		room -= contract.Scenario{Steps: next}.Length()
@@ -85,13 +103,13 @@ func (d *decoder) steps(n, depth int, room int64) []contract.Step {
 }
 
 // grouped returns body as a group, or as it is if it cannot be that group.
-func grouped(code int, n int64, body []contract.Step, room int64) []contract.Step {
+func (d *decoder) grouped(code int, n int64, body []contract.Step, room int64) []contract.Step {
 	switch {
 	case len(body) == 0:
 		return nil
 	case code < togetherCode:
 		return []contract.Step{contract.Repeat(max(1, min(n, room/contract.Scenario{Steps: body}.Length())), body...)}
-	case len(body) > maxRacers || slices.ContainsFunc(body, func(s contract.Step) bool { return !s.Op.Races }):
+	case d.serial || len(body) > maxRacers || slices.ContainsFunc(body, func(s contract.Step) bool { return !s.Op.Races }):
 		return body
 	}
 	return []contract.Step{contract.Together(body...)}
@@ -119,7 +137,7 @@ func (d *decoder) args(fields []*contract.Field) contract.Args {
 
 // Encode returns bytes that decode to s, if s is within the limits.
 func Encode(p *play.Plan, s contract.Scenario) []byte {
-	var data []byte
+	data := append([]byte(header), byte(len(p.Ops)))
 	if len(p.Pinned) > 0 {
 		data = appendArgs(data, []*contract.Field{pinned.Field}, contract.Args{pinned.Is(slices.IndexFunc(p.Pinned, s.Config.Equal))})
 	} else {

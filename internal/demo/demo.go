@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/shakedown/shakedown/internal/engine"
 	"github.com/shakedown/shakedown/internal/terminal"
 	"github.com/shakedown/shakedown/report"
 )
@@ -27,6 +28,9 @@ type scene struct {
 	// after says what was found, or returns why that is not what was expected.
 	after func(*narrator, *report.Report) error
 }
+
+// asItIs keeps a search to this program, so that the demo needs no toolchain.
+func asItIs(o *engine.Options) { o.Stock = "the demo builds nothing" }
 
 var stories = []story{elevenDays(), podPerRequest()}
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/shakedown/shakedown/internal/discover"
+	scheduler "github.com/shakedown/shakedown/internal/sched/build"
 )
 
 // A binary is a package's tests, built.
@@ -18,8 +19,8 @@ type binary struct {
 	path string
 }
 
-// build compiles pkg's tests with the go command, run in dir. Only a binary that
-// is instrumented guides the fuzzer, and it is slower at everything else.
+// build compiles pkg's tests with the scheduler, by the go command in dir. Only a binary
+// that is instrumented guides the fuzzer, and it is slower at everything else.
 func (d *driver) build(ctx context.Context, dir string, pkg discover.Package, instrumented bool) (*binary, error) {
 	own, err := os.MkdirTemp(d.scratch, "build")
 	if err != nil {
@@ -37,7 +38,18 @@ func (d *driver) build(ctx context.Context, dir string, pkg discover.Package, in
 	if instrumented {
 		args = append(args, "-fuzz=Fuzz")
 	}
-	output, err := run(ctx, dir, env, nil, "go", slices.Concat(args, []string{"-vet=off", "-o", b.path, pkg.ImportPath})...)
+	compile := func(flags ...string) (string, error) {
+		return run(ctx, dir, env, nil, "go", slices.Concat(args, flags, []string{"-vet=off", "-o", b.path, pkg.ImportPath})...)
+	}
+	var output string
+	flag, err := scheduler.Flag(ctx, dir)
+	if err == nil {
+		_, err = compile(flag)
+	}
+	// Either the package is at fault, or the test will find and report what is.
+	if err != nil {
+		output, err = compile()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the build failed (%w):\n%s\nFix that until `go %s %s` works", err, output, strings.Join(args, " "), pkg.ImportPath)
 	}

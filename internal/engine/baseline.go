@@ -22,7 +22,7 @@ func fingerprint(scenario contract.Scenario) string {
 // One that breaks another invariant has not passed, since that may hide the first.
 func (s *search) retry(invariant string, scenario contract.Scenario) map[string]*found {
 	before, discarded := s.tally.Scenarios, s.discarded
-	broken := s.replay(scenario)
+	broken := s.replay(invariant, scenario)
 	passed := s.err == nil && s.tally.Scenarios > before && s.discarded == discarded
 	for name := range broken {
 		passed = passed && name != invariant && s.plan.Waive[name] != ""

@@ -2,7 +2,7 @@
 // them. The three searches differ only in the [Strategy] that they give it.
 //
 // The test's own process directs. Scenarios are played in a worker, which is the
-// same binary run again up to the same call, and is replaced when it crashes.
+// same test, built with the scheduler and run up to the same call. It is replaced when it crashes.
 package engine
 
 import (
@@ -38,6 +38,8 @@ type Options struct {
 	Effort float64
 	// Corpus is the directory that holds the saved scenarios of every target.
 	Corpus string
+	// Stock, if set, is the reason not to build a worker with the scheduler.
+	Stock string
 }
 
 // An Option changes the defaults.
@@ -101,7 +103,7 @@ func Replay(t *testing.T, target contract.Target, saved corpus.Scenario, opts ..
 		s.alone = true
 		scenario, err := saved.Decode(&s.plan.Spec)
 		if s.fail(err); err == nil {
-			s.replay(scenario)
+			s.replay("", scenario)
 		}
 	})
 }
@@ -128,6 +130,7 @@ func value(t *testing.T, target contract.Target, opts []Option, do func(*search)
 func Probe(t *testing.T, target contract.Target) (*play.Plan, play.Traits) {
 	t.Helper()
 	s := prepare(t, target, []Option{func(o *Options) { o.InProcess = true }})
+	s.hire()
 	s.probe()
 	return s.plan, s.traits()
 }
@@ -141,9 +144,7 @@ func begin(t *testing.T, target contract.Target, opts []Option) (*search, *repor
 	if IsWorker() {
 		return nil, attend(s.call, s.local)
 	}
-	if !s.InProcess {
-		s.worker = &worker{call: s.call, plan: s.plan}
-	}
+	s.hire()
 	return s, nil
 }
 

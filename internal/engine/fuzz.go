@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"flag"
+	"hash/crc32"
 	"math/rand/v2"
 	"os"
+	"os/exec"
+	"os/signal"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +20,7 @@ import (
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/bytecode"
 	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/sched"
 )
 
 // Fuzz runs a fuzz test. Go calls it in three kinds of process: a plain test, the
@@ -26,15 +31,20 @@ func Fuzz(f *testing.F, target contract.Target) {
 	f.Helper()
 	s := prepare(f, target, []Option{func(o *Options) { o.Search = "fuzz" }})
 	s.call = call{Test: f.Name(), Target: s.plan.Name}
-	s.worker = &worker{call: s.call, plan: s.plan}
+	s.InProcess = false
 	switch {
 	case IsWorker():
 		f.Add([]byte{})
 		f.Fuzz(func(t *testing.T, _ []byte) { s.local.t = t; attend(s.call, s.local) })
 		return
 	case testFlag("fuzzworker") == "true":
+		s.Stock = "the fuzzer was started without it"
+		s.hire()
 		s.hunt(f)
 		return
+	}
+	if s.hire(); fuzzing(f) && !sched.On() && s.stock == "" {
+		delegate(f, s.worker.program)
 	}
 	defer s.end()
 	if !s.takeOrders() {
@@ -53,6 +63,34 @@ func Fuzz(f *testing.F, target contract.Target) {
 	s.direct(f, seeds)
 	s.checkRefusals()
 	s.tell(f)
+}
+
+// fuzzing reports whether f is the test that -fuzz names.
+func fuzzing(f *testing.F) bool {
+	matches, err := regexp.MatchString(testFlag("fuzz"), f.Name())
+	return testFlag("fuzz") != "" && matches && err == nil
+}
+
+// delegate leaves the fuzzing to the program that has the scheduler, and ends f as that
+// ends. Go's fuzzing workers are always the same program as their coordinator.
+func delegate(f *testing.F, program string) {
+	cmd := exec.Command(program, append(slices.Clone(os.Args[1:]), "-test.run=^$", "-test.coverprofile=", "-test.testlogfile=")...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = startDir, os.Stdout, os.Stderr
+	// An interrupt reaches it too, and is the usual way to stop it.
+	_, stop := signal.NotifyContext(f.Context(), os.Interrupt)
+	defer stop()
+	if err := cmd.Run(); err != nil {
+		f.Fatal("shakedown: the fuzzer failed, as it says above: ", err)
+	}
+	f.Skip("shakedown: fuzzed by the program that has the scheduler")
+}
+
+// decode returns the scenario of a fuzzer's input. Its schedule comes from all the
+// bytes, so each mutation tries another, and an input always plays the same way.
+func (s *search) decode(data []byte) contract.Scenario {
+	scenario := bytecode.Decode(s.plan, data)
+	scenario.Schedule = play.DrawSchedule(rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE(data)), 0)))
+	return scenario
 }
 
 func testFlag(name string) string {
@@ -82,7 +120,7 @@ func (s *search) seeds(f *testing.F) [][]byte {
 	}
 	rng, traits := rand.New(rand.NewPCG(uint64(s.Seed), 0)), s.traits()
 	for i := range draws {
-		// The first are the smallest, and later ones have the races.
+		// The first are the smallest.
 		if scenario := s.plan.Draw(rng, i, traits); i < ordinary/2 || i >= draws-ordinary/2 {
 			scenarios = append(scenarios, scenario)
 		} else {
@@ -104,6 +142,7 @@ func (s *search) direct(f *testing.F, seeds [][]byte) {
 	tallies := f.TempDir()
 	if testFlag("fuzz") != "" {
 		f.Setenv(talliesEnv, tallies)
+		f.Setenv(sched.PlayerEnv, "1")
 		// Go would spend up to a minute on each new input, to drop bytes. Steps shrink better.
 		if testFlag("fuzzminimizetime") == "1m0s" {
 			s.fail(flag.Set("test.fuzzminimizetime", "0x"))
@@ -123,7 +162,7 @@ func (s *search) direct(f *testing.F, seeds [][]byte) {
 	for _, path := range crashers(f.Name()) {
 		tries := 1
 		if !slices.Contains(before, path) {
-			tries = 200 // it has just failed, if only by a race
+			tries = 200 // it has just failed, if only by a race on the stock runtime
 		}
 		if data, ok := readInput(path); ok {
 			s.playInput(data, tries, maxAllowance)
@@ -162,9 +201,10 @@ func (s *search) fails(invariant string) bool {
 
 // playInput plays an input until it fails, at most tries times.
 func (s *search) playInput(data []byte, tries int, allowance time.Duration) {
-	scenario := bytecode.Decode(s.plan, data)
+	scenario := s.decode(data)
 	for n, before := 0, s.tally.Work; n < tries && (n == 0 || !s.anyViolation()) && s.tally.Work-before < maxAllowance; n++ {
-		opts := play.Options{Clock: s.clock, Patience: s.patience, Allowance: allowance}
+		opts := s.playOptions()
+		opts.Allowance = allowance
 		s.examine(scenario, s.play(scenario, opts), opts)
 	}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -9,7 +10,6 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/internal/atomicfile"
-	"github.com/shakedown/shakedown/internal/bytecode"
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/sim"
 )
@@ -45,11 +45,11 @@ type hunter struct {
 type huntTally struct {
 	Tally     play.Tally
 	Discarded int64
+	Why       string
 }
 
 func (s *search) hunt(f *testing.F) {
 	h := &hunter{search: s, credit: firstCredit(testFlag("fuzztime")), real: 100 * time.Millisecond * sim.Slowdown, estimated: 10 * time.Millisecond, noted: map[string]bool{}}
-	s.hasty = true
 	defer s.end()
 	f.Fuzz(h.try)
 	h.saveTally()
@@ -70,8 +70,8 @@ func firstCredit(fuzztime string) time.Duration {
 }
 
 func (h *hunter) try(t *testing.T, data []byte) {
-	scenario := bytecode.Decode(h.plan, data)
-	opts := play.Options{Clock: h.clock, Patience: h.patience, Allowance: shortAllowance}
+	scenario := h.decode(data)
+	opts := play.Options{Hasty: h.noted[h.plan.NoSpin.Name], Allowance: shortAllowance}
 	// What takes long to show is a small loop, so the credit is kept for those.
 	if h.credit > 0 && scenario.Size() <= 10 {
 		opts.Allowance = max(shortAllowance, time.Duration(float64(longTime)*float64(h.estimated)/float64(h.real)))
@@ -83,7 +83,9 @@ func (h *hunter) try(t *testing.T, data []byte) {
 	} else {
 		h.local.t = t
 		out = h.local.play(scenario, opts)
-		h.spoiled = out.Spinning || h.local.litter >= 10*play.MaxLitter
+		if h.spoiled = out.Litter >= play.MaxLitter || h.local.litter >= 100*play.MaxLitter; out.Stall != nil && out.Stall.Tainted {
+			out = h.play(scenario, opts)
+		}
 	}
 	took := time.Since(began)
 	if h.real, h.estimated = h.real+took, h.estimated+out.Work; opts.Allowance > shortAllowance && out.Work > 2*shortAllowance {
@@ -91,11 +93,7 @@ func (h *hunter) try(t *testing.T, data []byte) {
 	} else if h.credit < 2*longTime {
 		h.credit += took
 	}
-	if out = h.thaw(scenario, out, &opts); out.Stall == nil {
-		h.tally.Add(h.plan, out)
-	} else if c := h.convictable(scenario, out); c != nil {
-		out.Findings = append(out.Findings, c.finding)
-	}
+	h.count(out)
 	if time.Since(h.saved) > 250*time.Millisecond {
 		h.saveTally()
 	}
@@ -122,7 +120,7 @@ func (h *hunter) noteWaived(invariant string, data []byte) {
 // saveTally may fail: the report then counts fewer checks than were made.
 func (h *hunter) saveTally() {
 	h.saved = time.Now()
-	if data, err := json.Marshal(huntTally{h.tally, h.discarded}); err == nil && os.Getenv(talliesEnv) != "" {
+	if data, err := json.Marshal(huntTally{h.tally, h.discarded, h.why}); err == nil && os.Getenv(talliesEnv) != "" {
 		_ = atomicfile.Write(filepath.Join(os.Getenv(talliesEnv), strconv.Itoa(os.Getpid())+".tally"), data)
 	}
 }
@@ -140,7 +138,7 @@ func (s *search) collectTallies(dir string) {
 			s.playInput(data, replays, maxAllowance)
 		case ext == ".tally" && json.Unmarshal(data, &h) == nil:
 			s.tally.Merge(&h.Tally)
-			s.discarded += h.Discarded
+			s.discarded, s.why = s.discarded+h.Discarded, cmp.Or(s.why, h.Why)
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 type request struct {
 	Options  play.Options
 	Scenario *corpus.Scenario
+	Retries  retries
 	Batch    batch
 }
 
@@ -25,8 +26,6 @@ type batch struct {
 	Work time.Duration
 	// Known names the invariants that need no further counterexample.
 	Known []string
-	// Single ends it after one scenario.
-	Single bool
 }
 
 const (
@@ -38,12 +37,14 @@ const (
 )
 
 type response struct {
-	// Tally sums up the batch, and Next numbers the scenario after it.
+	// Tally sums up the batch or the retries, and Next numbers the one after them.
 	Tally play.Tally
 	Next  int64
-	// Outcome is that of the given scenario, or of the batch's last if that needs
+	// Outcome is that of the last retry, or of the batch's last scenario if that needs
 	// looking into. It is not in Tally.
 	Outcome *play.Outcome
+	// CPU is what a batch has really used.
+	CPU time.Duration
 	// Littered says that the process should be replaced.
 	Littered bool
 	Error    string
@@ -68,7 +69,7 @@ func (l *local) do(req request) (resp response) {
 	if err != nil {
 		return response{Error: "its contract generated a scenario that it cannot read back: " + err.Error()}
 	}
-	return response{Outcome: l.play(scenario, req.Options)}
+	return l.retry(scenario, req.Retries, req.Options)
 }
 
 func (l *local) play(s contract.Scenario, opts play.Options) *play.Outcome {
@@ -99,7 +100,7 @@ func (l *local) batch(b batch, opts play.Options) response {
 				return false
 			}
 			resp.Tally.Add(l.plan, &played.Last)
-			if b.Single || resp.Tally.Work >= b.Work || time.Since(began) >= batchTime || l.starting != nil && l.litter >= play.MaxLitter {
+			if resp.Tally.Work >= b.Work || time.Since(began) >= batchTime || l.starting != nil && l.litter >= play.MaxLitter {
 				return false
 			}
 			// Drawing ahead pays only while scenarios can share.
@@ -109,10 +110,6 @@ func (l *local) batch(b batch, opts play.Options) response {
 		}
 		return true
 	})
-	// Only a target far slower than estimated is charged by the clock, which
-	// keeps the amount of work the same from run to run for all the others.
-	if used := (sim.CPUTime() - cpu) / sim.Slowdown; resp.Outcome == nil && used > 20*time.Millisecond+6*resp.Tally.Work {
-		resp.Tally.Work = used / 2
-	}
+	resp.CPU = sim.CPUTime() - cpu
 	return resp
 }

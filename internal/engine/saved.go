@@ -17,7 +17,6 @@ import (
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/corpusfile"
 	"github.com/shakedown/shakedown/internal/gotest"
-	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/sim"
 )
 
@@ -69,7 +68,7 @@ func (s *search) replayFile(t testing.TB, path string) (unjudged string) {
 	case s.tally.Refused > refused:
 		return path + " was not replayed: the target refuses its configuration"
 	case s.discarded > discarded:
-		return path + " was not judged: it stops virtual time"
+		return path + " was not judged: " + s.why
 	}
 	return ""
 }
@@ -90,48 +89,68 @@ func (s *search) load(path string) (string, contract.Scenario, error) {
 	return f.Invariant, scenario, nil
 }
 
-// replay plays a given scenario as it is, and returns what it broke. One that
-// passes is played again, in case it is a race, for as long as that is cheap.
-func (s *search) replay(scenario contract.Scenario) map[string]*found {
+// A saved scenario that passes is played under so many other schedules, within so much
+// work. One with a race gets more: an edit moves the lines at which it was paused.
+const (
+	savedTries, savedWork         = 20, 100 * time.Millisecond
+	savedRaceTries, savedRaceWork = 20_000, time.Second
+)
+
+// replay plays a given scenario as it is, and returns what it broke. Unless that is
+// the invariant which it once broke, or fails the test anyway, it searches the
+// schedules of the same steps.
+func (s *search) replay(invariant string, scenario contract.Scenario) map[string]*found {
 	// Saved scenarios do not eat into the search, which must not depend on them.
 	before := s.tally.Work
 	defer func() { s.tally.Work = before }()
-	var suspects []*suspect
-	for n := 0; len(suspects) == 0 && n < replays && s.tally.Work-before < slowScenario && !s.halted(); n++ {
-		opts := play.Options{Clock: s.clock, Patience: s.patience, Trace: s.alone && n == 0}
-		out := s.thaw(scenario, s.play(scenario, opts), &opts)
-		if opts.Trace {
-			s.traced = *out
-		}
-		if out.Stall != nil {
-			c := s.stalled(scenario, out)
-			if !c.confirm() {
-				s.discard(out.Stall)
-				break
-			}
-			suspects, out = append(suspects, c), &play.Outcome{Findings: []play.Finding{c.finding}}
-		} else {
-			for _, f := range out.Findings {
-				suspects = append(suspects, &suspect{search: s, scenario: scenario, finding: f, clock: opts.Clock, cost: out.Work})
-			}
-		}
-		if s.tally.Add(s.plan, out); out.Refusal != "" {
-			if s.alone {
-				s.doubt = "the target refuses the scenario's configuration " + out.Refusal
-			}
-			break
-		}
+	opts := s.playOptions()
+	opts.Trace = s.alone
+	out := s.play(scenario, opts)
+	if s.count(out); s.alone {
+		s.traced = *out
+	}
+	if out.Refusal != "" && s.alone {
+		s.doubt = "the target refuses the scenario's configuration " + out.Refusal
+	}
+	var failures []*failure
+	again, settled := retries{Tries: savedTries, Work: savedWork}, out.Refusal != "" || out.Stall != nil
+	for _, f := range out.Findings {
+		c := s.failure(scenario, out, f)
+		c.scenario = scenario // as it is saved
+		failures, again.Known = append(failures, c), append(again.Known, f.Invariant)
+		settled = settled || f.Invariant == invariant || s.plan.Waive[f.Invariant] == ""
+	}
+	if s.plan.Races(scenario.Steps) || !scenario.Schedule.IsZero() {
+		again.Tries, again.Work = savedRaceTries, savedRaceWork
+	}
+	if !settled && out.Work < again.Work {
+		failures = append(failures, s.otherSchedules(scenario, again)...)
 	}
 	broken := map[string]*found{}
-	for _, c := range suspects {
+	for _, c := range failures {
 		began, name := time.Now(), c.finding.Invariant
-		broken[name] = c.record(c.measure(replayWork / time.Duration(len(suspects))))
+		broken[name] = c.record(c.measure(replayWork / time.Duration(len(failures))))
 		s.shrinking += time.Since(began)
 		if s.found[name] == nil {
 			s.found[name] = broken[name]
 		}
 	}
 	return broken
+}
+
+func (s *search) otherSchedules(scenario contract.Scenario, again retries) (failures []*failure) {
+	resp := s.do(request{Options: s.playOptions(), Scenario: new(corpus.Encode(scenario)), Retries: again})
+	if s.tally.Merge(&resp.Tally); resp.Outcome == nil {
+		return nil
+	}
+	s.count(resp.Outcome)
+	for _, f := range resp.Outcome.Findings {
+		if c := s.failure(scenario, resp.Outcome, f); !slices.Contains(again.Known, f.Invariant) {
+			c.shrinkSchedule()
+			failures = append(failures, c)
+		}
+	}
+	return failures
 }
 
 func (s *search) save(invariant string, f *found) {

@@ -27,13 +27,17 @@ type search struct {
 	// What kind of call it is.
 	saving, publishing, listing bool
 	alone                       bool // one scenario, and no search
-	hasty                       bool // nothing is shrunk
+	// stock, if set, says why there is no scheduler.
+	stock string
 
 	began     time.Time
 	shrinking time.Duration // of the time since, how much went on violations
 	published time.Time
 	tally     play.Tally
-	stalls
+	// cpu is what the batches have really used, and lastTry numbers the last of some retries.
+	cpu     time.Duration
+	lastTry int64
+	lost
 	found map[string]*found
 	seen  []string
 	// declared holds the target's settings, and passes its saved scenarios that passed.
@@ -65,7 +69,7 @@ func newSearch(t testing.TB, plan *play.Plan, o Options) *search {
 		plan:    plan,
 		local:   &local{t: host, plan: plan, strategy: o.Strategy},
 		began:   time.Now(),
-		stalls:  stalls{patience: usualPatience, count: map[string]int{}, endless: map[string]bool{}, fatal: map[string]bool{}},
+		lost:    lost{unconfirmed: map[string][]string{}},
 		found:   map[string]*found{},
 	}
 }
@@ -99,13 +103,25 @@ func (s *search) remaining() time.Duration {
 		}
 		return max(left, owed) / sim.Slowdown
 	}
+	if s.outpaced() {
+		return 0
+	}
+	return s.plannedWork() - s.tally.Work
+}
+
+// plannedWork is the size of a search with no budget.
+func (s *search) plannedWork() time.Duration {
 	// Each pinned configuration needs about a second for its long horizon.
 	work := time.Duration(float64(defaultWork) * s.Effort * max(1, float64(len(s.plan.Pinned)+1)/2))
-	if time.Since(s.began) > time.Minute+30*work {
-		return 0 // the target waits in real time, which no estimate of CPU covers
-	}
 	// The race detector is so much slower that it gets less work, in more time.
-	return work/max(1, sim.Slowdown/2) - s.tally.Work
+	return work / max(1, sim.Slowdown/2)
+}
+
+// outpaced reports whether the target is so much slower than estimated that the real
+// clock must end the search. Only then does the machine decide how much is played.
+func (s *search) outpaced() bool {
+	work := s.plannedWork() * sim.Slowdown
+	return s.Budget == 0 && (s.cpu > 5*work+2*time.Second || time.Since(s.began)-s.shrinking > 2*time.Minute+60*work)
 }
 
 // explore runs the search until its budget is spent.
@@ -114,12 +130,17 @@ func (s *search) explore() {
 	s.probe()
 	draw := Draw{Seed: s.Seed, Traits: s.traits()}
 	for work := s.remaining(); work > 0; work = s.remaining() {
-		opts := play.Options{Clock: s.clock, Patience: s.patience, Skim: !s.wary}
-		resp := s.do(request{Options: opts, Batch: batch{Draw: draw, Work: work, Known: slices.Collect(maps.Keys(s.found))}})
+		opts := s.playOptions()
+		opts.Skim = !s.wary
+		resp := s.do(request{Options: opts, Batch: batch{Draw: draw, Work: work, Known: s.known()}})
 		s.tally.Merge(&resp.Tally)
+		s.cpu += resp.CPU
 		if resp.Outcome != nil {
 			draw.From = resp.Next - 1
 			s.Strategy(s.plan, draw, func(scenario contract.Scenario) bool {
+				if resp.Outcome.Schedule.IsZero() {
+					resp.Outcome.Schedule = scenario.Schedule // a worker that died has not said
+				}
 				s.examine(scenario, resp.Outcome, opts)
 				return false
 			})
@@ -130,6 +151,21 @@ func (s *search) explore() {
 		}
 	}
 	s.checkRefusals()
+}
+
+func (s *search) playOptions() play.Options {
+	return play.Options{Hasty: s.found[s.plan.NoSpin.Name] != nil}
+}
+
+// known names the invariants of which no further failure is looked into.
+func (s *search) known() []string {
+	names := slices.Collect(maps.Keys(s.found))
+	for name, seen := range s.unconfirmed {
+		if len(seen) >= maxUnconfirmed {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (s *search) checkRefusals() {
@@ -148,9 +184,9 @@ func (s *search) probe() {
 	wanted := min(8, 1+8*len(s.plan.Config))
 	rng := rand.New(rand.NewPCG(0, 0))
 	pinned, accepted := int64(len(s.plan.Pinned)), 0
-	for i := int64(0); !s.halted() && (i < pinned || pinned == 0 && i < tries && accepted < wanted); i++ {
+	for i := int64(0); !s.halted() && s.timeLost < defaultWork && (i < pinned || pinned == 0 && i < tries && accepted < wanted); i++ {
 		scenario := contract.Scenario{Config: s.plan.Draw(rng, i, play.Traits{}).Config}
-		opts := play.Options{Clock: s.clock, Patience: s.patience}
+		opts := s.playOptions()
 		out := s.play(scenario, opts)
 		s.seen = append(s.seen, out.Seen...)
 		s.examine(scenario, out, opts)
@@ -171,20 +207,11 @@ func (s *search) probe() {
 func (s *search) examine(scenario contract.Scenario, out *play.Outcome, opts play.Options) {
 	foundAfter := time.Since(s.began) - s.shrinking
 	opts.Allowance = maxAllowance
-	if out = s.thaw(scenario, out, &opts); out.Stall != nil {
-		began := time.Now()
-		if c := s.convictable(scenario, out); c != nil {
-			s.convict(c, foundAfter, began)
-		}
-		return
-	}
-	s.tally.Add(s.plan, out)
+	out = s.unskimmed(scenario, out, opts)
+	s.count(out)
 	for _, f := range out.Findings {
-		if s.found[f.Invariant] == nil {
-			began := time.Now()
-			c := &suspect{search: s, scenario: scenario, finding: f, clock: opts.Clock, cost: out.Work}
-			c.shrink()
-			s.convict(c, foundAfter, began)
+		if !slices.Contains(s.known(), f.Invariant) {
+			s.investigate(s.failure(scenario, out, f), foundAfter)
 		}
 	}
 }
@@ -212,5 +239,6 @@ func (s *search) do(req request) (resp response) {
 	if resp.Error != "" {
 		s.fail(errors.New(resp.Error))
 	}
+	s.lastTry = resp.Next - 1
 	return resp
 }

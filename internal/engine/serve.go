@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -38,7 +39,8 @@ var (
 
 func init() {
 	if isWorker {
-		_ = os.Unsetenv(workerEnv) // what this process starts is no worker of ours
+		// What this process starts is no worker of ours.
+		_, _ = os.Unsetenv(workerEnv), os.Unsetenv(sched.PlayerEnv)
 		go listen(os.Stdin)
 	}
 }

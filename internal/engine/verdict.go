@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -23,7 +22,7 @@ func (s *search) report() *report.Report {
 		Name: s.plan.Name, Contract: s.plan.Contract, Package: importPath(), Test: s.t.Name(), Search: s.Search,
 		Scenarios: s.tally.Scenarios, Refused: s.tally.Refused, Discarded: s.discarded, Steps: s.tally.Steps,
 		Simulated: s.tally.Simulated, Elapsed: time.Since(s.began), Faults: s.tally.Faults,
-		Timeline: s.traced.Timeline, Gauges: s.traced.Gauges, Settings: s.declared,
+		Timeline: s.traced.Timeline, Gauges: s.traced.Gauges, Settings: s.declared, Stock: s.stock,
 	}
 	if err := errors.Join(s.err, s.fileErr); err != nil {
 		target.Error = err.Error()
@@ -68,13 +67,11 @@ func (s *search) result(inv *contract.Invariant, f *found) report.Result {
 
 // unbroken returns the verdict on an invariant that was not seen to break.
 func (s *search) unbroken(inv *contract.Invariant, checks int64) (contract.Verdict, string) {
-	switch doubt := cmp.Or(s.doubt, s.tooManyLost()); {
+	switch doubt := s.doubtOf(inv); {
 	case s.err != nil:
 		return contract.Inconclusive, "the target could not be run"
 	case doubt != "":
 		return contract.Inconclusive, doubt
-	case inv == s.plan.NoDeadlock && s.unexplainedJam() != "":
-		return contract.Inconclusive, s.unexplainedJam()
 	case checks == 0:
 		return contract.NotExercised, ""
 	}
@@ -90,6 +87,12 @@ func (s *search) tell(t testing.TB) {
 	fmt.Fprintf(&summary, "%s: seed %d, %s scenarios (%s refused, %s discarded), %s steps, longest %s",
 		s.plan.Name, s.Seed, human.Count(s.tally.Scenarios), human.Count(s.tally.Refused), human.Count(s.discarded),
 		human.Count(s.tally.Steps), human.Duration(s.tally.Simulated.Round(time.Second)))
+	if s.stock != "" {
+		summary.WriteString("\n" + onStock(s.stock))
+	}
+	if s.outpaced() {
+		summary.WriteString("\nthe target is far slower than estimated, so the real clock ended the search")
+	}
 	for _, result := range r.Results {
 		if result.Violation == nil {
 			summary.WriteString("\n" + result.String())

@@ -18,6 +18,7 @@ import (
 
 	"github.com/shakedown/shakedown/internal/gotest"
 	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/internal/sim"
 )
@@ -32,10 +33,9 @@ const (
 // A worker is the directing side of the process that plays scenarios. It starts
 // one whenever there is none.
 type worker struct {
-	call call
-	plan *play.Plan
-	// isolated says that each scenario needs a process of its own.
-	isolated bool
+	program string
+	call    call
+	plan    *play.Plan
 
 	cmd            *exec.Cmd
 	in             io.WriteCloser
@@ -44,7 +44,21 @@ type worker struct {
 	progress       *os.File
 }
 
+// do has the request answered, in a fresh process if an earlier scenario is in the way.
 func (w *worker) do(req request) response {
+	resp := w.ask(req)
+	if out := resp.Outcome; out == nil || out.Stall == nil || !out.Stall.Tainted {
+		return resp
+	}
+	if req.Scenario != nil {
+		return w.ask(req)
+	}
+	resp.Outcome, resp.Next = nil, resp.Next-1
+	resp.Tally.Work += restartCost
+	return resp
+}
+
+func (w *worker) ask(req request) response {
 	if w.cmd == nil {
 		if err := w.start(); err != nil {
 			return response{Error: fmt.Sprintf("starting a worker: %v\n"+
@@ -53,14 +67,8 @@ func (w *worker) do(req request) response {
 		}
 	}
 	var resp response
-	req.Batch.Single = w.isolated
 	if json.NewEncoder(w.in).Encode(req) == nil && read(w, &resp) {
-		if w.isolated && resp.Outcome != nil {
-			resp.Outcome.Work += restartCost
-		} else if w.isolated {
-			resp.Tally.Work += restartCost
-		}
-		if resp.Littered || w.isolated {
+		if resp.Littered {
 			_ = w.stop()
 		}
 		return resp
@@ -69,30 +77,28 @@ func (w *worker) do(req request) response {
 	_, _ = w.progress.ReadAt(number[:], 0) // it stays 0 if no batch had begun
 	exit := w.stop()
 	message, stacks := crash(w.stderr.String(), exit)
+	last := max(req.Batch.From, int64(binary.BigEndian.Uint64(number[:])))
 	out := &play.Outcome{Work: restartCost}
-	// The runtime ties a package-level channel or WaitGroup to the first bubble that
+	if req.Scenario != nil {
+		given, _ := req.Scenario.Decode(&w.plan.Spec) // the worker would have said
+		out.Schedule = req.Retries.schedule(given.Schedule, last)
+	}
+	// The stock runtime ties a package-level channel or timer to the first bubble that
 	// uses it, and ends the process in the second. That is no fault of the target.
-	switch shared := strings.Contains(message, "synctest"); {
-	case shared && !w.isolated:
-		w.isolated = true
-		return w.do(req)
-	case shared:
-		out.Stall = &sim.Stall{Where: "code that shares a channel with the world outside virtual time: " + message}
-	default:
+	if strings.Contains(message, "synctest") {
+		place, _, _ := strings.Cut(strings.TrimPrefix(stacks[max(0, strings.Index(stacks, "\n      ")):], "\n      "), "\n")
+		out.Stall = &sim.Stall{Lost: 5 * restartCost, Why: "the stock runtime cannot share what is used at " + place + " between scenarios (" + message + ")"}
+	} else {
 		out.Findings = []play.Finding{{Invariant: w.plan.NoCrash.Name, Message: message, Stacks: stacks, Step: -1}}
 	}
-	return response{Next: max(req.Batch.From, int64(binary.BigEndian.Uint64(number[:]))) + 1, Outcome: out}
+	return response{Next: last + 1, Outcome: out}
 }
 
 func (w *worker) start() error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	cmd := exec.Command(self, workerArgs(w.call.Test)...)
+	cmd := exec.Command(w.program, workerArgs(w.call.Test)...)
 	cmd.Dir = startDir
 	// A data race ends the worker, and so is shrunk like any other crash.
-	cmd.Env = append(cmd.Environ(), workerEnv+"=1", "GOTRACEBACK=single",
+	cmd.Env = append(cmd.Environ(), workerEnv+"=1", sched.PlayerEnv+"=1", "GOTRACEBACK=single",
 		"GORACE="+os.Getenv("GORACE")+" halt_on_error=1 atexit_sleep_ms=0 log_path=stderr")
 	cmd.WaitDelay = time.Second
 	w.stdout, w.stderr = &tail{}, &tail{}
@@ -106,6 +112,7 @@ func (w *worker) start() error {
 		return err
 	}
 	w.cmd, w.in, w.out = cmd, in, bufio.NewReader(out)
+	var err error
 	if w.progress, err = os.CreateTemp("", "shakedown-"); err != nil {
 		return errors.Join(err, w.stop())
 	}

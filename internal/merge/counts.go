@@ -31,6 +31,7 @@ func (m *merger) addTarget(t report.Target) {
 	sum.Refused += t.Refused
 	sum.Discarded += t.Discarded
 	sum.Steps += t.Steps
+	sum.Stock = cmp.Or(sum.Stock, t.Stock)
 	sum.Elapsed += t.Elapsed
 	sum.Simulated, sum.Error = max(sum.Simulated, t.Simulated), cmp.Or(sum.Error, t.Error)
 	for _, f := range t.Faults {

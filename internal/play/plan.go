@@ -131,10 +131,17 @@ func (p *Plan) Draw(rng *rand.Rand, index int64, traits Traits) contract.Scenari
 	} else {
 		g.Config = p.config(g)
 	}
+	s := contract.Scenario{Config: g.Config}
 	if p.DrawSteps == nil {
-		return contract.Scenario{Config: g.Config, Steps: g.Steps(p.Ops...)}
+		s.Steps = g.Steps(p.Ops...)
+	} else {
+		s.Steps = p.DrawSteps(g)
 	}
-	return contract.Scenario{Config: g.Config, Steps: p.DrawSteps(g)}
+	// Steps that do not race one another may still race the target's own goroutines.
+	if s.Schedule = DrawSchedule(rng); g.Chance(0.25) && !p.Races(s.Steps) {
+		s.Schedule.Strategy = ""
+	}
+	return s
 }
 
 // DrawnConfig generates a configuration alone, whether or not any are pinned.

@@ -6,27 +6,28 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/report"
 )
 
-// The estimated CPU time of drawing and playing an empty scenario: in a bubble of
-// its own, and in one that it could share.
-const scenarioCost, stillCost = 40 * time.Microsecond, 2 * time.Microsecond
+// The estimated CPU time of drawing and playing an empty scenario: one that starts
+// goroutines or moves the clock, and one that does neither.
+const scenarioCost, stillCost = 25 * time.Microsecond, 2 * time.Microsecond
+
+// spinCost is that of a loop which only the watchdog sees, and of a new process after it.
+const spinCost = 50 * time.Millisecond
 
 // Options says how to play a scenario.
 type Options struct {
-	Clock sim.Clock
-	// Patience is the CPU time without progress that counts as a spin.
-	Patience time.Duration
-	// Span is how long a play on the real clock may sleep in all.
-	Span time.Duration
 	// Allowance, if set, ends the steps early once so much work is done, or once
 	// the target proves far slower than estimated.
 	Allowance time.Duration
 	// Until ends the steps when the invariant of this name breaks.
 	Until string
-	// Trace keeps a timeline.
+	// Hasty takes much less for a spin. It is for when one has been found already.
+	Hasty bool
+	// Trace keeps a timeline, stacks and the story of the schedule.
 	Trace bool
 	// Skim promises that a scenario which fails or stalls will be played again.
 	Skim bool
@@ -49,24 +50,20 @@ type Outcome struct {
 
 	Steps     int64
 	Simulated time.Duration
-	// Work is the estimate of CPU time, or the real figure for a play that was
-	// far slower than estimated.
-	Work     time.Duration
-	Timeline []report.Event
-	Gauges   []report.Gauge
+	// Work is the estimate of CPU time.
+	Work time.Duration
+	// Schedule is the one that led to the Findings, with its pauses listed if that can be.
+	Schedule        contract.Schedule
+	Timeline, Story []report.Event
+	Gauges          []report.Gauge
 	// Litter weighs what the play left behind in its process; see [MaxLitter].
 	Litter int
 	// Spinning says that a goroutine was left burning CPU.
 	Spinning bool
-	// Contended says that, on the real clock, a goroutine waited for a mutex.
-	Contended bool
-	// Lag is the longest that, on the real clock, it was seen to wait for a core.
-	Lag time.Duration
 }
 
 // MaxLitter is the total of Outcome.Litter at which a process should be replaced.
-// Blocked goroutines cost memory and slow down every look at the stacks, and
-// one that spins takes a core.
+// Blocked goroutines cost memory, and one that spins takes a core.
 const MaxLitter = 400
 
 // A Finding is one broken invariant.
@@ -110,24 +107,29 @@ func (r *run) outcome(end sim.Ending, stall *sim.Stall) Outcome {
 		Stall:     stall,
 		Skimmed:   r.skimmed.Load(),
 		Simulated: r.simulated(),
-		Work:      scenarioCost + r.Work(),
+		Work:      r.work(),
 		Timeline:  r.timeline.events(),
+		Story:     story(end.Story),
 		Gauges:    slices.Clone(r.timeline.gauges),
 		Seen:      slices.Clone(r.seen),
-		Litter:    litter(end, r.Clock),
-		Contended: r.Contended(),
-		Lag:       end.Lag,
-		Spinning:  end.Stall != nil && end.Stall.Spin,
+		Litter:    litter(end),
+		Spinning:  end.Spinning,
 	}
-	r.collect(&out)
-	// The charge must not depend on where a series happened to end.
-	if !r.Stirred() && end.Leak == nil && len(out.Findings) == 0 {
-		out.Work = stillCost + r.Work()
+	if r.collect(&out); len(out.Findings) > 0 {
+		out.Schedule = followed(r.scenario.Schedule, end)
 	}
-	if cpu := end.CPU / sim.Slowdown; end.Stall == nil && cpu > 10*time.Millisecond+10*(r.earlier.Work+out.Work) {
-		out.Work = cpu
+	if end.Spinning {
+		out.Work += spinCost
 	}
 	return out
+}
+
+// work must not depend on where a series happened to end.
+func (r *run) work() time.Duration {
+	if r.Stirred() {
+		return scenarioCost + r.Work()
+	}
+	return stillCost + r.Work()
 }
 
 func (r *run) simulated() time.Duration {
@@ -142,26 +144,26 @@ func (r *run) simulated() time.Duration {
 func (r *run) conclude(end sim.Ending) *sim.Stall {
 	p := r.plan
 	r.mu.Lock()
-	refused, prove := r.refusal != "", r.overdue
+	refused := r.refusal != ""
 	r.mu.Unlock()
-	switch {
-	case r.Clock == sim.Real:
-		return end.Stall
+	switch d := end.Deadlock; {
 	case end.Panic != nil:
 		// A lock that the panic left held, or a goroutine left waiting, is no news.
 		r.record(p.NoCrash, *end.Panic, r.simulated())
-	case end.Deadlock != nil:
-		r.record(p.NoDeadlock, *end.Deadlock, r.simulated())
+	case d != nil && (!d.Open || !r.stopped.Load()):
+		r.recordDeadlock(d)
+	case end.Spin != nil:
+		if !r.prove(p.NoSpin, end.Spin.Stacks) {
+			r.record(p.NoSpin, *end.Spin, r.simulated())
+		}
 	case end.Stall != nil:
-		if prove == nil || r.skimmed.Load() {
+		broken := p.NoDeadlock
+		if end.Stall.Spin {
+			broken = p.NoSpin
+		}
+		if sched.On() || !r.prove(broken, end.Stall.Stacks) {
 			return end.Stall
 		}
-		why, at := prove()
-		if why == "" {
-			return end.Stall
-		}
-		r.played.Store(&at)
-		r.record(p.Stalled(end.Stall), sim.Trouble{Message: why, Stacks: end.Stall.Stacks}, at)
 	case !refused:
 		r.passCommon()
 		if p.NoLeak == nil || !r.IsClosed() || r.stopped.Load() || r.Cut() {
@@ -176,27 +178,46 @@ func (r *run) conclude(end sim.Ending) *sim.Stall {
 	return nil
 }
 
+// recordDeadlock makes it the one finding from when it began. All that a contract
+// has seen since, such as calls that never return, follows from it.
+func (r *run) recordDeadlock(d *sim.Deadlock) {
+	r.Pass(r.plan.NoDeadlock)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.findings = slices.DeleteFunc(r.findings, func(f Finding) bool { return f.Step >= d.Step && f.At >= d.Since })
+	r.findings = append(r.findings, Finding{r.plan.NoDeadlock.Name, d.Message, d.Stacks, d.Since, d.Step})
+	r.timeline.cutAfter(d.Step)
+}
+
+// prove records inv as broken if the contract can say why the target has stopped.
+func (r *run) prove(inv *contract.Invariant, stacks string) bool {
+	r.mu.Lock()
+	prove := r.overdue
+	r.mu.Unlock()
+	if prove == nil || r.skimmed.Load() {
+		return false
+	}
+	why, at := prove()
+	if why != "" {
+		r.played.Store(&at)
+		r.record(inv, sim.Trouble{Message: why, Stacks: stacks}, at)
+	}
+	return why != ""
+}
+
 func (r *run) passCommon() {
 	r.Pass(r.plan.NoCrash)
 	r.Pass(r.plan.NoDeadlock)
 	r.Pass(r.plan.NoSpin)
 }
 
-// Stalled returns the invariant that the stall breaks, if it is confirmed.
-func (p *Plan) Stalled(stall *sim.Stall) *contract.Invariant {
-	if stall.Spin {
-		return p.NoSpin
-	}
-	return p.NoDeadlock
-}
-
-func litter(end sim.Ending, clock sim.Clock) int {
+func litter(end sim.Ending) int {
 	switch {
-	case clock == sim.Real, end.Stall != nil && end.Stall.Spin:
+	case end.Spinning, end.Spoiled:
 		return MaxLitter
-	case end.Stall != nil, end.Deadlock != nil, end.Leak != nil && (end.Leak.Message != "" || clock == sim.Careful):
-		return MaxLitter / 16
-	case end.Leak != nil:
+	case !sched.On() && (end.Stall != nil || end.Deadlock != nil || end.Leak != nil && end.Leak.Message != ""):
+		return MaxLitter / 16 // they slow down every look at the stacks
+	case end.Panic != nil, end.Deadlock != nil, end.Spin != nil, end.Leak != nil:
 		return 1
 	}
 	return 0

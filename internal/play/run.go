@@ -48,22 +48,13 @@ type run struct {
 
 func newRun(p *Plan, series Series, opts Options) *run {
 	r := &run{plan: p, series: series, opts: opts, checks: make([]atomic.Int64, len(p.Invariants))}
-	r.Options = sim.Options{
-		Clock:      opts.Clock,
-		StepCost:   p.StepCost,
-		Patience:   opts.Patience * sim.Slowdown,
-		Span:       opts.Span,
-		LongTimers: len(p.Pinned) > 0,
-	}
-	if r.begin(); r.allowance > 0 {
-		r.Limit = 2*r.allowance + 5*time.Millisecond // which leaves room for recovery
-	}
+	r.Options = sim.Options{MaxDelay: p.MaxDelay, StepCost: p.StepCost, Hasty: opts.Hasty, Trace: opts.Trace}
+	r.begin()
 	return r
 }
 
 func (r *run) Config() contract.Args     { return r.scenario.Config }
 func (r *run) Round() int64              { return r.round }
-func (r *run) Careful() bool             { return r.Clock != sim.Fast }
 func (r *run) OnJam(release func() bool) { r.World.OnJam = release }
 func (r *run) Tracing() bool             { return r.opts.Trace }
 
@@ -73,9 +64,10 @@ func (r *run) Skimming() bool {
 }
 
 func (r *run) Refuse(err error) {
+	refusal := fmt.Sprintf("(%v): %v", r.scenario.Config, err)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.refusal = fmt.Sprintf("(%v): %v", r.scenario.Config, err)
+	r.refusal = refusal
 }
 
 func (r *run) Offer(op *contract.Op, offered bool) {
@@ -94,11 +86,8 @@ func (r *run) Overdue(prove func() (string, time.Duration)) {
 }
 
 func (r *run) Stop() {
-	// Timing is loose on the real clock, so a failure there means nothing.
-	if r.Clock != sim.Real {
-		r.stopped.Store(true)
-		r.done.Store(true)
-	}
+	r.stopped.Store(true)
+	r.done.Store(true)
 }
 
 func (r *run) Pass(inv *contract.Invariant) {
@@ -112,7 +101,7 @@ func (r *run) Pass(inv *contract.Invariant) {
 }
 
 func (r *run) Fail(inv *contract.Invariant, format string, args ...any) {
-	if r.Clock == sim.Real || r.Cut() {
+	if r.Cut() || r.Crashed() { // what follows a crash is no news
 		return
 	}
 	r.mu.Lock()
@@ -161,7 +150,7 @@ func (r *run) Note(lane, format string, args ...any) {
 	if r.opts.Trace {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.timeline.add(note{r.Now(), lane, format, args, false})
+		r.timeline.add(note{r.Now(), r.World.Steps(), lane, format, args, false})
 	}
 }
 
@@ -169,7 +158,7 @@ func (r *run) Fired(op *contract.Op, format string, args ...any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.faults = addFault(r.faults, report.Fault{Name: op.Name, Fired: 1}); r.opts.Trace {
-		r.timeline.add(note{r.Now(), "fault", format, args, true})
+		r.timeline.add(note{r.Now(), r.World.Steps(), "fault", format, args, true})
 	}
 }
 

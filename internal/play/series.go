@@ -5,18 +5,20 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/internal/sim"
 )
 
-// A Series is scenarios that may share a bubble. Making one costs more than
-// playing an ordinary scenario against a target that takes time as an argument,
-// and such a scenario leaves the bubble as good as new.
+// A Series is scenarios that may share a run of package sim. Starting one costs as
+// much as an ordinary scenario of a limiter, which leaves the bubble as good as new.
 type Series struct {
 	Scenarios []contract.Scenario
 	// Work, if set, is what all of them together are allowed.
 	Work time.Duration
 	// Starting, if set, is told the index of each before it is played.
 	Starting func(int)
+
+	again bool
 }
 
 // seriesWork ends a series, so that its caller can look at the real clock.
@@ -34,7 +36,7 @@ type Played struct {
 }
 
 // RunSeries plays scenarios in this process, up to the first that breaks
-// something, moves the clock or leaves a goroutine.
+// something, or leaves a goroutine or a timer.
 func (p *Plan) RunSeries(t *testing.T, series Series, opts Options) Played {
 	r := newRun(p, series, opts)
 	still := false
@@ -47,14 +49,17 @@ func (p *Plan) RunSeries(t *testing.T, series Series, opts Options) Played {
 	stall := r.conclude(end)
 
 	r.mu.Lock()
-	defer r.mu.Unlock()
 	played := Played{Count: r.index + 1, Last: r.outcome(end, stall), Earlier: r.earlier, Still: still}
-	// A timer that an earlier scenario left armed is not the last one's fault.
-	if r.index > 0 && !still && len(played.Last.Findings) > 0 && stall == nil && !played.Last.Spinning {
-		litter := played.Last.Litter
+	r.mu.Unlock()
+	// A goroutine that is started once for the whole process is left by one play only.
+	// And on the stock runtime, a timer from an earlier scenario is not this one's fault.
+	last := &played.Last
+	leaks := p.NoLeak != nil && last.Finding(p.NoLeak.Name) != nil && !series.again
+	if leaks || !sched.On() && r.index > 0 && !still && len(last.Findings) > 0 && stall == nil && !last.Spinning {
 		opts.Allowance = r.allowance
-		played.Last = p.Run(t, r.scenario, opts)
-		played.Last.Litter += litter
+		again := p.RunSeries(t, Series{Scenarios: []contract.Scenario{r.scenario}, again: true}, opts).Last
+		again.Litter += last.Litter
+		*last = again
 	}
 	return played
 }
@@ -62,8 +67,12 @@ func (p *Plan) RunSeries(t *testing.T, series Series, opts Options) Played {
 // begin readies the run for the scenario at r.index.
 func (r *run) begin() {
 	r.scenario, r.allowance = r.series.Scenarios[r.index], r.opts.Allowance
+	r.Schedule = toRuntime(r.scenario.Schedule)
 	if r.series.Work > 0 {
 		r.allowance = min(r.allowance, r.series.Work-r.earlier.Work)
+	}
+	if r.allowance > 0 {
+		r.Limit = 2*r.allowance + 5*time.Millisecond // which leaves room for recovery
 	}
 	if r.series.Starting != nil {
 		r.series.Starting(r.index)
@@ -73,11 +82,12 @@ func (r *run) begin() {
 // advance tallies the scenario just played and begins the next, if the bubble
 // and the series allow. It sets still to whether the bubble does.
 func (r *run) advance(still *bool) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	*still = r.Still()
-	work := r.earlier.Work + stillCost + r.Work()
-	if !*still || len(r.findings) > 0 || r.done.Load() || r.index+1 == len(r.series.Scenarios) || work >= min(r.series.Work, seriesWork) {
+	if *still = r.Still(); !*still {
+		return false
+	}
+	// The driver is alone now, so it needs no lock.
+	work := r.earlier.Work + r.work()
+	if len(r.findings) > 0 || r.done.Load() || r.index+1 == len(r.series.Scenarios) || work >= min(r.series.Work, seriesWork) {
 		return false
 	}
 	if r.refusal == "" {
@@ -85,10 +95,9 @@ func (r *run) advance(still *bool) bool {
 	}
 	out := &r.scratch
 	r.collect(out)
-	out.Simulated, out.Work = r.Reached(), stillCost+r.Work()
+	out.Simulated, out.Work = r.Reached(), r.work()
 	r.earlier.Add(r.plan, out)
 
-	r.Rewind()
 	for i, n := range out.Checks {
 		if n > 0 {
 			r.checks[i].Store(0)
@@ -97,5 +106,6 @@ func (r *run) advance(still *bool) bool {
 	r.refusal, r.lacking, r.faults, r.overdue = "", r.lacking[:0], nil, nil
 	r.index++
 	r.begin()
+	r.Rewind()
 	return true
 }

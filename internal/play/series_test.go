@@ -58,7 +58,7 @@ func series(ops ...*contract.Op) play.Series {
 	return s
 }
 
-var opts = play.Options{Patience: time.Second, Allowance: time.Second}
+var opts = play.Options{Allowance: time.Second}
 
 func TestSharingABubbleChangesNoCount(t *testing.T) {
 	plan, s := toy(t), series(opSkip, opSkip, opSkip)

@@ -13,14 +13,17 @@ import (
 const headNotes, tailNotes = 5, 9
 
 type timeline struct {
-	notes  []note // the head, and then the tail as a ring
-	count  int64
-	ended  bool
+	notes []note // the head, and then the tail as a ring
+	count int64
+	ended bool
+	// last, if set, is the last step to be shown.
+	last   *int64
 	gauges []report.Gauge
 }
 
 type note struct {
 	at           time.Duration
+	step         int64
 	lane, format string
 	args         []any
 	fault        bool
@@ -37,6 +40,8 @@ func (t *timeline) add(n note) {
 	}
 	t.count++
 }
+
+func (t *timeline) cutAfter(step int64) { t.last = &step }
 
 // Limits on what is measured. Past maxPoints, every other point is dropped.
 const maxGauges, maxPoints = 8, 200
@@ -78,6 +83,9 @@ func (t *timeline) events() []report.Event {
 			i += omitted
 		}
 		n := t.notes[slot(i)]
+		if t.last != nil && n.step > *t.last {
+			break
+		}
 		events = append(events, report.Event{At: n.at, Lane: n.lane, Text: fmt.Sprintf(n.format, n.args...), Fault: n.fault, Omitted: omitted})
 	}
 	return events

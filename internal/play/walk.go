@@ -11,10 +11,9 @@ import (
 func (r *run) Steps() iter.Seq[*contract.Step] {
 	return func(yield func(*contract.Step) bool) {
 		if r.walk(r.scenario.Steps, 1, 0, yield) {
-			r.Step(false) // recovery is a step too, so that a failure in it is placed after the last
+			r.Step() // recovery is a step too, so that a failure in it is placed after the last
 		}
 		r.round = 0
-		r.Linger()
 	}
 }
 
@@ -38,7 +37,7 @@ func (r *run) walk(steps []contract.Step, times, first int64, yield func(*contra
 				return false
 			}
 			r.round = first + n
-			if r.Step(step.IsTogether()); !plain {
+			if r.Step(); !plain {
 				step = r.prepare(step)
 			}
 			if step != nil && !yield(step) {

@@ -25,7 +25,7 @@ import (
 const Fault = "fault"
 
 // Kinds are what Init can write.
-var Kinds = []string{"limiter", "runner", "backoff", "pool", "workers", "service", Fault}
+var Kinds = []string{"limiter", "runner", "backoff", "pool", "workers", "service", "race", Fault}
 
 //go:embed templates
 var templates embed.FS

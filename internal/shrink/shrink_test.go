@@ -100,10 +100,3 @@ func TestASettingMovesOutOfARepeat(t *testing.T) {
 		t.Errorf("got  %v\nwant %s", got, want)
 	}
 }
-
-func TestHasten(t *testing.T) {
-	s := contract.Scenario{Steps: []contract.Step{contract.Repeat(3, sleep(10*time.Second)), sleep(1)}}
-	if got, want := shrink.Hasten(s, time.Second).String(), "[] repeat 3 times (sleep 100ms); sleep 200µs"; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}

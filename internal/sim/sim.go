@@ -1,119 +1,99 @@
 // Package sim runs a function in virtual time and survives whatever it does,
 // short of ending the process. It knows nothing of scenarios or invariants.
 //
-// Virtual time is a testing/synctest bubble, whose clock moves only when every
-// goroutine in it is blocked on something that the bubble owns. A spin or a wait
-// for a mutex therefore stops the clock, and a watchdog outside has to notice.
+// With the runtime of package sched, a run follows a schedule, and a deadlock or a
+// spin is decided. On the stock runtime it is a testing/synctest bubble, whose clock
+// a spin or a wait for a mutex stops; all that can be said then is that it stalled.
 package sim
 
 import (
 	"fmt"
-	"runtime"
 	"runtime/debug"
-	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
-)
 
-// A Clock is a way to pass time and to tell that everything has settled.
-type Clock int
-
-const (
-	// Fast is virtual time, settled by synctest.Wait.
-	Fast Clock = iota
-	// Careful is virtual time, settled by reading stacks. It is some ten times
-	// slower, and in return sees a wait for a mutex in time to resolve it, and
-	// tells a busy ticker from a spin.
-	Careful
-	// Real is the machine's clock. It serves only to confirm a [Stall].
-	Real
+	"github.com/shakedown/shakedown/internal/sched"
 )
 
 // Options says how to run.
 type Options struct {
-	Clock Clock
+	Schedule sched.Schedule
+	// MaxDelay, if positive, lets a timer that is no further away fire while a
+	// goroutine could still run.
+	MaxDelay time.Duration
 	// StepCost is the work that each [World.Step] stands for.
 	StepCost time.Duration
-	// Patience is the CPU time without progress that counts as a spin.
-	Patience time.Duration
 	// Limit, if set, cuts a run short once it has done this much work, even in the
 	// middle of a sleep, or has used far more CPU than its work explains.
 	Limit time.Duration
-	// LongTimers says that the code may hold timers that outlast any wait on the
-	// real clock, so nothing is confirmed while a goroutine could be on one.
-	LongTimers bool
-	// Span is how long a run on the real clock may sleep in all.
-	Span time.Duration
+	// Hasty takes much less for a spin. It is for when one has been found already.
+	Hasty bool
+	// Trace keeps stacks, and the story of the schedule.
+	Trace bool
 }
 
 // An Ending says what, if anything, went wrong with a run as a whole.
 type Ending struct {
-	// Panic is the first that escaped the body or a function given to [World.Go].
-	Panic *Trouble
-	// Deadlock is set if the body was blocked with nothing left to wake it.
-	Deadlock *Trouble
-	// Leak is set if goroutines remained after the body.
+	// Panic is the first that escaped a goroutine, or a fatal error.
+	Panic    *Trouble
+	Deadlock *Deadlock
+	Spin     *Trouble
+	// Leak is set if goroutines remained after the body. It has a message only if
+	// the run was closed.
 	Leak *Trouble
-	// Stall is set if the run was abandoned. Its goroutines are still there.
+	// Stall is set if the run was given up with nothing decided.
 	Stall *Stall
-	// CPU is the processor time used, if the run lasted long enough to measure.
-	CPU time.Duration
-	// Lag is the longest that a run on the real clock was seen to wait for a core.
-	Lag time.Duration
+	// Spinning says that a goroutine was left burning CPU, and Spoiled that the
+	// process is unfit for another run in some other way.
+	Spinning, Spoiled bool
+	// Pauses holds those that the schedule made. It is nil if they are not known.
+	Pauses []sched.Pause
+	// Story tells what happened around them, in a traced run.
+	Story []Line
 }
 
 // Trouble is a message with the stacks that explain it.
 type Trouble struct{ Message, Stacks string }
 
-// A Stall is a run that stopped making progress. In virtual time that is no
-// proof of a fault: correct code may hold a mutex across a timer.
+// A Deadlock is goroutines that wait for good.
+type Deadlock struct {
+	Trouble
+	// The first of them has waited since this step, and this time.
+	Step  int64
+	Since time.Duration
+	// Open says that a lock's holder waits for a channel or the like, so that a body
+	// which ended early may be the cause.
+	Open bool
+}
+
+// A Stall is a run that could not be followed to its end.
 type Stall struct {
-	// Spin says that it burns CPU. Otherwise it is blocked.
-	Spin bool
-	// Where names the functions that are stuck, to tell one stall from another.
-	Where  string
+	// Why says what stood in the way, and where.
+	Why    string
 	Stacks string
+	// Spin says that it burns CPU, on the stock runtime.
+	Spin bool
+	// Tainted says that the cause is what an earlier run left in the process.
+	Tainted bool
+	// Lost is roughly the time that it took to notice.
+	Lost time.Duration
 }
 
 // shutdownGrace is the virtual time that goroutines get to end after the body.
 const shutdownGrace = 5 * time.Minute
 
 // Run calls body as the driver of w, which must be new, and watches over it.
-func Run(t *testing.T, w *World, body func()) Ending {
-	done := make(chan Ending, 2)
-	w.giveUp = done
-	if w.Clock == Real {
-		w.before = ids(snapshot())
-		go func() {
-			defer func() { done <- Ending{} }()
-			w.drive(body)
-		}()
-		return w.watchReal(done)
+func Run(t *testing.T, w *World, body func()) (end Ending) {
+	w.limit.Store(int64(w.Limit))
+	if w.scheduled = sched.On(); w.scheduled {
+		end = w.runScheduled(body)
+	} else {
+		end = w.runStock(t, body)
 	}
-	go func() {
-		defer func() { done <- w.ending(recover()) }()
-		synctest.Test(t, func(*testing.T) {
-			growStack(0)
-			w.bubble.Store(self().bubble)
-			w.drive(body)
-			w.returned.Store(true)
-			if w.closed.Load() {
-				w.Sleep(shutdownGrace)
-			}
-		})
-	}()
-	end := w.watch(done)
-	end.Panic = w.panicked.Load()
+	if first := w.panicked.Load(); first != nil {
+		end.Panic = first
+	}
 	return end
-}
-
-func (w *World) drive(body func()) {
-	w.start, w.crowd = time.Now(), runtime.NumGoroutine()
-	if w.Limit > 0 {
-		w.overrun = make(chan struct{}, 1)
-	}
-	w.guard(body)
 }
 
 // guard calls f and records a panic that escapes it.
@@ -123,22 +103,19 @@ func (w *World) guard(f func()) {
 			w.panicked.CompareAndSwap(nil, &Trouble{fmt.Sprint("panic: ", v), Tidy(string(debug.Stack()))})
 		}
 	}()
+	growStack(0)
 	f()
 }
 
-// ending interprets the panic with which synctest reports blocked goroutines.
-// It names none of them, but they are still there to be looked at.
-func (w *World) ending(v any) Ending {
-	switch {
-	case v == nil:
-		return Ending{}
-	case !strings.HasPrefix(fmt.Sprint(v), "deadlock:"):
-		panic(v)
-	case !w.returned.Load():
-		return Ending{Deadlock: &Trouble{"a call is blocked, and nothing is left to wake it", render(w.members(snapshot()))}}
-	case !w.closed.Load():
-		return Ending{Leak: &Trouble{}}
-	}
-	left := w.members(snapshot())
-	return Ending{Leak: &Trouble{fmt.Sprintf("%d goroutine(s) still there %v minutes after shutdown, want none", len(left), shutdownGrace.Minutes()), render(left)}}
+// growStack has a new goroutine's stack doubled while it is empty. Most calls into
+// a target need that much, and copying a stack costs more with every frame on it.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [1200]byte
+	return room[i]
+}
+
+func leaked(goroutines int) string {
+	return fmt.Sprintf("%d goroutine(s) still there %v minutes after shutdown, want none", goroutines, shutdownGrace.Minutes())
 }

@@ -53,85 +53,27 @@ func snapshot() goroutines {
 	}
 }
 
-// members returns those of all that belong to the run.
-func (w *World) members(all goroutines) goroutines {
-	bubble := w.bubble.Load()
-	return slices.DeleteFunc(slices.Clone(all), func(g goroutine) bool {
-		if w.Clock == Real {
-			// An abandoned bubble may run on, and its timers start new goroutines.
-			return w.before[g.id] || g.bubble != 0
-		}
-		return g.bubble != bubble || bubble == 0 || strings.Contains(g.text, "sim.(*World).ending")
-	})
-}
+// scheduledBubble is the number of the bubble that package sched runs.
+const scheduledBubble = 1 << 62
 
-// Goroutines counts the run's goroutines.
-func (w *World) Goroutines() int {
-	w.Spend(pollCost)
-	return len(w.members(snapshot()))
+func (gs goroutines) those(are func(goroutine) bool) goroutines {
+	return slices.DeleteFunc(slices.Clone(gs), func(g goroutine) bool { return !are(g) })
 }
-
-func ids(all goroutines) map[int64]bool {
-	set := map[int64]bool{}
-	for _, g := range all {
-		set[g.id] = true
-	}
-	return set
-}
-
-func (gs goroutines) any(is func(goroutine) bool) bool { return slices.ContainsFunc(gs, is) }
 
 func (g goroutine) in(states ...string) bool {
 	return slices.ContainsFunc(states, func(s string) bool { return strings.HasPrefix(g.state, s) })
 }
 
 func (g goroutine) onMutex() bool { return g.in("sync.Mutex", "sync.RWMutex") }
-func (g goroutine) asleep() bool  { return g.in("sleep") }
+func (g goroutine) onIO() bool    { return g.in("IO wait") }
 
-func (g goroutine) maybeOnTimer() bool {
-	return g.in("chan receive", "select", "IO wait") && !g.in("chan receive (nil", "select (no")
-}
-
-// busy errs towards yes: a state that it does not know may be a passing one. The
-// harness's own polling and watching, and waiting for input, do not count.
+// busy errs towards yes: a state that it does not know may be a passing one.
 func (g goroutine) busy() bool {
-	return !g.in("chan ", "select", "sleep", "sync.", "synctest.", "IO wait", "coroutine") &&
-		!strings.Contains(g.text, "sim.(*World).watch") &&
-		!strings.Contains(g.text, "os/signal.signal_recv") &&
-		!strings.Contains(g.text, "internal/engine.listen") &&
-		!g.polling()
+	return !g.in("chan ", "select", "sleep", "sync.", "synctest.", "IO wait", "coroutine")
 }
 
-// recursing reports whether the dump has left out thousands of its frames.
-func (g goroutine) recursing() bool { return g.busy() && numberAfter(g.text, "\n...") > 2000 }
-
-func (g goroutine) polling() bool {
-	return strings.Contains(g.text, "sim.(*World).poll") && !strings.Contains(g.text, "sim.(*World).unjam")
-}
-
-func stallOf(members goroutines, spin bool) *Stall {
-	culprit := goroutine.onMutex
-	if spin {
-		culprit = goroutine.busy
-	}
-	var first, rest goroutines
-	var where []string
-	for _, g := range members {
-		if !culprit(g) {
-			rest = append(rest, g)
-			continue
-		}
-		first = append(first, g)
-		if frames := g.frames(); len(frames) > 0 {
-			// A spinner is caught at a different depth each time, but came in one way.
-			if spin {
-				slices.Reverse(frames)
-			}
-			where = append(where, frames[0].function)
-		}
-	}
-	slices.Sort(where)
-	return &Stall{Spin: spin, Where: strings.Join(slices.Compact(where), ", "), Stacks: render(append(first, rest...))}
+func (g goroutine) inOnce() bool {
+	return g.bubble != 0 && g.busy() && strings.Contains(g.text, "sync.(*Once).doSlow")
 }
 
 type frame struct{ function, place string }
@@ -140,6 +82,7 @@ type frame struct{ function, place string }
 var plumbing = []string{
 	"runtime.", "runtime/debug.", "panic", "internal/", "sync.", "testing.", "testing/synctest.", "time.",
 	"github.com/shakedown/shakedown/internal/sim.", "github.com/shakedown/shakedown/internal/play.",
+	"github.com/shakedown/shakedown/internal/sched.", "sync/atomic.",
 }
 
 // frames returns the calls on the stack, innermost first, without the plumbing.
@@ -169,7 +112,10 @@ func render(gs goroutines) string {
 	for _, g := range gs {
 		frames := g.frames()
 		state := g.state[:max(0, strings.IndexAny(g.state, ",]"))]
-		text := "goroutine [" + strings.TrimSuffix(state, " (durable)") + "]:"
+		if state = strings.TrimSuffix(state, " (durable)"); state == "synctest.Run" {
+			state = "running" // the scheduler has stopped it
+		}
+		text := "goroutine [" + state + "]:"
 		for _, f := range frames[:min(len(frames), maxFrames)] {
 			text += "\n  " + f.function + "\n      " + f.place
 		}

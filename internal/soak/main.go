@@ -6,6 +6,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/shakedown/shakedown/internal/sched/build"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
 )
@@ -93,9 +95,13 @@ func soak() error {
 
 func (s suite) run(scratch string, into *ledger) error {
 	binary := filepath.Join(scratch, "suite.test")
-	build := exec.Command("go", "test", "-c", fmt.Sprint("-race=", *race), "-o", binary)
-	build.Dir = s.dir
-	if out, err := build.CombinedOutput(); err != nil {
+	scheduled, err := build.Flag(context.Background(), s.dir)
+	if err != nil {
+		return err
+	}
+	compile := exec.Command("go", "test", "-c", scheduled, fmt.Sprint("-race=", *race), "-o", binary)
+	compile.Dir = s.dir
+	if out, err := compile.CombinedOutput(); err != nil {
 		return fmt.Errorf("building %s: %w\n%s", s.dir, err, out)
 	}
 	var running sync.WaitGroup

@@ -2,6 +2,7 @@
 package rig
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/sched/build"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
 )
@@ -46,7 +48,11 @@ func (r *Rig) Build(pkg, module, version string, flags ...string) (Binary, error
 	if _, err := goTool("mod", "edit", modfile, "-replace="+module+"="+module+"@"+version); err != nil {
 		return b, err
 	}
-	if _, err := goTool(append(append([]string{"test", "-c", "-mod=mod", "-vet=off", modfile, "-o", b.Path}, flags...), pkg)...); err != nil {
+	scheduled, err := build.Flag(context.Background(), "")
+	if err != nil {
+		return b, err
+	}
+	if _, err := goTool(append(append([]string{"test", "-c", scheduled, "-mod=mod", "-vet=off", modfile, "-o", b.Path}, flags...), pkg)...); err != nil {
 		return b, err
 	}
 	linked, err := goTool("list", modfile, "-deps", "-test", "-f={{with .Module}}{{with .Replace}}{{.Path}}@{{.Version}}\n{{end}}{{end}}", pkg)
