@@ -40,8 +40,8 @@ func TestALateSpinIsProvedWithItsPeriod(t *testing.T) {
 
 func TestASpinAtTheEdgeOfTheRateLimitIsNotBlamed(t *testing.T) {
 	rep := props.Replay(t, runnertest.Target{Name: "rearms", New: rearms}, idleThen(corpus.Step{Do: "trigger"}))
-	if rep.Targets[0].Discarded != 1 {
-		t.Errorf("got %+v, want the scenario to stop virtual time and be discarded", rep.Targets[0])
+	if result := rep.Result("runner.no-spin"); result.Verdict != contract.Held {
+		t.Errorf("got %v, want the clock to move for a loop that waits for it", result)
 	}
-	wantOnly(t, rep, contract.Held, contract.NotExercised, contract.Inconclusive)
+	wantOnly(t, rep, contract.Held, contract.NotExercised)
 }

@@ -53,10 +53,11 @@ func TestOneByteChangesTwoStepsAtMost(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range int64(2000) {
 		s := p.Draw(rng, i, play.Traits{})
-		s.Steps = slices.DeleteFunc(s.Steps, func(s contract.Step) bool { return s.IsRepeat() })
+		s.Steps = slices.DeleteFunc(s.Steps, func(s contract.Step) bool { return s.IsRepeat() || s.IsTogether() })
 		data := bytecode.Encode(p, s)
-		// Any byte but the start of a group, which takes in the steps after it.
-		data = slices.Insert(data, rng.IntN(len(data)+1), byte(rng.IntN(252)))
+		// Any byte but the start of a group, which takes in the steps after it, after the header.
+		const header = 5
+		data = slices.Insert(data, header+rng.IntN(len(data)+1-header), byte(rng.IntN(252)))
 		before, after := s.Steps, bytecode.Decode(p, data).Steps
 		for len(before) > 0 && len(after) > 0 && before[0].Equal(after[0]) {
 			before, after = before[1:], after[1:]

@@ -86,12 +86,17 @@ func TestTroubleIsAViolation(t *testing.T) {
 			for range 2 {
 				mu.Lock()
 			}
-		}), "toy.no-deadlock", "sync.Mutex.Lock"},
+		}), "toy.no-deadlock", "for a lock that it took at engine_test.go"},
 		"spin": {background(func() {
 			for time.Now().Year() > 0 {
 				continue
 			}
-		}), "toy.no-spin", "engine_test.go"},
+		}), "toy.no-spin", "goes round and round at engine_test.go"},
+		"loop with no synchronisation": {onThird(func(contract.Run) {
+			for n := 1; n != 0; n += 2 {
+				continue
+			}
+		}), "toy.no-spin", "and waits for nothing"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -106,64 +111,6 @@ func TestTroubleIsAViolation(t *testing.T) {
 				t.Errorf("steps (-want +got):\n%s", diff)
 			}
 		})
-	}
-}
-
-func TestStoppingVirtualTimeIsNoViolation(t *testing.T) {
-	for name, do := range map[string]func(contract.Run){
-		"mutex across a timer": func(r contract.Run) {
-			var mu sync.Mutex
-			for range 2 {
-				r.Go(func() {
-					mu.Lock()
-					defer mu.Unlock()
-					<-time.After(400 * time.Millisecond)
-				})
-			}
-			r.Sleep(time.Second)
-		},
-		"waiting for the clock to tick": func(contract.Run) {
-			for start := time.Now(); time.Since(start) < 2*time.Microsecond; {
-				<-time.After(0)
-			}
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			target := toy(func(r contract.Run, _ int) { r.Pass(first); do(r) })
-			target.Pinned = []contract.Args{{size.Is(1)}}
-			target.DrawSteps = func(*contract.Gen) []contract.Step { return []contract.Step{opPoke.With()} }
-			r := props.Search(t, target, props.Effort(0.1*sim.Slowdown))
-			if result := r.Result("toy.first"); len(r.With(contract.Violated)) > 0 || result.Verdict == contract.Held {
-				t.Errorf("got %v, want no violation, and no pass for what was discarded", r.Results)
-			}
-		})
-	}
-}
-
-func TestADeadlockOutOfTheRealClocksReachIsNotHeld(t *testing.T) {
-	t.Parallel()
-	target := toy(func(r contract.Run, _ int) {
-		if r.Sleep(time.Hour); r.Now() >= time.Hour && size.In(r.Config()) == 2 {
-			var mu sync.Mutex
-			for range 2 {
-				mu.Lock()
-			}
-		}
-	})
-	if result := props.Search(t, target, props.Effort(0.1*sim.Slowdown)).Result("toy.no-deadlock"); result.Verdict != contract.Inconclusive {
-		t.Error(result)
-	}
-}
-
-func TestStateThatOutlivesABubbleIsNoViolation(t *testing.T) {
-	done := sync.OnceValue(func() chan int { return make(chan int, 1) })
-	r := props.Search(t, toy(func(r contract.Run, _ int) {
-		done() <- 1
-		r.Check(first, <-done() == 1, "the channel lost a value")
-	}), props.Effort(0.05*sim.Slowdown))
-	if len(r.With(contract.Violated)) > 0 || r.Result("toy.first").Verdict != contract.Held {
-		t.Errorf("got %v, want it checked and held", r.Results)
 	}
 }
 

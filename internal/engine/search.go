@@ -34,8 +34,9 @@ type search struct {
 	shrinking time.Duration // of the time since, how much went on violations
 	published time.Time
 	tally     play.Tally
-	// cpu is what the batches have really used, and lastTry numbers the last of some retries.
-	cpu     time.Duration
+	// cpu is what the batches have really used, and dearest the most that one has.
+	cpu, dearest time.Duration
+	// lastTry numbers the last of some retries.
 	lastTry int64
 	lost
 	found map[string]*found
@@ -121,7 +122,8 @@ func (s *search) plannedWork() time.Duration {
 // clock must end the search. Only then does the machine decide how much is played.
 func (s *search) outpaced() bool {
 	work := s.plannedWork() * sim.Slowdown
-	return s.Budget == 0 && (s.cpu > 5*work+2*time.Second || time.Since(s.began)-s.shrinking > 2*time.Minute+60*work)
+	// One batch may have had set-up that is done once.
+	return s.Budget == 0 && (s.cpu-s.dearest > 5*work+2*time.Second || time.Since(s.began)-s.shrinking > 2*time.Minute+60*work)
 }
 
 // explore runs the search until its budget is spent.
@@ -134,7 +136,7 @@ func (s *search) explore() {
 		opts.Skim = !s.wary
 		resp := s.do(request{Options: opts, Batch: batch{Draw: draw, Work: work, Known: s.known()}})
 		s.tally.Merge(&resp.Tally)
-		s.cpu += resp.CPU
+		s.cpu, s.dearest = s.cpu+resp.CPU, max(s.dearest, resp.CPU)
 		if resp.Outcome != nil {
 			draw.From = resp.Next - 1
 			s.Strategy(s.plan, draw, func(scenario contract.Scenario) bool {

@@ -95,7 +95,7 @@ func (r *run) advance(still *bool) bool {
 	}
 	out := &r.scratch
 	r.collect(out)
-	out.Simulated, out.Work = r.Reached(), r.work()
+	out.Simulated, out.Work = r.Now(), r.work()
 	r.earlier.Add(r.plan, out)
 
 	for i, n := range out.Checks {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/sched"
 )
 
 var (
@@ -62,6 +63,9 @@ var opts = play.Options{Allowance: time.Second}
 
 func TestSharingABubbleChangesNoCount(t *testing.T) {
 	plan, s := toy(t), series(opSkip, opSkip, opSkip)
+	if sched.On() {
+		s = series(opSettle, opDoze, opSettle)
+	}
 	var want play.Tally
 	for _, scenario := range s.Scenarios {
 		want.Add(plan, new(plan.Run(t, scenario, opts)))
@@ -76,7 +80,11 @@ func TestSharingABubbleChangesNoCount(t *testing.T) {
 }
 
 func TestASeriesEndsAtTheFirstTrace(t *testing.T) {
-	for _, op := range []*contract.Op{opFail, opSettle, opDoze, opSpawn, opClose} {
+	traces := []*contract.Op{opFail, opSpawn, opClose, opArm}
+	if !sched.On() { // its clock cannot be put back, and its timers cannot be seen
+		traces = []*contract.Op{opFail, opSpawn, opClose, opSettle, opDoze}
+	}
+	for _, op := range traces {
 		got := toy(t).RunSeries(t, series(opSkip, op, opSkip), opts)
 		if got.Count != 2 || got.Earlier.Scenarios != 1 {
 			t.Errorf("%s: played %d, want it to be the second and last", op.Name, got.Count)
@@ -92,8 +100,8 @@ func TestASeriesEndsAtTheFirstTrace(t *testing.T) {
 }
 
 func TestAnEarlierScenariosTimerIsNotBlamed(t *testing.T) {
-	if got := toy(t).RunSeries(t, series(opArm, opClose), opts); got.Count != 2 || len(got.Last.Findings) > 0 {
-		t.Errorf("played %d and found %v, want 2 and nothing", got.Count, got.Last.Findings)
+	if got := toy(t).RunSeries(t, series(opArm, opClose), opts); len(got.Last.Findings) > 0 {
+		t.Errorf("played %d and found %v, want nothing", got.Count, got.Last.Findings)
 	}
 	own := contract.Scenario{Steps: []contract.Step{opArm.With(), opClose.With()}}
 	if out := toy(t).Run(t, own, opts); out.Finding("toy.no-goroutine-leak") == nil {

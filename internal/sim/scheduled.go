@@ -112,7 +112,7 @@ func (w *World) linger() {
 	}
 	w.waitScheduled(0)
 	for i, grace := range [...]time.Duration{shutdownGrace, 12 * shutdownGrace} {
-		if all, jammed := sched.Goroutines(); jammed > 0 || i == 0 && all > 1 && w.closed.Load() {
+		if _, jammed := sched.Goroutines(); jammed > 0 || i == 0 && w.closed.Load() {
 			w.waitScheduled(grace)
 		}
 	}

@@ -63,7 +63,7 @@ func look() {
 	time.AfterFunc(watchEvery, look)
 	beats, outside := sched.Pulse()
 	now := newLull(beats)
-	if d.seen != w {
+	if d.seen != w || w.steps.Load() == 0 || d.once {
 		d.seen, d.first = w, now
 	}
 	if beats != d.lull.progress {
@@ -99,8 +99,8 @@ func (w *World) patience(usual time.Duration, once bool) time.Duration {
 
 // checkPace ends the steps of a run that has used far more CPU than its work explains.
 func (w *World) checkPace(cpu time.Duration) {
-	if w.steps.Load() > 0 && cpu > Slowdown*(2*time.Second+20*w.Work()) {
-		w.spent.Add(w.limit.Load())
+	if w.limit.Load() > 0 && cpu > Slowdown*(5*time.Second+20*w.Work()) {
+		w.limit.Store(1)
 	}
 }
 

@@ -60,7 +60,7 @@ func (w *World) Spend(cost time.Duration) {
 }
 
 func (w *World) spend(cost time.Duration) {
-	if spent := w.spent.Add(int64(cost)); w.Limit == 0 || spent <= int64(w.Limit) || w.late.Swap(true) {
+	if spent, limit := w.spent.Add(int64(cost)), w.limit.Load(); limit == 0 || spent <= limit || w.late.Swap(true) {
 		return
 	}
 	if w.scheduled {

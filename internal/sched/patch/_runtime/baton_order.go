@@ -286,6 +286,8 @@ func batonFirstRank(site *batonSite) uint32 {
 }
 
 // batonValue is the runtime's random number, for math/rand and the order of a map.
+//
+//go:yeswritebarrierrec
 func batonValue() uint64 { return batonCaller(OpStart).value() }
 
 // batonSelect is called before a select. It returns the seed of the order of its
