@@ -27,6 +27,7 @@ var files = map[string]string{
 	"add_test.go": `package user
 
 import (
+	"crypto/subtle"
 	"errors"
 	"sync"
 	"testing"
@@ -41,7 +42,7 @@ func TestAdd(t *testing.T) {
 		var wg sync.WaitGroup
 		wg.Go(func() { add(&n) })
 		wg.Go(func() { add(&n) })
-		if wg.Wait(); n != 2 {
+		if wg.Wait(); subtle.ConstantTimeEq(n, 2) == 0 { // it is an intrinsic too
 			return errors.New("an update is lost")
 		}
 		return nil

@@ -29,7 +29,9 @@ func point(op, object string) string {
 }
 
 const (
-	notOurs  = "if batonOwns(bubble) { return };"
+	notOurs = "if batonOwns(bubble) { return };"
+	// ownYield is Gosched for the runtime's own needs, which keeps the baton.
+	ownYield = "mcall(gosched_m)"
 	mapWrite = "m.writing ^= 1 // toggle"
 	// The order of a map must not depend on the process.
 	fixedSeed, fixedKey = "0x2545f491", "(0x9e3779b97f4a7c15 * uint64(i+1))"
@@ -52,8 +54,10 @@ var edits = map[string]map[string][]edit{
 			first("gdestroy(", "batonForget(gp);"),
 			within("newproc(", "pc := sys.GetCallerPC()", "@; if batonSpawn(fn, gp, pc) { return }"),
 			within("newproc(", "pp := getg().m.p.ptr()", "batonBorn(newg); @"),
+			within("exitsyscall(", "\tGosched()", "\t"+ownYield),
 			first("internal_sync_runtime_canSpin(", "if batonOwns(getg().bubble) { return false };"),
 		},
+		"mgc.go":  {all("Gosched()", ownYield)},
 		"coro.go": {within("newcoro(", "gp.coroarg = c", "batonCoroutine(gp); @")},
 		"synctest.go": {
 			first("(bubble *synctestBubble) changegstatus(", notOurs),
@@ -121,6 +125,10 @@ var edits = map[string]map[string][]edit{
 	},
 	"sync/atomic": {
 		"value.go": {all("\n\tvp := (*efaceWords)(unsafe.Pointer(v))", "\n\t"+point("OpAtomic", "v")+" vp := (*efaceWords)(unsafe.Pointer(v))")},
+	},
+	// Without intrinsics, a package into which this is inlined would reach its panic.
+	"crypto/internal/constanttime": {
+		"constant_time.go": {first("boolToUint8(", "if b { return 1 }; return 0;")},
 	},
 	"internal/sync": {
 		"hashtriemap.go": {all("uintptr(runtime_rand())", fixedSeed)},

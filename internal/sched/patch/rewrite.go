@@ -118,7 +118,7 @@ func add(pkg, dir string) (paths []string, err error) {
 	return paths, nil
 }
 
-var atomicFunction = regexp.MustCompile(`(?m)^(//go:noescape\n)?func (\w+)\(([^)]*)\)(.*)$`)
+var atomicFunction = regexp.MustCompile(`(?m)^(//go:.*\n)*func (\w+)\(([^)]*)\)(.*)$`)
 
 // wrapAtomics gives each function of sync/atomic a body, which reaches a point and then
 // calls the assembly. That keeps its symbol, as the race detector has its own.
@@ -143,10 +143,13 @@ func %[1]s(%[2]s)%[3]s {
 		for param := range strings.SplitSeq(m[3], ", ") {
 			names = append(names, strings.Fields(param)[0])
 		}
-		verb := "return"
+		verb, noescape := "return", ""
+		if strings.Contains(declaration, "//go:noescape") {
+			noescape = "//go:noescape\n"
+		}
 		if m[4] == "" {
 			verb = ""
 		}
-		return fmt.Sprintf(wrapper, m[2], m[3], m[4], strings.Join(names, ", "), m[1], verb)
+		return fmt.Sprintf(wrapper, m[2], m[3], m[4], strings.Join(names, ", "), noescape, verb)
 	})
 }
