@@ -122,7 +122,7 @@ func TestLoadNamesTheFileAndTheCause(t *testing.T) {
 		{saved, saved[:200], "ends too soon"},
 		{saved, saved + strings.Repeat(" ", corpusfile.MaxBytes), "larger than the limit"},
 		{`"version": 1,`, "", `no "version"`},
-		{`"version": 1,`, `"version": 2, "novelty": [],`, "newer"},
+		{`"version": 1,`, `"version": 3, "novelty": [],`, "newer"},
 		{`"version": 1,`, `"version": 0,`, "no format version 0"},
 		{`"target"`, `"traget"`, `unknown field "traget"`},
 		{`"bucket"`, `""`, "incomplete"},

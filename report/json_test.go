@@ -1,6 +1,8 @@
 package report_test
 
 import (
+	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,5 +67,16 @@ func TestLoadNamesTheFileAndTheCause(t *testing.T) {
 		if (err == nil) != (want == "") || err != nil && (!strings.HasPrefix(err.Error(), path) || !strings.Contains(err.Error(), want)) {
 			t.Errorf("Load(%q) = %v, want %q", text, err, want)
 		}
+	}
+}
+
+// The file was written by the first release.
+func TestAReportOfSchema1OpensWhole(t *testing.T) {
+	const path = "testdata/schema1.json"
+	stored, readErr := os.ReadFile(path)
+	r, loadErr := report.Load(path)
+	again, writeErr := json.MarshalIndent(r, "", " ")
+	if err := errors.Join(readErr, loadErr, writeErr); err != nil || string(again) != string(stored) {
+		t.Errorf("it was read (%v) as\n%s", err, again)
 	}
 }

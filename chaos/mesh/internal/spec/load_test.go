@@ -235,3 +235,13 @@ func examples(t *testing.T) []string {
 	}
 	return paths
 }
+
+// These are the examples of the first release, and must not be edited.
+func TestFilesOfVersion1Load(t *testing.T) {
+	for name, faults := range map[string]int{"churn": 3, "chaos-mesh": 5, "fission-reuse": 0} {
+		e, err := Load(filepath.Join("testdata", "version1", name+".yaml"))
+		if err != nil || len(e.Faults) != faults {
+			t.Errorf("%s: got %+v (%v), want %d faults", name, e, err, faults)
+		}
+	}
+}
