@@ -15,6 +15,6 @@ RUN go mod download
 # With .git, so that each report names its commit. Build from a clean clone.
 COPY --chown=65532 . .
 # Compiling the tests here spares each shard minutes of it.
-RUN go install ./cmd/runner && go test -run '^$' ./...
+RUN go install ./cmd/runner && GOFLAGS="$(runner flags)" go test -run '^$' ./...
 
 ENTRYPOINT ["runner"]

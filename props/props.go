@@ -3,16 +3,16 @@
 //	func TestBucket(t *testing.T) { props.Check(t, bucket) }
 //
 // A plain go test uses a fixed seed and a fixed amount of work, about two seconds
-// a target, so it is repeatable but for races. SHAKEDOWN_SEED changes the seed,
-// and SHAKEDOWN_BUDGET gives each target a duration instead.
+// a target, so it is repeatable. SHAKEDOWN_SEED changes the seed, and
+// SHAKEDOWN_BUDGET gives each target a duration instead.
 //
 // # Workers
 //
-// A panic in the target's own goroutine, a fatal error or a spin cannot be
-// survived in process. So scenarios are played in a worker: the test binary, run
-// again for that one test. TestMain and whatever the test does before the call
-// therefore run again in each worker, and must lead to the same call. For a
-// debugger, or set-up that is costly, use [InProcess] or SHAKEDOWN_INPROCESS=1.
+// Scenarios are played in a worker: the test binary, built once more with a
+// scheduler that decides the order of goroutines, and run again for that one test.
+// TestMain and whatever the test does before the call therefore run again in each
+// worker, and must lead to the same call. For a debugger, or set-up that is costly,
+// use [InProcess] or SHAKEDOWN_INPROCESS=1.
 package props
 
 import (
@@ -65,8 +65,8 @@ func Effort(times float64) Option { return func(o *engine.Options) { o.Effort = 
 // Until ends the search once the named invariant is found broken.
 func Until(invariant string) Option { return func(o *engine.Options) { o.Until = invariant } }
 
-// InProcess plays scenarios in the test's own process. A crash outside the
-// calling goroutine then ends the test binary, and a spin is not shrunk.
+// InProcess plays scenarios in the test's own process. That has the scheduler only
+// if it was built with the GOFLAGS from runner flags.
 func InProcess() Option { return func(o *engine.Options) { o.InProcess = true } }
 
 // Corpus keeps saved scenarios under dir, instead of testdata/shakedown.
