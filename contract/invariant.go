@@ -9,6 +9,8 @@ type Invariant struct {
 	// Needs lists the operations that it is about. It is left out for a target
 	// that lacks them all. With none listed it always applies.
 	Needs []*Op
+	// Unmet, if set, is the reason that is given when no scenario has put it to the test.
+	Unmet string
 	// Premise says that nothing else can be judged if it breaks in a scenario with
 	// no steps. The search then ends there.
 	Premise bool
@@ -18,7 +20,7 @@ type Invariant struct {
 type Verdict string
 
 const (
-	// Held means checked at least once and never broken.
+	// Held means never broken, and checked at least once where it could have been.
 	Held Verdict = "held"
 	// Violated means broken.
 	Violated Verdict = "violated"

@@ -27,6 +27,9 @@ type File struct {
 	Contract string `json:"contract"`
 	// Invariant is the one that it broke when it was saved.
 	Invariant string `json:"invariant"`
+	// Accepted, which only a person writes, is the reason for living with this bug. It is
+	// then reported as waived, while any other that breaks the invariant is a violation.
+	Accepted string `json:"accepted,omitempty"`
 	Scenario
 }
 

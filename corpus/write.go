@@ -24,6 +24,9 @@ func (f *File) format() ([]byte, error) {
 	} {
 		fmt.Fprintf(&b, "  %q: %s,\n", field[0], quote(field[1]))
 	}
+	if f.Accepted != "" {
+		fmt.Fprintf(&b, "  \"accepted\": %s,\n", quote(f.Accepted))
+	}
 	fmt.Fprintf(&b, "  \"config\": {%s},\n  \"steps\": %s%s\n}\n", strings.Join(f.Config.members(), ", "), formatSteps(f.Steps, "  "), schedule)
 	if _, err := Parse(b.Bytes()); err != nil {
 		return nil, fmt.Errorf("the scenario would not load again: %w", err)

@@ -73,17 +73,23 @@ func (r *Report) digest() *digest {
 			counts[g.State]++
 			d.Concerns = append(d.Concerns, concern{State: g.State, Target: g.Name, Why: firstLine(g.Error), Anchor: g.ID})
 		}
+		for _, res := range s.bugs() {
+			if res.Violation == nil {
+				continue
+			}
+			f := finding{res, fmt.Sprint("violation-", len(d.Findings)+1), s.Gauges}
+			if d.Findings = append(d.Findings, f); res.Verdict == contract.Violated {
+				counts[bugs]++
+				d.Concerns = append(d.Concerns, concern{string(res.Verdict), g.Name, res.Invariant, firstLine(res.Violation.Message), f.ID})
+			}
+		}
 		for _, res := range s.results {
 			counts[string(res.Verdict)]++
 			c := concern{string(res.Verdict), g.Name, res.Invariant, res.Reason, g.ID}
 			if c.Why == "" && res.Verdict == contract.NotExercised {
 				c.Why = strings.TrimSuffix("Never put to the test: "+res.Guarantee, ": ")
 			}
-			if res.Violation != nil {
-				c.Why, c.Anchor = firstLine(res.Violation.Message), fmt.Sprint("violation-", len(d.Findings)+1)
-				d.Findings = append(d.Findings, finding{res, c.Anchor, s.Gauges})
-			}
-			if res.Verdict != contract.Held && res.Verdict != contract.Waived {
+			if res.Violation == nil && res.Verdict != contract.Held && res.Verdict != contract.Waived {
 				d.Concerns = append(d.Concerns, c)
 			}
 		}
@@ -98,6 +104,9 @@ func (r *Report) digest() *digest {
 	d.Headline = r.headline(counts)
 	return d
 }
+
+// bugs is the key under which the causes of violations are counted.
+const bugs = "bugs"
 
 var urgency = []string{
 	string(contract.Violated), couldNotRun, string(contract.Inconclusive), notSearched,
@@ -135,6 +144,8 @@ func groupOf(s section, id string) group {
 // headline puts the exit code into words.
 func (r *Report) headline(counts map[string]int64) string {
 	switch code := r.ExitCode(); {
+	case counts[bugs] > 0 && counts[bugs] != counts[string(contract.Violated)]:
+		return human.Quantity(counts[string(contract.Violated)], "invariant") + " violated, by " + human.Quantity(counts[bugs], "bug")
 	case counts[string(contract.Violated)] > 0:
 		return human.Quantity(counts[string(contract.Violated)], "invariant") + " violated"
 	case code == ExitError:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/reportrules"
 )
 
 // Schema is the version of the JSON form of a [Report].
@@ -128,6 +129,8 @@ type Target struct {
 	Elapsed   time.Duration `json:"elapsedNs"`
 	// Stock, if set, says why it was searched on Go's own runtime, with no scheduler.
 	Stock string `json:"stock,omitempty"`
+	// Mended holds the saved scenarios of accepted bugs that now pass.
+	Mended []string `json:"mended,omitempty"`
 	// Error says why the target could not be run.
 	Error string `json:"error,omitempty"`
 	// Faults lists each kind that was planned at least once.
@@ -176,6 +179,8 @@ type Result struct {
 	// in a test, and from the working directory in the command's report.
 	Scenario  string     `json:"scenario,omitempty"`
 	Violation *Violation `json:"violation,omitempty"`
+	// Others are bugs of other causes that break it too. They have no Others of their own.
+	Others []Result `json:"others,omitempty"`
 	// Passed identifies the scenarios that once broke the invariant, and that
 	// were replayed in this search and no longer do.
 	Passed []string `json:"passed,omitempty"`
@@ -191,9 +196,13 @@ type Violation struct {
 	// or the name of a seed.
 	Input string `json:"input,omitempty"`
 	// Message says what happened, At that virtual time, and what was wanted.
-	Message  string        `json:"message"`
-	At       time.Duration `json:"atNs"`
-	Timeline []Event       `json:"timeline,omitempty"`
+	Message string        `json:"message"`
+	At      time.Duration `json:"atNs"`
+	// Also holds the other invariants that the same bug breaks. In each of their
+	// violations, Follows names this one's.
+	Also     []Echo  `json:"also,omitempty"`
+	Follows  string  `json:"follows,omitempty"`
+	Timeline []Event `json:"timeline,omitempty"`
 	// Schedule tells, line by line, what goroutines did around each forced switch.
 	Schedule []Event `json:"schedule,omitempty"`
 	Gauges   []Gauge `json:"gauges,omitempty"`
@@ -207,6 +216,12 @@ type Violation struct {
 	// ShrunkIn the time then spent on shrinking and replaying it.
 	FoundAfter time.Duration `json:"foundAfterNs"`
 	ShrunkIn   time.Duration `json:"shrunkInNs"`
+}
+
+// An Echo is a further invariant that a bug breaks.
+type Echo struct {
+	Invariant string `json:"invariant"`
+	Message   string `json:"message"`
 }
 
 // An Event is one line of a timeline.
@@ -223,13 +238,18 @@ type Event struct {
 	Omitted int64 `json:"omitted,omitempty"`
 }
 
-// warnings adds to the Warnings one for each reason why a target had no scheduler.
+// warnings adds to the Warnings those that the targets call for.
 func (r *Report) warnings() []string {
 	all := slices.Clone(r.Warnings)
 	for _, t := range r.Targets {
 		warning := "searched on the stock runtime, which finds few races and decides no hang: " + t.Stock
 		if t.Stock != "" && !slices.Contains(all, warning) {
 			all = append(all, warning)
+		}
+		for _, path := range t.Mended {
+			if warning := reportrules.Mended(t.Name, path); !slices.Contains(all, warning) {
+				all = append(all, warning)
+			}
 		}
 	}
 	return all
@@ -248,4 +268,14 @@ func (r *Report) With(verdicts ...contract.Verdict) []Result {
 	return slices.DeleteFunc(slices.Clone(r.Results), func(res Result) bool {
 		return !slices.Contains(verdicts, res.Verdict)
 	})
+}
+
+// Bugs returns a result for each cause of a violation, waived or not: the one whose
+// invariant broke first.
+func (r *Report) Bugs() []Result {
+	var bugs []Result
+	for _, s := range r.sections() {
+		bugs = append(bugs, s.bugs()...)
+	}
+	return bugs
 }

@@ -36,6 +36,9 @@ func (r Result) String() string {
 	} else {
 		field("broken", v.Message)
 	}
+	for _, echo := range v.Also {
+		field("also", echo.Invariant+": "+firstLine(echo.Message))
+	}
 	field("stacks", v.Stacks)
 	field("saved", r.Scenario)
 	if v.Replays == 0 {

@@ -97,9 +97,31 @@ func (s *section) fold(twin section) {
 	}
 }
 
-// proven reports whether every invariant of s held or was waived.
+// proven reports whether every invariant of s held or was waived. A waiver accepts an
+// inconclusive one too.
 func (s section) proven() bool {
 	return len(s.results) > 0 && !slices.ContainsFunc(s.results, func(res Result) bool {
-		return res.Verdict != contract.Held && res.Verdict != contract.Waived
+		return res.Verdict != contract.Held && res.Verdict != contract.Waived && (res.Verdict != contract.Inconclusive || res.Waiver == "")
+	})
+}
+
+// bugs leaves out what follows from another violation, if that is there to tell of it.
+func (s section) bugs() (bugs []Result) {
+	for _, res := range s.results {
+		bugs = append(append(bugs, res), res.Others...)
+	}
+	told := map[string]contract.Verdict{}
+	for _, res := range bugs {
+		if res.Violation == nil {
+			continue
+		}
+		for _, echo := range res.Violation.Also {
+			if told[echo.Invariant] != contract.Violated {
+				told[echo.Invariant] = res.Verdict
+			}
+		}
+	}
+	return slices.DeleteFunc(bugs, func(res Result) bool {
+		return !reportrules.Broken(res.Verdict) || res.Violation != nil && res.Violation.Follows != "" && told[res.Invariant] == res.Verdict
 	})
 }

@@ -37,8 +37,11 @@ func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 	for _, s := range sections {
 		p.table(s)
 	}
-	for _, res := range shown.With(contract.Violated) {
-		p.block(res.String())
+	for _, res := range r.Bugs() {
+		if res.Verdict == contract.Violated {
+			p.block(res.String())
+			p.bugs++
+		}
 	}
 	for _, s := range sections {
 		if s.Error != "" {
@@ -60,6 +63,7 @@ type page struct {
 	strings.Builder
 	color                 bool
 	nameWidth, countWidth int
+	bugs                  int64
 }
 
 var verdictStyles = map[contract.Verdict]terminal.Style{
@@ -92,8 +96,11 @@ func (p *page) table(s section) {
 		verdict := fmt.Sprintf("%-*s", len(contract.NotExercised), res.Verdict)
 		fmt.Fprintf(p, "  %s  %-*s  %*s %s", p.paint(verdictStyles[res.Verdict], verdict),
 			p.nameWidth, terminal.Line(res.Invariant), p.countWidth, human.Count(res.Checks), human.Plural(res.Checks, "check"))
-		if why := cmp.Or(res.Reason, res.Waiver); why != "" && res.Verdict != contract.Held {
+		if why := cmp.Or(res.Reason, res.Waiver); why != "" && (res.Verdict != contract.Held || res.Reason != "") {
 			fmt.Fprintf(p, "  (%s)", terminal.Line(why))
+		}
+		if v := res.Violation; v != nil && v.Follows != "" && v.Follows != res.Invariant {
+			fmt.Fprintf(p, "  (with %s)", terminal.Line(v.Follows))
 		}
 		fmt.Fprintln(p)
 	}
@@ -152,7 +159,11 @@ func (p *page) summary(r *Report, sections []section) {
 		}
 	}
 	for _, v := range verdicts {
-		count(counts[v], verdictStyles[v], string(v))
+		what := string(v)
+		if v == contract.Violated && p.bugs != counts[v] {
+			what += " by " + human.Quantity(p.bugs, "bug")
+		}
+		count(counts[v], verdictStyles[v], what)
 	}
 	var failed, waiting int64
 	for _, s := range sections {

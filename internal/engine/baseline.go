@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"maps"
 	"slices"
 	"testing"
 
@@ -20,17 +19,15 @@ func fingerprint(scenario contract.Scenario) string {
 
 // retry replays a scenario that once broke the invariant, and notes if it passes.
 // One that breaks another invariant has not passed, since that may hide the first.
-func (s *search) retry(invariant string, scenario contract.Scenario) map[string]*found {
-	before, discarded := s.tally.Scenarios, s.discarded
-	broken := s.replay(invariant, scenario)
-	passed := s.err == nil && s.tally.Scenarios > before && s.discarded == discarded
-	for name := range broken {
-		passed = passed && name != invariant && s.plan.Waive[name] != ""
-	}
+func (s *search) retry(invariant string, scenario contract.Scenario) (bugs []*bug, passed bool) {
+	before, discarded, unconfirmed := s.tally.Scenarios, s.discarded, len(s.unconfirmed[invariant])
+	bugs = s.replay(invariant, scenario)
+	passed = !s.halted() && s.tally.Scenarios > before && s.discarded == discarded && len(s.unconfirmed[invariant]) == unconfirmed &&
+		!slices.ContainsFunc(bugs, func(b *bug) bool { return s.fails(b) || b.finding(invariant) != nil })
 	if p := (pass{invariant, fingerprint(scenario)}); passed && !slices.Contains(s.passes, p) {
 		s.passes = append(s.passes, p)
 	}
-	return broken
+	return bugs, passed
 }
 
 // replayBaseline replays the violations of an earlier report, whose files may be
@@ -44,14 +41,14 @@ func (s *search) replayBaseline(t testing.TB) {
 	paths, err := corpusfile.Paths(corpusfile.Dir(s.Baseline, s.plan.Name))
 	s.fail(err)
 	for _, path := range paths {
-		invariant, scenario, err := s.load(path)
-		if err != nil || s.found[invariant] != nil {
+		file, scenario, err := s.load(path)
+		if err != nil || len(s.breaking(file.Invariant)) > 0 {
 			continue
 		}
-		broken := s.retry(invariant, scenario)
-		for _, name := range slices.Sorted(maps.Keys(broken)) {
-			if s.found[name] == broken[name] {
-				s.save(name, broken[name])
+		bugs, _ := s.retry(file.Invariant, scenario)
+		for _, b := range bugs {
+			if s.add(b); s.fails(b) && b.within == nil {
+				s.save(b)
 			}
 		}
 	}

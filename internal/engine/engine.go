@@ -72,6 +72,7 @@ func Check(t *testing.T, target contract.Target, opts ...Option) {
 		s.explore()
 		s.tell(t)
 	})
+	s.followAdapter(t)
 }
 
 // takeOrders does what the command asks of a test through the environment, and
@@ -102,8 +103,11 @@ func Replay(t *testing.T, target contract.Target, saved corpus.Scenario, opts ..
 	return value(t, target, opts, func(s *search) {
 		s.alone = true
 		scenario, err := saved.Decode(&s.plan.Spec)
-		if s.fail(err); err == nil {
-			s.replay("", scenario)
+		if s.fail(err); err != nil {
+			return
+		}
+		for _, b := range s.replay("", scenario) {
+			s.add(b)
 		}
 	})
 }
@@ -122,6 +126,7 @@ func value(t *testing.T, target contract.Target, opts []Option, do func(*search)
 	if why := r.Targets[0].Error; why != "" {
 		t.Fatalf("shakedown: %s could not be run: %s", s.plan.Name, why)
 	}
+	s.followAdapter(t)
 	return r
 }
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
@@ -30,8 +31,12 @@ type failure struct {
 	// cost is the work of playing the scenario, and spent of all the tries so far.
 	cost, spent time.Duration
 	// once says that it must not be played again: it leaves a core busy in this process.
-	once   bool
-	traced play.Outcome
+	once bool
+	// raceOnly says that what fails with no forced switch is another bug, and known.
+	raceOnly bool
+	// avoid holds the known causes that shrinking must not slide into.
+	avoid []cause
+	traced   play.Outcome
 }
 
 func (s *search) failure(scenario contract.Scenario, out *play.Outcome, f play.Finding) *failure {
@@ -43,43 +48,72 @@ func (s *search) failure(scenario contract.Scenario, out *play.Outcome, f play.F
 func (s *search) investigate(c *failure, foundAfter time.Duration) {
 	began, name := time.Now(), c.finding.Invariant
 	defer func() { s.shrinking += time.Since(began) }()
-	original := *c
+	original, before, others := *c, s.replayed, s.rivals(name)
+	for _, b := range others {
+		if known := b.cause(name); known.Site == "" && !known.within(causeOf(c.scenario, c.finding)) {
+			c.avoid = append(c.avoid, known)
+		}
+	}
 	c.shrink()
+	c.avoid = nil
+	isNew := c.differsFrom(others)
+	if len(others) > 0 {
+		s.looks[name]++
+		s.looked += s.replayed - before
+	}
+	if !isNew {
+		return
+	}
 	// What earlier plays have left in the worker may have led the shrinking astray.
 	if !c.confirm() {
 		if *c = original; !c.confirm() {
-			s.unconfirmed[name] = append(s.unconfirmed[name], fmt.Sprintf(
-				"it was seen to break, but not again in a fresh process: %s\nwith %v", c.finding.Message, c.scenario))
+			s.unconfirm(c)
 			return
 		}
 	}
-	f := c.record(c.measure(replayWork))
-	f.FoundAfter, f.ShrunkIn = foundAfter, time.Since(began)
-	s.found[name] = f
-	if _, waived := s.plan.Waive[name]; s.saving && !waived {
-		s.save(name, f)
+	b := c.bug(c.measure(replayWork))
+	b.FoundAfter, b.ShrunkIn = foundAfter, time.Since(began)
+	if s.add(b); s.saving && s.fails(b) && b.within == nil {
+		s.save(b)
 	}
 	s.publish(true)
+}
+
+func (s *search) unconfirm(c *failure) {
+	s.unconfirmed[c.finding.Invariant] = append(s.unconfirmed[c.finding.Invariant],
+		fmt.Sprintf("it was seen to break, but not again in a fresh process: %s\nwith %v", c.finding.Message, c.scenario))
 }
 
 // try plays a candidate under the given retries. If it fails the same way, it
 // returns the outcome.
 func (c *failure) try(candidate contract.Scenario, again retries, opts play.Options) *play.Outcome {
+	if slices.ContainsFunc(c.avoid, func(known cause) bool { return known.within(causeOf(candidate, c.finding)) }) {
+		return nil
+	}
 	opts.Until, opts.Allowance = c.finding.Invariant, 4*max(c.cost, maxAllowance)
 	resp := c.do(request{Options: opts, Scenario: new(corpus.Encode(candidate)), Retries: again})
 	out := resp.Outcome
 	if c.spent += resp.Tally.Work + roundTrip; out == nil {
 		return nil
 	}
-	if c.spent += out.Work + stallCost(out.Stall); out.Finding(c.finding.Invariant) == nil {
+	c.spent += out.Work + stallCost(out.Stall)
+	// One crash is not shrunk into another.
+	if f := out.Finding(c.finding.Invariant); f == nil || f.Invariant == c.plan.NoCrash.Name && f.Site != c.finding.Site {
+		return nil
+	}
+	if candidate.Schedule = out.Schedule; c.raceOnly && c.failsUnforced(candidate) {
 		return nil
 	}
 	return out
 }
 
+func (c *failure) failsUnforced(s contract.Scenario) bool {
+	return c.play(unforced(s), c.quick()).Finding(c.finding.Invariant) != nil
+}
+
 // quick returns the options for all but the play that confirms a failure.
 func (c *failure) quick() play.Options {
-	return play.Options{Hasty: c.finding.Invariant == c.plan.NoSpin.Name || c.found[c.plan.NoSpin.Name] != nil}
+	return play.Options{Hasty: c.finding.Invariant == c.plan.NoSpin.Name || c.playOptions().Hasty}
 }
 
 // adopt makes the candidate the scenario, with the schedule under which it failed.
@@ -121,21 +155,28 @@ func (c *failure) measure(work time.Duration) (reproduced, played int) {
 	return reproduced, played
 }
 
-func (c *failure) record(reproduced, played int) *found {
-	f := &found{Violation: report.Violation{
+// bug returns the failure with all else that its scenario breaks. What is waived is kept
+// apart from what is not.
+func (c *failure) bug(reproduced, played int) *bug {
+	b := &bug{scenario: c.scenario, shrunkFor: c.finding.Invariant, Violation: report.Violation{
 		Scenario:   corpus.Encode(c.scenario),
 		Config:     c.scenario.Config.String(),
-		Message:    c.finding.Message,
-		At:         c.finding.At,
 		Timeline:   c.traced.Timeline,
 		Schedule:   c.traced.Story,
 		Gauges:     c.traced.Gauges,
-		Stacks:     c.finding.Stacks,
 		Reproduced: reproduced,
 		Replays:    played,
 	}}
 	for _, step := range c.scenario.Steps {
-		f.Steps = append(f.Steps, step.String())
+		b.Steps = append(b.Steps, step.String())
 	}
-	return f
+	for _, f := range c.traced.Findings {
+		if (c.plan.Waive[f.Invariant] == "") == (c.plan.Waive[c.finding.Invariant] == "") {
+			b.findings = append(b.findings, f)
+		}
+	}
+	if b.findings == nil {
+		b.findings = []play.Finding{c.finding}
+	}
+	return b
 }

@@ -54,7 +54,9 @@ func Fuzz(f *testing.F, target contract.Target) {
 	s.probe()
 	seeds := s.seeds(f)
 	s.replayBaseline(f)
-	if s.tellNew(f); f.Failed() {
+	s.tellNew(f)
+	s.tellError(f)
+	if s.followAdapter(f); f.Failed() {
 		return
 	}
 	for _, seed := range seeds {
@@ -63,6 +65,7 @@ func Fuzz(f *testing.F, target contract.Target) {
 	s.direct(f, seeds)
 	s.checkRefusals()
 	s.tell(f)
+	s.followAdapter(f)
 }
 
 // fuzzing reports whether f is the test that -fuzz names.
@@ -143,6 +146,7 @@ func (s *search) direct(f *testing.F, seeds [][]byte) {
 	if testFlag("fuzz") != "" {
 		f.Setenv(talliesEnv, tallies)
 		f.Setenv(sched.PlayerEnv, "1")
+		f.Setenv(acceptedEnv, strings.Join(s.acceptedInvariants(), " "))
 		// Go would spend up to a minute on each new input, to drop bytes. Steps shrink better.
 		if testFlag("fuzzminimizetime") == "1m0s" {
 			s.fail(flag.Set("test.fuzzminimizetime", "0x"))
@@ -183,20 +187,10 @@ func (s *search) direct(f *testing.F, seeds [][]byte) {
 func (s *search) timedOut(before []string) bool { return slices.Equal(before, crashers(s.t.Name())) }
 
 func (s *search) anyViolation() bool {
-	for name := range s.found {
-		if s.fails(name) {
-			return true
-		}
-	}
-	return false
-}
-
-// fails reports whether breaking the invariant ends a run of the fuzzer.
-func (s *search) fails(invariant string) bool {
 	if s.Until != "" {
-		return invariant == s.Until
+		return s.reached()
 	}
-	return s.plan.Waive[invariant] == ""
+	return slices.ContainsFunc(s.bugs, s.fails)
 }
 
 // playInput plays an input until it fails, at most tries times.

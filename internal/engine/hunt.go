@@ -3,9 +3,12 @@ package engine
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,6 +19,21 @@ import (
 
 // talliesEnv names the directory in which each of Go's workers keeps its counts.
 const talliesEnv = "SHAKEDOWN_FUZZ_TALLIES"
+
+// acceptedEnv lists the invariants that accepted bugs break. A few inputs that break one
+// are left for the coordinator, which can tell whether their cause is another.
+const acceptedEnv = "SHAKEDOWN_FUZZ_ACCEPTED"
+
+func (s *search) acceptedInvariants() (names []string) {
+	for _, b := range s.bugs {
+		for _, f := range b.findings {
+			if b.accepted != "" {
+				names = append(names, f.Invariant)
+			}
+		}
+	}
+	return names
+}
 
 // Go gives an input ten seconds, and its instrumented build is slower than the
 // estimates by a factor that only measuring tells.
@@ -39,7 +57,7 @@ type hunter struct {
 	// further inputs go to a worker of ours.
 	spoiled bool
 	saved   time.Time
-	noted   map[string]bool
+	noted   map[string][]cause
 }
 
 type huntTally struct {
@@ -49,7 +67,7 @@ type huntTally struct {
 }
 
 func (s *search) hunt(f *testing.F) {
-	h := &hunter{search: s, credit: firstCredit(testFlag("fuzztime")), real: 100 * time.Millisecond * sim.Slowdown, estimated: 10 * time.Millisecond, noted: map[string]bool{}}
+	h := &hunter{search: s, credit: firstCredit(testFlag("fuzztime")), real: 100 * time.Millisecond * sim.Slowdown, estimated: 10 * time.Millisecond, noted: map[string][]cause{}}
 	defer s.end()
 	f.Fuzz(h.try)
 	h.saveTally()
@@ -71,7 +89,7 @@ func firstCredit(fuzztime string) time.Duration {
 
 func (h *hunter) try(t *testing.T, data []byte) {
 	scenario := h.decode(data)
-	opts := play.Options{Hasty: h.noted[h.plan.NoSpin.Name], Allowance: shortAllowance}
+	opts := play.Options{Hasty: h.noted[h.plan.NoSpin.Name] != nil, Allowance: shortAllowance}
 	// What takes long to show is a small loop, so the credit is kept for those.
 	if h.credit > 0 && scenario.Size() <= 10 {
 		opts.Allowance = max(shortAllowance, time.Duration(float64(longTime)*float64(h.estimated)/float64(h.real)))
@@ -101,20 +119,30 @@ func (h *hunter) try(t *testing.T, data []byte) {
 		t.Fatal("shakedown: ", h.err)
 	}
 	for _, f := range out.Findings {
-		if h.fails(f.Invariant) {
+		if h.stopsAt(f.Invariant) {
 			h.saveTally()
 			t.Fatalf("this input breaks %s; the shrunk scenario follows", f.Invariant)
 		}
-		h.noteWaived(f.Invariant, data)
+		h.note(f.Invariant, causeOf(scenario, f), data)
 	}
 }
 
-// noteWaived leaves an input for the coordinator, which reports it as waived.
-func (h *hunter) noteWaived(invariant string, data []byte) {
-	if dir := os.Getenv(talliesEnv); dir != "" && !h.noted[invariant] && h.Until == "" {
-		h.noted[invariant] = true
-		_ = atomicfile.Write(filepath.Join(dir, strconv.Itoa(os.Getpid())+"-"+strconv.Itoa(len(h.noted))+".input"), data)
+// stopsAt reports whether breaking the invariant ends the run of the fuzzer.
+func (h *hunter) stopsAt(invariant string) bool {
+	if h.Until != "" {
+		return invariant == h.Until
 	}
+	return h.plan.Waive[invariant] == "" && !slices.Contains(strings.Fields(os.Getenv(acceptedEnv)), invariant)
+}
+
+// note leaves an input for the coordinator, unless one that is no larger has been.
+func (h *hunter) note(invariant string, c cause, data []byte) {
+	dir, earlier := os.Getenv(talliesEnv), h.noted[invariant]
+	if dir == "" || h.Until != "" || len(earlier) == maxLooks || slices.ContainsFunc(earlier, func(e cause) bool { return e.within(c) }) {
+		return
+	}
+	h.noted[invariant] = append(earlier, c)
+	_ = atomicfile.Write(filepath.Join(dir, fmt.Sprintf("%d-%x-%d.input", os.Getpid(), invariant, len(earlier))), data)
 }
 
 // saveTally may fail: the report then counts fewer checks than were made.

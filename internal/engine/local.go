@@ -24,8 +24,8 @@ type request struct {
 type batch struct {
 	Draw
 	Work time.Duration
-	// Known names the invariants that need no further counterexample.
-	Known []string
+	// Known holds what need not be looked into again, by invariant.
+	Known map[string]known
 }
 
 const (
@@ -58,6 +58,10 @@ type local struct {
 	// starting, if set, is told the number of each scenario of a batch beforehand.
 	starting func(int64)
 	litter   int
+	// test says what the adapter has done to t.
+	test func() string
+	// found, if set, is told of each finding as it is made.
+	found func(play.Finding)
 }
 
 func (l *local) do(req request) (resp response) {
@@ -73,7 +77,7 @@ func (l *local) do(req request) (resp response) {
 }
 
 func (l *local) play(s contract.Scenario, opts play.Options) *play.Outcome {
-	out := l.plan.Run(l.t, s, opts)
+	out := l.plan.RunSeries(l.t, play.Series{Scenarios: []contract.Scenario{s}, Test: l.test, Found: l.found}, opts).Last
 	l.litter += out.Litter
 	return &out
 }
@@ -81,8 +85,7 @@ func (l *local) play(s contract.Scenario, opts play.Options) *play.Outcome {
 func (l *local) batch(b batch, opts play.Options) response {
 	resp := response{Next: b.From}
 	began, cpu := time.Now(), sim.CPUTime()
-	isNew := func(f play.Finding) bool { return !slices.Contains(b.Known, f.Invariant) }
-	series, size := play.Series{}, 1
+	series, size := play.Series{Test: l.test, Found: l.found}, 1
 	if l.starting != nil {
 		series.Starting = func(i int) { l.starting(resp.Next + int64(i)) }
 	}
@@ -91,11 +94,12 @@ func (l *local) batch(b batch, opts play.Options) response {
 		for series.Scenarios = append(series.Scenarios, s); len(series.Scenarios) >= size; {
 			series.Work = b.Work - resp.Tally.Work
 			played := l.plan.RunSeries(l.t, series, opts)
+			last := series.Scenarios[played.Count-1]
 			series.Scenarios = slices.Delete(series.Scenarios, 0, played.Count)
 			resp.Next += int64(played.Count)
 			resp.Tally.Merge(&played.Earlier)
 			l.litter += played.Last.Litter
-			if played.Last.Stall != nil || slices.ContainsFunc(played.Last.Findings, isNew) {
+			if played.Last.Stall != nil || l.hasNews(last, &played.Last, b.Known, opts) {
 				resp.Outcome = new(played.Last)
 				return false
 			}
@@ -112,4 +116,22 @@ func (l *local) batch(b batch, opts play.Options) response {
 	})
 	resp.CPU = sim.CPUTime() - cpu
 	return resp
+}
+
+// hasNews reports whether a scenario may have failed for a cause that is not known.
+// It adds the work of finding out to the outcome's.
+func (l *local) hasNews(s contract.Scenario, out *play.Outcome, known map[string]known, opts play.Options) bool {
+	s.Schedule = out.Schedule
+	var plain *play.Outcome
+	for _, f := range out.Findings {
+		n := known[f.Invariant].novelty(s, f)
+		if n == ifRace && plain == nil && l.litter < play.MaxLitter {
+			plain = l.play(unforced(s), opts)
+			out.Work += plain.Work
+		}
+		if n == unexplained || n == ifRace && plain != nil && plain.Finding(f.Invariant) == nil {
+			return true
+		}
+	}
+	return false
 }

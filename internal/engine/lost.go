@@ -45,6 +45,9 @@ func (s *search) unskimmed(scenario contract.Scenario, out *play.Outcome, opts p
 
 // count tallies an outcome. Of one that stalled, only what it broke before that counts.
 func (s *search) count(out *play.Outcome) {
+	if out.Finding(play.TestEnded) != nil {
+		return
+	}
 	if out.Stall == nil {
 		s.tally.Add(s.plan, out)
 		return
@@ -58,8 +61,8 @@ func (s *search) count(out *play.Outcome) {
 
 // doubtOf says why an invariant that was not found broken cannot be called held, if so.
 func (s *search) doubtOf(inv *contract.Invariant) string {
-	// A scenario that stalled may have been a hang, whatever else is known.
-	hang := inv == s.plan.NoDeadlock || inv == s.plan.NoSpin
+	// A scenario that was lost may have been a hang or a crash, whatever else is known.
+	hang := inv == s.plan.NoDeadlock || inv == s.plan.NoSpin || inv == s.plan.NoCrash
 	switch {
 	case s.doubt != "":
 		return s.doubt

@@ -66,6 +66,9 @@ func (s *search) hire() {
 	var p player
 	switch {
 	case s.InProcess:
+		if t := s.local.t; t != nil {
+			s.local.test = testState(t, false)
+		}
 		s.stock = self("it is in the test's own process; see runner flags").stock
 		return
 	case s.Stock != "" || s.List || s.Target != "" && s.Target != s.plan.Name:

@@ -43,7 +43,7 @@ func (r retries) schedule(given contract.Schedule, try int64) contract.Schedule 
 // retry answers a request for a given scenario.
 func (l *local) retry(s contract.Scenario, again retries, opts play.Options) (resp response) {
 	counts := func(f play.Finding) bool {
-		return (opts.Until == "" || f.Invariant == opts.Until) && !slices.Contains(again.Known, f.Invariant)
+		return f.Invariant == play.TestEnded || (opts.Until == "" || f.Invariant == opts.Until) && !slices.Contains(again.Known, f.Invariant)
 	}
 	for given := s.Schedule; ; {
 		if l.starting != nil {

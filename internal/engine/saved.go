@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,6 +16,8 @@ import (
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/corpusfile"
 	"github.com/shakedown/shakedown/internal/gotest"
+	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/reportrules"
 	"github.com/shakedown/shakedown/internal/sim"
 )
 
@@ -50,43 +51,49 @@ func subtest(path string) string {
 // replayFile fails t if the scenario does, and returns why it was not judged, if so.
 func (s *search) replayFile(t testing.TB, path string) (unjudged string) {
 	t.Helper()
-	invariant, scenario, err := s.load(path)
+	file, scenario, err := s.load(path)
 	if err != nil {
 		s.fileErr = errors.Join(s.fileErr, err)
 		t.Error("shakedown: ", err)
 		return ""
 	}
 	refused, discarded := s.tally.Refused, s.discarded
-	broken := s.retry(invariant, scenario)
-	for _, name := range slices.Sorted(maps.Keys(broken)) {
-		broken[name].path, broken[name].Command = filepath.ToSlash(path), s.command(path)
-		s.tellFound(t, name, broken[name])
+	bugs, passed := s.retry(file.Invariant, scenario)
+	for _, b := range bugs {
+		b.path, b.Command = filepath.ToSlash(path), s.command(path)
+		// What is accepted is one bug, and not whatever the same steps may come to break.
+		if file.Invariant == "" || b.finding(file.Invariant) != nil {
+			b.accepted = file.Accepted
+		}
+		s.add(b)
+		s.tellBug(t, b)
 	}
 	switch {
-	case s.err != nil:
-		t.Errorf("shakedown: %s could not be run: %v", s.plan.Name, s.err)
+	case s.tellError(t):
 	case s.tally.Refused > refused:
 		return path + " was not replayed: the target refuses its configuration"
-	case s.discarded > discarded:
+	case s.discarded > discarded && bugs == nil:
 		return path + " was not judged: " + s.why
+	case passed && file.Accepted != "":
+		s.mended = append(s.mended, filepath.ToSlash(path))
+		fmt.Fprintln(os.Stderr, "shakedown:", reportrules.Mended(s.plan.Name, filepath.ToSlash(path)))
 	}
 	return ""
 }
 
-// load returns a saved scenario, and the invariant that it broke.
-func (s *search) load(path string) (string, contract.Scenario, error) {
+func (s *search) load(path string) (*corpus.File, contract.Scenario, error) {
 	f, err := corpus.Load(path)
 	if err != nil {
-		return "", contract.Scenario{}, err
+		return nil, contract.Scenario{}, err
 	}
 	if f.Contract != s.plan.Contract {
-		return "", contract.Scenario{}, fmt.Errorf("%s: saved for the %s contract, but %s is a %s", path, f.Contract, s.plan.Name, s.plan.Contract)
+		return nil, contract.Scenario{}, fmt.Errorf("%s: saved for the %s contract, but %s is a %s", path, f.Contract, s.plan.Name, s.plan.Contract)
 	}
 	scenario, err := f.Decode(&s.plan.Spec)
 	if err != nil {
-		return "", scenario, fmt.Errorf("%s: %w", path, err)
+		return nil, scenario, fmt.Errorf("%s: %w", path, err)
 	}
-	return f.Invariant, scenario, nil
+	return f, scenario, nil
 }
 
 // A saved scenario that passes is played under so many other schedules, within so much
@@ -99,7 +106,7 @@ const (
 // replay plays a given scenario as it is, and returns what it broke. Unless that is
 // the invariant which it once broke, or fails the test anyway, it searches the
 // schedules of the same steps.
-func (s *search) replay(invariant string, scenario contract.Scenario) map[string]*found {
+func (s *search) replay(invariant string, scenario contract.Scenario) (bugs []*bug) {
 	// Saved scenarios do not eat into the search, which must not depend on them.
 	before := s.tally.Work
 	defer func() { s.tally.Work = before }()
@@ -126,16 +133,24 @@ func (s *search) replay(invariant string, scenario contract.Scenario) map[string
 	if !settled && out.Work < again.Work {
 		failures = append(failures, s.otherSchedules(scenario, again)...)
 	}
-	broken := map[string]*found{}
 	for _, c := range failures {
-		began, name := time.Now(), c.finding.Invariant
-		broken[name] = c.record(c.measure(replayWork / time.Duration(len(failures))))
-		s.shrinking += time.Since(began)
-		if s.found[name] == nil {
-			s.found[name] = broken[name]
+		name := c.finding.Invariant
+		if name == play.TestEnded {
+			s.endTest(c)
+			return nil
 		}
+		if slices.ContainsFunc(bugs, func(b *bug) bool { return b.finding(name) != nil }) {
+			continue
+		}
+		began := time.Now()
+		if reproduced, played := c.measure(replayWork); reproduced > 0 || c.confirm() {
+			bugs = append(bugs, c.bug(reproduced, played))
+		} else {
+			s.unconfirm(c)
+		}
+		s.shrinking += time.Since(began)
 	}
-	return broken
+	return bugs
 }
 
 func (s *search) otherSchedules(scenario contract.Scenario, again retries) (failures []*failure) {
@@ -153,17 +168,18 @@ func (s *search) otherSchedules(scenario contract.Scenario, again retries) (fail
 	return failures
 }
 
-func (s *search) save(invariant string, f *found) {
+func (s *search) save(b *bug) {
 	file := corpus.File{
 		Package: importPath(), Test: s.t.Name(), Target: s.plan.Name, Contract: s.plan.Contract,
-		Invariant: invariant, Scenario: f.Scenario,
+		Invariant: b.lead(), Scenario: b.Scenario,
 	}
+	before, _ := corpusfile.Paths(corpusfile.Dir(s.Corpus, s.plan.Name)) // saving says what is wrong there
 	path, err := file.Save(s.Corpus)
 	if err != nil {
-		f.Message += fmt.Sprintf("\n(the scenario could not be saved: %v)", err)
+		b.findings[0].Message += fmt.Sprintf("\n(the scenario could not be saved: %v)", err)
 		return
 	}
-	f.path, f.Command = filepath.ToSlash(path), s.command(path)
+	b.path, b.Command, b.ours = filepath.ToSlash(path), s.command(path), !slices.Contains(before, path)
 }
 
 // command returns the shell command that replays the saved file.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -12,7 +11,6 @@ import (
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/sim"
-	"github.com/shakedown/shakedown/report"
 )
 
 // A search is one call of Check, Search or Replay, in the directing process.
@@ -36,11 +34,20 @@ type search struct {
 	tally     play.Tally
 	// cpu is what the batches have really used, and dearest the most that one has.
 	cpu, dearest time.Duration
-	// lastTry numbers the last of some retries.
-	lastTry int64
+	// lastTry numbers the last of some retries, and replayed sums up the work of all.
+	lastTry  int64
+	replayed time.Duration
 	lost
-	found map[string]*found
-	seen  []string
+	bugs []*bug
+	// looks counts, by invariant, the failures shrunk in search of another cause, and
+	// looked is the work of them all.
+	looks  map[string]int
+	looked time.Duration
+	// mended holds the files of accepted bugs that now pass.
+	mended []string
+	// ending says what the adapter has done to the test, as in a [play.TestEnded].
+	ending string
+	seen   []string
 	// declared holds the target's settings, and passes its saved scenarios that passed.
 	declared map[string]string
 	passes   []pass
@@ -53,13 +60,7 @@ type search struct {
 	// err says why the target cannot be run, and fileErr what is wrong with its
 	// saved scenarios, which does not stop the search.
 	err, fileErr error
-}
-
-// A found is the counterexample to one invariant.
-type found struct {
-	report.Violation
-	path string
-	told bool
+	errTold      bool
 }
 
 func newSearch(t testing.TB, plan *play.Plan, o Options) *search {
@@ -71,7 +72,7 @@ func newSearch(t testing.TB, plan *play.Plan, o Options) *search {
 		local:   &local{t: host, plan: plan, strategy: o.Strategy},
 		began:   time.Now(),
 		lost:    lost{unconfirmed: map[string][]string{}},
-		found:   map[string]*found{},
+		looks:   map[string]int{},
 	}
 }
 
@@ -89,11 +90,11 @@ func (s *search) fail(err error) {
 }
 
 // halted reports whether no further scenario can be played.
-func (s *search) halted() bool { return s.err != nil || s.spinners > maxSpinners }
+func (s *search) halted() bool { return s.err != nil || s.ending != "" || s.spinners > maxSpinners }
 
 // remaining returns how much work may still be done.
 func (s *search) remaining() time.Duration {
-	if s.halted() || s.baseless || s.found[s.Until] != nil {
+	if s.halted() || s.baseless || s.reached() {
 		return 0
 	}
 	if s.Budget > 0 {
@@ -156,22 +157,12 @@ func (s *search) explore() {
 }
 
 func (s *search) playOptions() play.Options {
-	return play.Options{Hasty: s.found[s.plan.NoSpin.Name] != nil}
-}
-
-// known names the invariants of which no further failure is looked into.
-func (s *search) known() []string {
-	names := slices.Collect(maps.Keys(s.found))
-	for name, seen := range s.unconfirmed {
-		if len(seen) >= maxUnconfirmed {
-			names = append(names, name)
-		}
-	}
-	return names
+	spins := func(b *bug) bool { return b.finding(s.plan.NoSpin.Name) != nil }
+	return play.Options{Hasty: slices.ContainsFunc(s.bugs, spins)}
 }
 
 func (s *search) checkRefusals() {
-	if s.tally.Scenarios == 0 && s.discarded == 0 && s.tally.Refused > 0 {
+	if s.tally.Scenarios == 0 && s.discarded == 0 && s.tally.Refused > 0 && s.ending == "" {
 		s.fail(errors.New("it refused every configuration, for example " + s.tally.Refusal))
 	}
 }
@@ -193,7 +184,7 @@ func (s *search) probe() {
 		s.seen = append(s.seen, out.Seen...)
 		s.examine(scenario, out, opts)
 		for _, f := range out.Findings {
-			if s.plan.Invariant(f.Invariant).Premise {
+			if inv := s.plan.Invariant(f.Invariant); inv != nil && inv.Premise {
 				s.doubt, s.baseless = f.Invariant+" is broken, and all else rests on it", true
 			}
 		}
@@ -211,9 +202,19 @@ func (s *search) examine(scenario contract.Scenario, out *play.Outcome, opts pla
 	opts.Allowance = maxAllowance
 	out = s.unskimmed(scenario, out, opts)
 	s.count(out)
-	for _, f := range out.Findings {
-		if !slices.Contains(s.known(), f.Invariant) {
-			s.investigate(s.failure(scenario, out, f), foundAfter)
+	findings := slices.Clone(out.Findings)
+	if f := out.Finding(s.Until); f != nil {
+		findings = []play.Finding{*f}
+	}
+	for _, f := range findings {
+		c := s.failure(scenario, out, f)
+		if f.Invariant == play.TestEnded {
+			s.endTest(c)
+			return
+		}
+		n := s.known()[f.Invariant].novelty(c.scenario, f)
+		if c.raceOnly = n == ifRace; n == unexplained || c.raceOnly && !c.failsUnforced(c.scenario) {
+			s.investigate(c, foundAfter)
 		}
 	}
 }
@@ -241,6 +242,8 @@ func (s *search) do(req request) (resp response) {
 	if resp.Error != "" {
 		s.fail(errors.New(resp.Error))
 	}
-	s.lastTry = resp.Next - 1
+	if s.lastTry = resp.Next - 1; resp.Outcome != nil {
+		s.replayed += resp.Tally.Work + resp.Outcome.Work + roundTrip
+	}
 	return resp
 }

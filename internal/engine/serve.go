@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/report"
 )
@@ -18,7 +19,13 @@ import (
 const (
 	workerEnv = "SHAKEDOWN_WORKER"
 	marker    = "\x1eshakedown "
+	// earlyMarker begins a finding that is sent at once, in case a crash follows.
+	earlyMarker = "\x1efinding "
 )
+
+// earlyFormat is what follows: the number of the scenario or the retry, and the finding. It
+// is written inside the bubble, where the locks of package json would be places to pause.
+const earlyFormat = earlyMarker + "%d %q %q %d %d\n"
 
 // A greeting answers a worker that has arrived at a call.
 type greeting struct {
@@ -94,6 +101,12 @@ func attend(c call, l *local) *report.Report {
 	if l.starting, err = keepNumberIn(progress); err != nil {
 		l.t.Fatal(err)
 	}
+	keep, number := l.starting, int64(0)
+	l.starting = func(n int64) { keep(n); number = n }
+	l.found = func(f play.Finding) {
+		_, _ = fmt.Fprintf(toParent, "\n"+earlyFormat, number, f.Invariant, f.Message, int64(f.At), f.Step)
+	}
+	l.test = testState(l.t, true)
 	debug.SetMaxStack(16 << 20) // endless recursion fails in milliseconds, not seconds
 	// A heap this small would be collected every few hundred scenarios. Pages that
 	// are never touched put that off, and take no memory themselves.

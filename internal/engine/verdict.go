@@ -1,18 +1,17 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
-	"testing"
+	"slices"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/atomicfile"
-	"github.com/shakedown/shakedown/internal/human"
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/report"
 )
@@ -22,45 +21,76 @@ func (s *search) report() *report.Report {
 		Name: s.plan.Name, Contract: s.plan.Contract, Package: importPath(), Test: s.t.Name(), Search: s.Search,
 		Scenarios: s.tally.Scenarios, Refused: s.tally.Refused, Discarded: s.discarded, Steps: s.tally.Steps,
 		Simulated: s.tally.Simulated, Elapsed: time.Since(s.began), Faults: s.tally.Faults,
-		Timeline: s.traced.Timeline, Gauges: s.traced.Gauges, Settings: s.declared, Stock: s.stock,
+		Timeline: s.traced.Timeline, Gauges: s.traced.Gauges, Settings: s.declared, Stock: s.stock, Mended: s.mended,
 	}
 	if err := errors.Join(s.err, s.fileErr); err != nil {
 		target.Error = err.Error()
 	}
 	r := &report.Report{Schema: report.Schema, Seed: s.Seed, Budget: s.Budget, Targets: []report.Target{target}, Results: []report.Result{}}
 	for i, inv := range s.plan.Invariants {
-		f := s.found[inv.Name]
-		if s.listing || f == nil && !play.Applies(inv, s.tally.Lacking) {
+		result := s.result(inv.Name)
+		if s.listing || result.Violation == nil && !play.Applies(inv, s.tally.Lacking) {
 			continue
 		}
-		result := s.result(inv, f)
 		if i < len(s.tally.Checks) {
 			result.Checks = max(result.Checks, s.tally.Checks[i])
 		}
-		if f == nil {
+		if result.Violation == nil {
 			result.Verdict, result.Reason = s.unbroken(inv, result.Checks)
+		}
+		for _, p := range s.passes {
+			if p.invariant == inv.Name {
+				result.Passed = append(result.Passed, p.fingerprint)
+			}
 		}
 		r.Results = append(r.Results, result)
 	}
 	return r
 }
 
-// result returns all but the count of checks, and the verdict only if f is set.
-func (s *search) result(inv *contract.Invariant, f *found) report.Result {
+// result returns the verdict on an invariant that is broken, and otherwise just its names.
+// The most pressing bug stands for it, and those of other causes follow.
+func (s *search) result(invariant string) report.Result {
+	rank := func(b *bug) (n int) {
+		for _, lesser := range []bool{!s.fails(b), b.shrunkFor != s.Until && s.Until != "", b.within != nil || b.lead() != invariant, b.shrunkFor != invariant} {
+			if n *= 2; lesser {
+				n++
+			}
+		}
+		return n
+	}
+	bugs := s.breaking(invariant)
+	if slices.SortStableFunc(bugs, func(a, b *bug) int { return rank(a) - rank(b) }); len(bugs) == 0 {
+		return s.resultOf(nil, invariant)
+	}
+	r := s.resultOf(bugs[0], invariant)
+	for _, b := range bugs[1:] {
+		if b.within == nil && b.lead() == invariant {
+			r.Others = append(r.Others, s.resultOf(b, invariant))
+		}
+	}
+	return r
+}
+
+// resultOf returns what one bug, if any, says of an invariant.
+func (s *search) resultOf(b *bug, invariant string) report.Result {
 	r := report.Result{
 		Target: s.plan.Name, Package: importPath(), Test: s.t.Name(),
-		Invariant: inv.Name, Guarantee: inv.Guarantee, Waiver: s.plan.Waive[inv.Name],
+		Invariant: invariant, Guarantee: s.plan.Invariant(invariant).Guarantee, Waiver: s.plan.Waive[invariant],
 	}
-	for _, p := range s.passes {
-		if p.invariant == inv.Name {
-			r.Passed = append(r.Passed, p.fingerprint)
-		}
+	if b == nil {
+		return r
 	}
-	if f != nil {
-		r.Verdict, r.Checks, r.Scenario, r.Violation = contract.Violated, 1, f.path, &f.Violation
-		if r.Waiver != "" {
-			r.Verdict = contract.Waived
-		}
+	v, f, top := b.Violation, b.finding(invariant), b.top()
+	v.Message, v.At, v.Stacks, v.Command = f.Message, f.At, f.Stacks, cmp.Or(b.Command, top.Command)
+	if b == top && invariant == b.lead() {
+		v.Also = s.echoes(b)
+	} else {
+		v.Follows = top.lead()
+	}
+	r.Verdict, r.Checks, r.Scenario, r.Violation = contract.Violated, 1, cmp.Or(b.path, top.path), &v
+	if r.Waiver = cmp.Or(b.accepted, r.Waiver); r.Waiver != "" {
+		r.Verdict = contract.Waived
 	}
 	return r
 }
@@ -73,58 +103,9 @@ func (s *search) unbroken(inv *contract.Invariant, checks int64) (contract.Verdi
 	case doubt != "":
 		return contract.Inconclusive, doubt
 	case checks == 0:
-		return contract.NotExercised, ""
+		return contract.NotExercised, inv.Unmet
 	}
 	return contract.Held, ""
-}
-
-// tell fails t for each violation not yet told, and logs the other verdicts.
-func (s *search) tell(t testing.TB) {
-	t.Helper()
-	s.tellNew(t)
-	r := s.report()
-	var summary strings.Builder
-	fmt.Fprintf(&summary, "%s: seed %d, %s scenarios (%s refused, %s discarded), %s steps, longest %s",
-		s.plan.Name, s.Seed, human.Count(s.tally.Scenarios), human.Count(s.tally.Refused), human.Count(s.discarded),
-		human.Count(s.tally.Steps), human.Duration(s.tally.Simulated.Round(time.Second)))
-	if s.stock != "" {
-		summary.WriteString("\n" + onStock(s.stock))
-	}
-	if s.outpaced() {
-		summary.WriteString("\nthe target is far slower than estimated, so the real clock ended the search")
-	}
-	for _, result := range r.Results {
-		if result.Violation == nil {
-			summary.WriteString("\n" + result.String())
-		}
-	}
-	for _, f := range s.tally.Faults {
-		fmt.Fprintf(&summary, "\nfault %s: planned %s, fired %s", f.Name, human.Count(f.Planned), human.Count(f.Fired))
-	}
-	if s.err != nil {
-		t.Errorf("shakedown: %s could not be run: %v", s.plan.Name, s.err)
-		return
-	}
-	t.Log(summary.String())
-}
-
-func (s *search) tellNew(t testing.TB) {
-	t.Helper()
-	for _, inv := range s.plan.Invariants {
-		if f := s.found[inv.Name]; f != nil && !f.told {
-			s.tellFound(t, inv.Name, f)
-		}
-	}
-}
-
-func (s *search) tellFound(t testing.TB, invariant string, f *found) {
-	t.Helper()
-	f.told = true
-	if result := s.result(s.plan.Invariant(invariant), f); result.Verdict == contract.Violated {
-		t.Errorf("\n%v", result)
-	} else {
-		t.Logf("\n%v", result)
-	}
 }
 
 // publish keeps the report current for the command.

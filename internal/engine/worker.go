@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -42,6 +44,8 @@ type worker struct {
 	out            *bufio.Reader
 	stdout, stderr *tail
 	progress       *os.File
+	// inputs is the file in which it lists what it has read.
+	inputs string
 }
 
 // do has the request answered, in a fresh process if an earlier scenario is in the way.
@@ -60,14 +64,21 @@ func (w *worker) do(req request) response {
 
 func (w *worker) ask(req request) response {
 	if w.cmd == nil {
-		if err := w.start(); err != nil {
+		if err := w.start(); killed(err) {
+			return response{Next: req.Batch.From + 1, Outcome: &play.Outcome{Stall: killing(err)}}
+		} else if err != nil {
 			return response{Error: fmt.Sprintf("starting a worker: %v\n"+
 				"A worker runs the test again up to this call, so the test must get there the same way each time. "+
 				"%s=1 searches without one.", err, settings.InProcess)}
 		}
 	}
 	var resp response
+	w.stdout = &tail{}
 	if json.NewEncoder(w.in).Encode(req) == nil && read(w, &resp) {
+		if out := resp.Outcome; out != nil && out.Finding(play.TestEnded) != nil {
+			out.Finding(play.TestEnded).Stacks = logged(w.stdout.String())
+			out.Work += restartCost
+		}
 		if resp.Littered {
 			_ = w.stop()
 		}
@@ -83,19 +94,46 @@ func (w *worker) ask(req request) response {
 		given, _ := req.Scenario.Decode(&w.plan.Spec) // the worker would have said
 		out.Schedule = req.Retries.schedule(given.Schedule, last)
 	}
-	// The stock runtime ties a package-level channel or timer to the first bubble that
-	// uses it, and ends the process in the second. That is no fault of the target.
-	if strings.Contains(message, "synctest") {
-		place, _, _ := strings.Cut(strings.TrimPrefix(stacks[max(0, strings.Index(stacks, "\n      ")):], "\n      "), "\n")
-		out.Stall = &sim.Stall{Lost: 5 * restartCost, Why: "the stock runtime cannot share what is used at " + place + " between scenarios (" + message + ")"}
-	} else {
+	switch site := sim.Site(stacks); {
+	case killed(exit):
+		out.Stall = killing(exit)
+	case strings.Contains(message, "synctest"):
+		// The stock runtime ties a package-level channel or timer to the first bubble that
+		// uses it, and ends the process in the second. That is no fault of the target.
+		out.Stall = &sim.Stall{Lost: 5 * restartCost, Why: "the stock runtime cannot share what is used at " + site + " between scenarios (" + message + ")"}
+	default:
 		out.Findings = []play.Finding{{Invariant: w.plan.NoCrash.Name, Message: message, Stacks: stacks, Step: -1}}
 	}
+	out.Findings = append(w.foundIn(last), out.Findings...)
 	return response{Next: last + 1, Outcome: out}
 }
 
+// foundIn returns what the scenario with this number had broken when the worker died.
+func (w *worker) foundIn(number int64) (findings []play.Finding) {
+	for line := range strings.Lines(w.stdout.String()) {
+		var f play.Finding
+		var in int64
+		if _, err := fmt.Sscanf(line, earlyFormat, &in, &f.Invariant, &f.Message, &f.At, &f.Step); err == nil && in == number {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// killed reports whether a process was ended by a signal that Go does not send itself.
+func killed(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && !exit.Exited() && slices.Contains([]string{"killed", "terminated", "interrupt", "hangup"}, strings.TrimPrefix(exit.String(), "signal: "))
+}
+
+func killing(err error) *sim.Stall {
+	why, _, _ := strings.Cut(err.Error(), "\n")
+	return &sim.Stall{Lost: 20 * restartCost, Why: "the worker was ended from outside, perhaps for want of memory (" + why + ")"}
+}
+
 func (w *worker) start() error {
-	cmd := exec.Command(w.program, workerArgs(w.call.Test)...)
+	w.inputs = filepath.Join(os.TempDir(), "shakedown-inputs-"+rand.Text())
+	cmd := exec.Command(w.program, workerArgs(w.call.Test, inputsFlag(w.inputs))...)
 	cmd.Dir = startDir
 	// A data race ends the worker, and so is shrunk like any other crash.
 	cmd.Env = append(cmd.Environ(), workerEnv+"=1", sched.PlayerEnv+"=1", "GOTRACEBACK=single",
@@ -154,6 +192,7 @@ func (w *worker) stop() error {
 	defer kill.Stop()
 	_, _ = io.Copy(w.stdout, w.out)
 	err := cmd.Wait()
+	readInputs(w.inputs)
 	if w.progress != nil {
 		_ = w.progress.Close()
 		_ = os.Remove(w.progress.Name())
@@ -163,9 +202,9 @@ func (w *worker) stop() error {
 
 // workerArgs returns this process's own arguments, so that the test's flags and
 // coverage carry over, with the testing package told to run one test once.
-func workerArgs(test string) []string {
-	overrides := []string{"-test.run=" + gotest.Only(test), "-test.count=1", "-test.timeout=0", "-test.v=false", "-test.paniconexit0=false", "-test.fuzzworker=false"}
-	for _, name := range strings.Fields("skip bench fuzz cpu testlogfile coverprofile cpuprofile memprofile blockprofile mutexprofile trace") {
+func workerArgs(test, inputs string) []string {
+	overrides := []string{"-test.run=" + gotest.Only(test), "-test.count=1", "-test.timeout=0", "-test.v=true", inputs, "-test.paniconexit0=false", "-test.fuzzworker=false"}
+	for _, name := range strings.Fields("skip bench fuzz cpu coverprofile cpuprofile memprofile blockprofile mutexprofile trace") {
 		overrides = append(overrides, "-test."+name+"=")
 	}
 	args := slices.Clone(os.Args[1:])

@@ -31,6 +31,7 @@ func (m *merger) addTarget(t report.Target) {
 	sum.Refused += t.Refused
 	sum.Discarded += t.Discarded
 	sum.Steps += t.Steps
+	sum.Mended = slices.Compact(slices.Sorted(slices.Values(slices.Concat(sum.Mended, t.Mended))))
 	sum.Stock = cmp.Or(sum.Stock, t.Stock)
 	sum.Elapsed += t.Elapsed
 	sum.Simulated, sum.Error = max(sum.Simulated, t.Simulated), cmp.Or(sum.Error, t.Error)

@@ -154,6 +154,11 @@ func (p *Plan) config(g *contract.Gen) contract.Args {
 	return p.Fitted(p.DrawConfig(g))
 }
 
+// Owns reports whether the invariant is the contract's own, and not one that all share.
+func (p *Plan) Owns(name string) bool {
+	return !slices.Contains([]*contract.Invariant{p.NoCrash, p.NoDeadlock, p.NoSpin, p.NoLeak}, p.Invariant(name))
+}
+
 // Invariant returns the invariant of this name, or nil.
 func (p *Plan) Invariant(name string) *contract.Invariant {
 	if i := slices.IndexFunc(p.Invariants, func(inv *contract.Invariant) bool { return inv.Name == name }); i >= 0 {

@@ -73,7 +73,13 @@ type Finding struct {
 	At              time.Duration
 	// Step is how many steps had begun, or -1 if that is not known.
 	Step int64
+	// Site is the line of a crash, or those that started what leaked.
+	Site string
 }
+
+// TestEnded stands for an invariant in the one finding of a scenario whose adapter has
+// failed the test, failed and stopped it, or skipped it. The message says which.
+const TestEnded, TestFailed, TestStopped, TestSkipped = "(test)", "failed", "stopped", "skipped"
 
 // Finding returns the finding for the named invariant, or nil.
 func (o *Outcome) Finding(invariant string) *Finding {
@@ -185,7 +191,7 @@ func (r *run) recordDeadlock(d *sim.Deadlock) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.findings = slices.DeleteFunc(r.findings, func(f Finding) bool { return f.Step >= d.Step && f.At >= d.Since })
-	r.findings = append(r.findings, Finding{r.plan.NoDeadlock.Name, d.Message, d.Stacks, d.Since, d.Step})
+	r.findings = append(r.findings, Finding{r.plan.NoDeadlock.Name, d.Message, d.Stacks, d.Since, d.Step, ""})
 	r.timeline.cutAfter(d.Step)
 }
 

@@ -120,15 +120,18 @@ func (r *run) broken(inv *contract.Invariant) bool {
 
 func (r *run) record(inv *contract.Invariant, trouble sim.Trouble, at time.Duration) {
 	r.Pass(inv)
+	f := Finding{inv.Name, trouble.Message, trouble.Stacks, at, r.World.Steps(), trouble.Site}
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.broken(inv) {
-		return
+	known := r.broken(inv)
+	if !known {
+		r.findings = append(r.findings, f)
 	}
-	r.findings = append(r.findings, Finding{inv.Name, trouble.Message, trouble.Stacks, at, r.World.Steps()})
 	if inv.Name == r.opts.Until {
 		r.done.Store(true)
 		r.timeline.ended = true
+	}
+	if r.mu.Unlock(); !known && r.series.Found != nil {
+		r.series.Found(f)
 	}
 }
 

@@ -23,7 +23,12 @@ func DrawSchedule(rng *rand.Rand) contract.Schedule {
 // Races reports whether the steps are a race: some are played together, or the
 // contract is about nothing but the schedule.
 func (p *Plan) Races(steps []contract.Step) bool {
-	return p.MaxDelay > 0 || slices.ContainsFunc(steps, func(s contract.Step) bool { return s.IsTogether() || p.Races(s.Steps) })
+	return p.MaxDelay > 0 || Together(steps)
+}
+
+// Together reports whether any of the steps are played together.
+func Together(steps []contract.Step) bool {
+	return slices.ContainsFunc(steps, func(s contract.Step) bool { return s.IsTogether() || Together(s.Steps) })
 }
 
 func toRuntime(s contract.Schedule) sched.Schedule {

@@ -17,6 +17,11 @@ type Series struct {
 	Work time.Duration
 	// Starting, if set, is told the index of each before it is played.
 	Starting func(int)
+	// Found, if set, is told of each finding as it is made.
+	Found func(Finding)
+	// Test, if set, says whether the adapter has failed or skipped the test, with the
+	// message of a [TestEnded].
+	Test func() string
 
 	again bool
 }
@@ -51,6 +56,14 @@ func (p *Plan) RunSeries(t *testing.T, series Series, opts Options) Played {
 	r.mu.Lock()
 	played := Played{Count: r.index + 1, Last: r.outcome(end, stall), Earlier: r.earlier, Still: still}
 	r.mu.Unlock()
+	if state := r.testState(); state != "" {
+		if state == TestFailed && end.Exited {
+			state = TestStopped
+		}
+		played.Last.Findings, played.Last.Stall = []Finding{{Invariant: TestEnded, Message: state, Step: played.Last.Steps}}, nil
+		played.Last.Schedule, played.Last.Litter = followed(r.scenario.Schedule, end), MaxLitter
+		return played
+	}
 	// A goroutine that is started once for the whole process is left by one play only.
 	// And on the stock runtime, a timer from an earlier scenario is not this one's fault.
 	last := &played.Last
@@ -87,7 +100,7 @@ func (r *run) advance(still *bool) bool {
 	}
 	// The driver is alone now, so it needs no lock.
 	work := r.earlier.Work + r.work()
-	if len(r.findings) > 0 || r.done.Load() || r.index+1 == len(r.series.Scenarios) || work >= min(r.series.Work, seriesWork) {
+	if r.testState() != "" || len(r.findings) > 0 || r.done.Load() || r.index+1 == len(r.series.Scenarios) || work >= min(r.series.Work, seriesWork) {
 		return false
 	}
 	if r.refusal == "" {
@@ -108,4 +121,11 @@ func (r *run) advance(still *bool) bool {
 	r.begin()
 	r.Rewind()
 	return true
+}
+
+func (r *run) testState() string {
+	if r.series.Test == nil {
+		return ""
+	}
+	return r.series.Test()
 }

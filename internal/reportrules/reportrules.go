@@ -45,3 +45,8 @@ var precedence = []contract.Verdict{
 func Precedence(a, b contract.Verdict) int {
 	return cmp.Compare(slices.Index(precedence, a), slices.Index(precedence, b))
 }
+
+// Mended announces that the scenario of an accepted bug passes.
+func Mended(target, path string) string {
+	return fmt.Sprintf(`an accepted bug of %s is gone: take "accepted" out of %s, and it guards against a return`, target, path)
+}

@@ -102,7 +102,7 @@ func (w *World) deadlock(c, stuck crowd) *Deadlock {
 			lines = append(lines, line)
 		}
 	}
-	d.Trouble = Trouble{strings.Join(lines, "\n"), w.stacks(stuck, 0)}
+	d.Trouble = Trouble{Message: strings.Join(lines, "\n"), Stacks: w.stacks(stuck, 0)}
 	return d
 }
 

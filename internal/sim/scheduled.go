@@ -33,7 +33,7 @@ func (w *World) runScheduled(body func()) Ending {
 	var ended time.Duration
 	result := sched.Run(w.Schedule, sched.Options{Trace: w.Trace, MaxDelay: w.MaxDelay, SpinSteps: setUpSteps}, func() {
 		w.counted = counted()
-		w.guard(body)
+		w.drive(body)
 		ended = sched.Now()
 		w.linger()
 	})
@@ -54,11 +54,11 @@ func (w *World) runScheduled(body func()) Ending {
 		end.Deadlock = w.blockedForGood(left)
 	case sched.Spun:
 		message := fmt.Sprintf("%s goes round and round at %s, and gets nowhere", who(left.find(result.Culprit).Actor), where(left.find(result.Culprit).Place))
-		end.Spin = &Trouble{message, w.stacks(left, result.Culprit)}
+		end.Spin = &Trouble{Message: message, Stacks: w.stacks(left, result.Culprit)}
 	case sched.Panicked:
-		end.Panic = &Trouble{fmt.Sprint("panic: ", result.Value), w.stacks(nil, result.Culprit)}
+		end.Panic = &Trouble{fmt.Sprint("panic: ", result.Value), w.stacks(nil, result.Culprit), where(left.find(result.Culprit).Place)}
 	case sched.Fatal:
-		end.Panic = &Trouble{fmt.Sprint("fatal error: ", result.Value), w.stacks(nil, result.Culprit)}
+		end.Panic = &Trouble{fmt.Sprint("fatal error: ", result.Value), w.stacks(nil, result.Culprit), where(left.find(result.Culprit).Place)}
 	case sched.Tainted:
 		end.Spoiled, end.Stall = true, &Stall{Tainted: true, Why: left.describe(onLock) + ", which an earlier scenario left locked"}
 	case sched.Abandoned:
@@ -141,7 +141,7 @@ func (w *World) leak(left crowd) *Trouble {
 	if ends {
 		return nil
 	}
-	return &Trouble{leaked(len(left)) + "; started at " + born, w.stacks(left, 0)}
+	return &Trouble{leaked(len(left)) + "; started at " + born, w.stacks(left, 0), born}
 }
 
 // runFinalizers returns when those of all garbage have run. They run in no order, so

@@ -46,14 +46,16 @@ type Ending struct {
 	// Spinning says that a goroutine was left burning CPU, and Spoiled that the
 	// process is unfit for another run in some other way.
 	Spinning, Spoiled bool
+	// Exited says that runtime.Goexit ended the body, or a function given to [World.Go].
+	Exited bool
 	// Pauses holds those that the schedule made. It is nil if they are not known.
 	Pauses []sched.Pause
 	// Story tells what happened around them, in a traced run.
 	Story []Line
 }
 
-// Trouble is a message with the stacks that explain it.
-type Trouble struct{ Message, Stacks string }
+// Trouble is a message with the stacks that explain it, and for a panic or a leak, its lines.
+type Trouble struct{ Message, Stacks, Site string }
 
 // A Deadlock is goroutines that wait for good.
 type Deadlock struct {
@@ -90,21 +92,40 @@ func Run(t *testing.T, w *World, body func()) (end Ending) {
 	} else {
 		end = w.runStock(t, body)
 	}
+	end.Exited = w.exited.Load()
 	if first := w.panicked.Load(); first != nil {
 		end.Panic = first
 	}
 	return end
 }
 
+// drive calls the body. One that is ended from within has judged nothing, so that is a crash.
+func (w *World) drive(body func()) {
+	returned := false
+	defer func() {
+		if !returned {
+			stacks := Tidy(string(debug.Stack()))
+			w.panicked.CompareAndSwap(nil, &Trouble{"it ended the calling goroutine, by runtime.Goexit", stacks, Site(stacks)})
+		}
+	}()
+	w.guard(body)
+	returned = true
+}
+
 // guard calls f and records a panic that escapes it.
 func (w *World) guard(f func()) {
+	returned := false
 	defer func() {
 		if v := recover(); v != nil {
-			w.panicked.CompareAndSwap(nil, &Trouble{fmt.Sprint("panic: ", v), Tidy(string(debug.Stack()))})
+			stacks := Tidy(string(debug.Stack()))
+			w.panicked.CompareAndSwap(nil, &Trouble{fmt.Sprint("panic: ", v), stacks, Site(stacks)})
+		} else if !returned {
+			w.exited.Store(true)
 		}
 	}()
 	growStack(0)
 	f()
+	returned = true
 }
 
 // growStack has a new goroutine's stack doubled while it is empty. Most calls into

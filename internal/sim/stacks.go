@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -136,3 +137,8 @@ func Tidy(dump string) string {
 	}
 	return render(gs)
 }
+
+var firstPlace = regexp.MustCompile(`[^/\s]+\.go:\d+`)
+
+// Site returns the first file and line in stacks.
+func Site(stacks string) string { return firstPlace.FindString(stacks) }

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -36,8 +37,10 @@ func (w *World) runStock(t *testing.T, body func()) Ending {
 		synctest.Test(t, func(*testing.T) {
 			s := &w.stock
 			s.bubble.Store(self().bubble)
-			s.start, s.crowd, s.overrun = time.Now(), runtime.NumGoroutine(), make(chan struct{})
-			w.guard(body)
+			s.start, s.crowd, s.overrun = time.Now(), runtime.NumGoroutine()+1, make(chan struct{})
+			var driver sync.WaitGroup // package testing must not see a Goexit
+			driver.Go(func() { w.drive(body) })
+			driver.Wait()
 			if s.returned.Store(true); w.closed.Load() {
 				w.waitStock(shutdownGrace)
 			}
@@ -55,13 +58,13 @@ func (w *World) stockEnding(v any) Ending {
 	case !strings.HasPrefix(fmt.Sprint(v), "deadlock:"):
 		panic(v)
 	case !w.stock.returned.Load():
-		trouble := Trouble{"a call is blocked, and nothing is left to wake it", render(w.members(snapshot()))}
+		trouble := Trouble{Message: "a call is blocked, and nothing is left to wake it", Stacks: render(w.members(snapshot()))}
 		return Ending{Deadlock: &Deadlock{Trouble: trouble, Step: w.Steps(), Since: w.Reached()}}
 	case !w.closed.Load():
 		return Ending{Leak: &Trouble{}}
 	}
 	left := w.members(snapshot())
-	return Ending{Leak: &Trouble{leaked(len(left)), render(left)}}
+	return Ending{Leak: &Trouble{Message: leaked(len(left)), Stacks: render(left)}}
 }
 
 // waitStock sleeps, unless the target's work in that time passes the Limit.

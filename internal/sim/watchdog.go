@@ -64,10 +64,10 @@ func look() {
 	beats, outside := sched.Pulse()
 	now := newLull(beats)
 	if d.seen != w || w.steps.Load() == 0 || d.once {
-		d.seen, d.first = w, now
+		d.first = now
 	}
-	if beats != d.lull.progress {
-		d.lull, d.once = now, false
+	if d.seen != w || beats != d.lull.progress {
+		d.seen, d.lull, d.once = w, now, false
 		w.checkPace(now.cpu - d.first.cpu)
 		return
 	}
@@ -117,7 +117,7 @@ func (w *World) abandoned(left crowd) Ending {
 	slices.SortFunc(busy, func(a, b goroutine) int { return int(b.id - a.id) })
 	switch {
 	case end.Spin != nil:
-		*end.Spin = Trouble{"it loops " + busy.place() + ", and waits for nothing", render(busy)}
+		*end.Spin = Trouble{Message: "it loops " + busy.place() + ", and waits for nothing", Stacks: render(busy)}
 	case slices.ContainsFunc(left, func(g sched.Goroutine) bool { return g.Outside }):
 		end.Stall.Why = left.describe(func(g sched.Goroutine) bool { return g.Outside }) + ", which is outside virtual time"
 	default:

@@ -34,7 +34,7 @@ type World struct {
 
 	// The watchdog reads these while the driver runs.
 	steps, spent, slept, skipped, limit atomic.Int64
-	closed, stirred, late, cut          atomic.Bool
+	closed, stirred, late, cut, exited  atomic.Bool
 	panicked                            atomic.Pointer[Trouble]
 	stalled                             atomic.Pointer[Ending]
 }

@@ -166,6 +166,7 @@ func batonCrash(end End, value any) {
 		if end == Panicked {
 			runningPanicDefers.Add(-1)
 		}
+		gp.baton.site = batonCaller(OpStart)
 		batonQuit(end, value)
 	}
 }

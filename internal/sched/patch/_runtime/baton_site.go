@@ -137,7 +137,7 @@ func batonLearn(pc uintptr) *batonFrame {
 		case stringslite.HasPrefix(function, "internal/sync."):
 		case std && batonHasPrefix(function, "internal/poll.", "os.", "net.", "syscall."):
 			// Input and output is named by its caller.
-		case std && batonHasPrefix(function, "internal/", "testing."), batonIsQuiet(function, file):
+		case std && batonHasPrefix(function, "internal/", "testing.", "testing/internal/"), batonIsQuiet(function, file):
 			frame.site = &batonHarness
 		default:
 			frame.site = batonSiteAt(Place{file, line})

@@ -1,0 +1,4 @@
+package engine
+
+// ScheduledSelf returns the path of this test binary as workers run it.
+func ScheduledSelf() string { return scheduledPlayer().path }
