@@ -24,7 +24,7 @@ var added = map[string][]string{
 }
 
 // harness matches our own packages, whose atomics are never a reason to pause.
-var harness = regexp.MustCompile(`^github\.com/shakedown/shakedown/(internal/(sched|sim|play)|contract(/\w+test)?)$`)
+var harness = regexp.MustCompile(`^github\.com/shakedown/shakedown/(internal/(sched|sim|play)|contract(/[a-z]+test)?)$`)
 
 // rewrite returns the arguments with which to compile or assemble a package.
 func rewrite(tool string, args []string) ([]string, error) {
