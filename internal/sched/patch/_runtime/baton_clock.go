@@ -236,6 +236,9 @@ func batonTire(gp *g) {
 	if sh.maxDelay > 0 { // here a goroutine may be as slow as it likes
 		creep = 10 << min(32*sh.restless/sh.spinSteps, 32)
 	}
+	if !baton.sleepers.empty() { // the time that they lose is bounded
+		creep = 0
+	}
 	batonBubble.now += min(creep, batonLast-batonBubble.now)
 	if sh.restless%batonTurn != 0 {
 		return

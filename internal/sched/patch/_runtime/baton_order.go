@@ -159,7 +159,11 @@ func batonYield() bool {
 		return false
 	}
 	batonStep(gp)
-	if batonContended() || b.mail.Load() {
+	waits := !batonContended() && !b.sleepers.empty()
+	if sh := &batonShared; waits { // there is only a sleeper to yield to, so its time is up
+		sh.restless = max(sh.restless, sh.spinSteps/2)
+	}
+	if waits || batonContended() || b.mail.Load() {
 		gp.baton.op, gp.baton.site = OpYield, batonCaller(OpYield)
 		batonTell(gp, Does)
 		batonStandBack(gp)

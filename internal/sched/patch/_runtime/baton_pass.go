@@ -219,6 +219,11 @@ func batonDispatch(gp *g) {
 // if it has put the baton down, for whoever wakes a member from outside.
 func batonNext() *g {
 	b, sh := &baton, &batonShared
+	if !b.sleepers.empty() && sh.restless >= sh.spinSteps/2 {
+		// Those who do not come to rest may be waiting for a sleeper, which is no spin.
+		sh.restless = 0
+		batonOversleep()
+	}
 	if b.busy {
 		b.busy = false
 		if batonFire(); b.waiting {
