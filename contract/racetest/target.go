@@ -34,8 +34,8 @@ type Target struct {
 	// Waive maps the name of an invariant to the reason why it may be broken.
 	Waive map[string]string
 
-	// MaxDelay, if set, is the longest that a goroutine is kept from running. Set it
-	// below a timeout that Run takes for an error.
+	// MaxDelay, if set, is the longest that goroutines are kept from running, in all,
+	// in one call of Run. Set it below a timeout that Run takes for an error.
 	MaxDelay time.Duration
 }
 

@@ -21,6 +21,8 @@ var batonClock struct {
 	background        timers
 	patience, ties    int64
 	spare, unattended int
+	// overslept is how far the clock has moved while goroutines stood still.
+	overslept int64
 	// atStart is the clock while packages are initialised.
 	atStart int64
 }
@@ -29,6 +31,7 @@ func batonResetClock() {
 	c := &batonClock
 	batonClearTimers()
 	batonBubble.now, c.patience, c.ties, c.spare, c.unattended = Epoch, batonPatience, 0, 0, 0
+	c.overslept = 0
 	// The clock has gone back. Residents wake at once, and so see it.
 	for _, gp := range baton.members {
 		if gp.baton.resident && gp.baton.wait == batonBlocks {
@@ -204,13 +207,15 @@ func batonAdvance() bool {
 }
 
 func batonTimerInReach() bool {
-	return !batonNoTimerBy(batonBubble.now + min(batonShared.maxDelay, batonLast-batonBubble.now))
+	return !batonNoTimerBy(batonBubble.now + min(batonShared.maxDelay-batonClock.overslept, batonLast-batonBubble.now))
 }
 
 // batonOversleep fires the next timer while goroutines stand still, and lets them go on.
 func batonOversleep() {
 	for fired := false; !fired && batonTimerInReach(); fired = batonFire() {
-		batonBubble.now = max(batonBubble.now, batonBubble.timers.wakeTime())
+		delay := max(0, batonBubble.timers.wakeTime()-batonBubble.now)
+		batonBubble.now += delay
+		batonClock.overslept += delay
 	}
 	baton.slow.pushBackAll(baton.sleepers)
 	baton.sleepers = gQueue{}
