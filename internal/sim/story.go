@@ -100,7 +100,7 @@ func tell(e sched.Event, code string) string {
 	case sched.Stops:
 		return "stops before " + op + ":  " + code
 	case sched.Sleeps:
-		return "stops before " + op + ", until a timer fires:  " + code
+		return "stops before " + op + ", until the others block and any next timer fires:  " + code
 	case sched.Resumes:
 		return "goes on:  " + code
 	case sched.Blocks:

@@ -18,7 +18,8 @@ const (
 var batonOrder struct {
 	Schedule
 	// decides says that any goroutine may be paused, and sleepy that one may sleep.
-	decides, sleepy bool
+	// starves says that one may even if no timer is in reach.
+	decides, sleepy, starves bool
 	// One site in rarity is favoured, and one visit in every acts there.
 	rarity, every uint64
 	lowest        uint32
@@ -56,6 +57,7 @@ func batonResetOrder(s Schedule) {
 	o.rarity, o.every = 3<<(knobs%4), 1+knobs>>8%3
 	o.decides = s.Strategy != Listed || len(s.Pauses) > 0
 	o.sleepy = sh.maxDelay > 0 && o.decides && (s.Strategy == Listed || knobs>>16%2 == 0)
+	o.starves = knobs>>17%2 == 0
 	sh.pauses, sh.overflow, sh.events = sh.pauses[:0], false, nil
 	for _, p := range s.Pauses {
 		site := batonSiteAt(p.Place).fresh()
@@ -112,7 +114,7 @@ func batonDecide(gp *g, object uintptr) {
 	switch {
 	case b.streak >= batonTurn:
 		batonStandBack(gp)
-	case o.sleepy && batonSleeps(gp):
+	case o.sleepy && batonSleeps(gp, rivals):
 		b.sleepers.pushBack(gp)
 		batonStop(gp)
 	case rivals && batonPauses(gp):
@@ -223,15 +225,17 @@ func batonPauses(gp *g) (pause bool) {
 	return pause
 }
 
-// batonSleeps decides whether gp stands still until the next timer has fired.
-func batonSleeps(gp *g) (sleep bool) {
+// batonSleeps decides whether gp stands still until the others have blocked, however
+// many turns that takes, and the next timer in reach has fired.
+func batonSleeps(gp *g, rivals bool) (sleep bool) {
 	o, site := &batonOrder, gp.baton.site.fresh()
-	if o.sleeps == batonMaxSleeps || !batonTimerInReach() {
+	timed := batonTimerInReach()
+	if o.sleeps == batonMaxSleeps || !timed && !rivals {
 		return false
 	}
 	if site.naps++; o.Strategy == Listed {
 		sleep = site.lists(site.naps, true)
-	} else {
+	} else if timed || o.starves {
 		sleep = batonFavours(site, gp.baton.op, batonForSleep) && batonDraw(site, batonForSleep, site.naps)%o.every == 0
 	}
 	if sleep {
