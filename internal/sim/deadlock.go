@@ -53,12 +53,13 @@ func (c crowd) hope(g sched.Goroutine, path []uint64) hope {
 }
 
 // lockedForGood returns the deadlock, if any, of those who have waited for a lock
-// since before the given time.
+// since before the given time, or have waited long for one that no one can release.
 func (w *World) lockedForGood(c crowd, since time.Duration) *Deadlock {
 	var stuck crowd
 	open := true
 	for _, g := range c {
-		if hope := c.hope(g, nil); onLock(g) && g.Since-sched.Epoch <= int64(since) && hope != goodHope {
+		hope, began := c.hope(g, nil), time.Duration(g.Since-sched.Epoch)
+		if onLock(g) && (began <= since && hope != goodHope || sched.Now()-began >= shutdownGrace && hope == noHope) {
 			stuck, open = append(stuck, g), open && hope == faintHope
 		}
 	}
