@@ -32,8 +32,9 @@ type Pause struct {
 	Line int
 	// Visit counts, from 1, the times that a goroutine was there while another could run.
 	Visit int
-	// Sleep says that it stops until the next timer has fired; see Spec.MaxDelay. Its
-	// Visit counts the times that a goroutine was there while a timer was set.
+	// Sleep says that it stops until the others have blocked, and the next timer in
+	// reach has fired; see Spec.MaxDelay. Its Visit counts the times that a goroutine
+	// was there while such a timer was set or another could run.
 	Sleep bool
 }
 

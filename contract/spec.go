@@ -49,8 +49,8 @@ type Spec struct {
 	// [Run.Go], [Run.Settle] and [Run.Sleep]. A search of fixed size adds up
 	// these estimates instead of reading a clock. Zero means 100ns.
 	StepCost time.Duration
-	// MaxDelay, if set, lets the schedule stop a goroutine for up to this long, so
-	// that a timer fires while it could still run. Leave it 0 to judge exact times.
+	// MaxDelay, if set, lets the schedule stop goroutines for up to this long in all,
+	// so that a timer fires while one could still run. Leave it 0 to judge exact times.
 	MaxDelay time.Duration
 }
 
