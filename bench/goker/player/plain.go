@@ -11,7 +11,7 @@ import (
 
 // A plain run hangs if its goroutines are all blocked at every look for the time settle.
 // It is given up if they are still at work after the time patience.
-const settle, look, patience = 200 * time.Millisecond, 10 * time.Millisecond, 5 * time.Second
+const settle, look, patience = 200 * time.Millisecond, 10 * time.Millisecond, time.Second
 
 // runPlainly starts a kernel on the real clock, and waits for its goroutines to end or hang.
 func runPlainly(entry func(), past census) outcome {
