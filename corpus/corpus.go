@@ -6,6 +6,7 @@
 package corpus
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"github.com/shakedown/shakedown/internal/atomicfile"
@@ -39,7 +40,8 @@ func Load(path string) (*File, error) {
 }
 
 // Save writes f into its target's directory under root, and returns the path.
-// The name comes from the invariant and the scenario, so saving twice is harmless.
+// The name comes from the invariant and the scenario. A file that already holds them
+// is left as it is, so it goes on naming the test that found it first.
 func (f *File) Save(root string) (string, error) {
 	scenario, err := json.Marshal(f.Scenario)
 	if err != nil {
@@ -50,5 +52,19 @@ func (f *File) Save(root string) (string, error) {
 		return "", err
 	}
 	path := corpusfile.Path(root, f.Target, append(scenario, f.Invariant...))
+	if f.savedAs(path, data) {
+		return path, nil
+	}
 	return path, atomicfile.Write(path, data)
+}
+
+// savedAs reports whether the file at path says what data does, but for who found it.
+func (f *File) savedAs(path string, data []byte) bool {
+	old, err := Load(path)
+	if err != nil {
+		return false
+	}
+	old.Package, old.Test = f.Package, f.Test
+	same, err := old.format()
+	return err == nil && bytes.Equal(same, data)
 }

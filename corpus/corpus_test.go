@@ -163,3 +163,25 @@ func TestDecodeRefusesWhatTheContractLacks(t *testing.T) {
 		}
 	}
 }
+
+func TestSavingAgainKeepsTheFirstFinder(t *testing.T) {
+	root := t.TempDir()
+	path := must(file().Save(root))
+	again := file()
+	again.Test = "FuzzBucket"
+	if got := must(again.Save(root)); got != path {
+		t.Errorf("saved as %s, want %s", got, path)
+	}
+	if diff := cmp.Diff(saved, string(must(os.ReadFile(path)))); diff != "" {
+		t.Errorf("the file was rewritten:\n%s", diff)
+	}
+
+	for name, text := range map[string]string{"damaged": saved[:40], "edited": strings.Replace(saved, "100080", "3", 1)} {
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if got := must(corpus.Load(must(again.Save(root)))); got.Test != again.Test {
+			t.Errorf("a file that is %s was taken for the scenario", name)
+		}
+	}
+}
