@@ -31,7 +31,7 @@ func (d *driver) stage(baseline *report.Report) (map[string]string, error) {
 		f.Scenario = res.Violation.Scenario
 		var err error
 		if dirs[res.Package] == "" {
-			dirs[res.Package], err = os.MkdirTemp(d.scratch, "baseline")
+			dirs[res.Package], err = os.MkdirTemp(d.scratch.Path, "baseline")
 		}
 		if err == nil {
 			_, err = f.Save(dirs[res.Package])

@@ -22,7 +22,7 @@ type binary struct {
 // build compiles pkg's tests with the scheduler, by the go command in dir. Only a binary
 // that is instrumented guides the fuzzer, and it is slower at everything else.
 func (d *driver) build(ctx context.Context, dir string, pkg discover.Package, instrumented bool) (*binary, error) {
-	own, err := os.MkdirTemp(d.scratch, "build")
+	own, err := os.MkdirTemp(d.scratch.Path, "build")
 	if err != nil {
 		return nil, err
 	}

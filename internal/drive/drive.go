@@ -5,8 +5,6 @@ package drive
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
@@ -14,13 +12,14 @@ import (
 
 	"github.com/shakedown/shakedown/internal/progress"
 	"github.com/shakedown/shakedown/internal/reportrules"
+	"github.com/shakedown/shakedown/internal/scratch"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
 )
 
 // A driver holds what one command's builds and runs have in common.
 type driver struct {
-	scratch    string // holds test binaries and their reports
+	scratch    *scratch.Dir // holds test binaries and their reports
 	buildFlags []string
 	display    *progress.Display
 	// dirs says where the go command is run for a package, if not here.
@@ -28,21 +27,21 @@ type driver struct {
 }
 
 func newDriver(display *progress.Display, race bool) (*driver, error) {
-	scratch, err := os.MkdirTemp("", "shakedown-")
+	scratch.Sweep("")
+	dir, err := scratch.New("")
 	if err != nil {
 		return nil, fmt.Errorf("no place for the test binaries: %w\nSet TMPDIR to a directory that can be written", err)
 	}
-	d := &driver{display: display, dirs: map[string]string{}}
+	d := &driver{scratch: dir, display: display, dirs: map[string]string{}}
 	if race {
 		d.buildFlags = []string{"-race"}
 	}
-	d.scratch, err = filepath.Abs(scratch) // tests run in other directories
-	return d, err
+	return d, nil
 }
 
 func (d *driver) close() {
 	d.display.Status()
-	if err := os.RemoveAll(d.scratch); err != nil {
+	if err := d.scratch.Remove(); err != nil {
 		d.display.Log("could not clean up: %v", err)
 	}
 }

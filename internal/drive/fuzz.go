@@ -60,5 +60,5 @@ func (d *driver) fuzzCache(ctx context.Context, dir string) (string, error) {
 		return dir, nil
 	}
 	d.display.Log("Go's cache cannot be written, so generated inputs will not be kept: give --fuzz-cache a directory")
-	return filepath.Join(d.scratch, "fuzz"), nil
+	return filepath.Join(d.scratch.Path, "fuzz"), nil
 }

@@ -31,7 +31,7 @@ type invocation struct {
 }
 
 func (d *driver) invocation(b *binary, test string, limit time.Duration, env ...string) (*invocation, error) {
-	out, err := os.MkdirTemp(d.scratch, "out")
+	out, err := os.MkdirTemp(d.scratch.Path, "out")
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (d *driver) invocation(b *binary, test string, limit time.Duration, env ...
 		return slices.Contains([]string{settings.Seed, settings.Budget, settings.Out, settings.List, settings.Target, settings.Replay, settings.Baseline, settings.Soak}, name)
 	})
 	// With TMPDIR ours, a test that is stopped leaves nothing behind.
-	env = slices.Concat(inherited, env, []string{settings.Out + "=" + out, "PWD=" + b.Dir, "TMPDIR=" + d.scratch})
+	env = slices.Concat(inherited, env, []string{settings.Out + "=" + out, "PWD=" + b.Dir, "TMPDIR=" + d.scratch.Path})
 	return &invocation{bin: b, test: test, limit: limit, env: env, out: out, args: []string{"-test.run=" + gotest.Only(test)}}, nil
 }
 

@@ -124,7 +124,7 @@ func (d *driver) shippedBefore(ctx context.Context, root string, tested map[stri
 	if _, required := tested[workspace.Self]; !required || text == "" || strings.Contains(text, workspace.Self) {
 		return nil, nil
 	}
-	file := filepath.Join(d.scratch, "committed.mod")
+	file := filepath.Join(d.scratch.Path, "committed.mod")
 	if err := os.WriteFile(file, []byte(text+"\n"), 0o600); err != nil {
 		return nil, err
 	}

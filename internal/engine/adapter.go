@@ -95,7 +95,6 @@ func inputsFlag(path string) string {
 // readInputs reads here what a worker has listed, so that the cache sees it.
 func readInputs(path string) {
 	list, _ := os.ReadFile(path) // there is none if the cache does not care
-	_ = os.Remove(path)
 	dir, seen := startDir, map[string]bool{}
 	for line := range strings.Lines(string(list)) {
 		op, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")

@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"crypto/rand"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -13,7 +11,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -43,9 +40,7 @@ type worker struct {
 	in             io.WriteCloser
 	out            *bufio.Reader
 	stdout, stderr *tail
-	progress       *os.File
-	// inputs is the file in which it lists what it has read.
-	inputs string
+	progress       progress
 }
 
 // do has the request answered, in a fresh process if an earlier scenario is in the way.
@@ -84,11 +79,10 @@ func (w *worker) ask(req request) response {
 		}
 		return resp
 	}
-	var number [8]byte
-	_, _ = w.progress.ReadAt(number[:], 0) // it stays 0 if no batch had begun
+	number := w.progress.number()
 	exit := w.stop()
 	message, stacks := crash(w.stderr.String(), exit)
-	last := max(req.Batch.From, int64(binary.BigEndian.Uint64(number[:])))
+	last := max(req.Batch.From, number)
 	out := &play.Outcome{Work: restartCost}
 	if req.Scenario != nil {
 		given, _ := req.Scenario.Decode(&w.plan.Spec) // the worker would have said
@@ -132,8 +126,8 @@ func killing(err error) *sim.Stall {
 }
 
 func (w *worker) start() error {
-	w.inputs = filepath.Join(os.TempDir(), "shakedown-inputs-"+rand.Text())
-	cmd := exec.Command(w.program, workerArgs(w.call.Test, inputsFlag(w.inputs))...)
+	w.progress = newProgress()
+	cmd := exec.Command(w.program, workerArgs(w.call.Test, inputsFlag(w.progress.inputs()))...)
 	cmd.Dir = startDir
 	// A data race ends the worker, and so is shrunk like any other crash.
 	cmd.Env = append(cmd.Environ(), workerEnv+"=1", sched.PlayerEnv+"=1", "GOTRACEBACK=single",
@@ -143,20 +137,18 @@ func (w *worker) start() error {
 	cmd.Stderr = w.stderr
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr); err != nil {
-		return err
+	err := errors.Join(inErr, outErr)
+	if err == nil {
+		err = cmd.Start()
 	}
-	if err := cmd.Start(); err != nil {
+	if err != nil {
+		w.progress.remove()
 		return err
 	}
 	w.cmd, w.in, w.out = cmd, in, bufio.NewReader(out)
-	var err error
-	if w.progress, err = os.CreateTemp("", "shakedown-"); err != nil {
-		return errors.Join(err, w.stop())
-	}
 	for arrived := (call{}); read(w, &arrived); {
 		if arrived == w.call {
-			return json.NewEncoder(w.in).Encode(greeting{Progress: w.progress.Name()})
+			return json.NewEncoder(w.in).Encode(greeting{Progress: w.progress.path})
 		}
 		if json.NewEncoder(w.in).Encode(greeting{Result: recall(arrived)}) != nil {
 			break
@@ -192,11 +184,8 @@ func (w *worker) stop() error {
 	defer kill.Stop()
 	_, _ = io.Copy(w.stdout, w.out)
 	err := cmd.Wait()
-	readInputs(w.inputs)
-	if w.progress != nil {
-		_ = w.progress.Close()
-		_ = os.Remove(w.progress.Name())
-	}
+	readInputs(w.progress.inputs())
+	w.progress.remove()
 	return err
 }
 
