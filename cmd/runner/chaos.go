@@ -93,11 +93,12 @@ func (f *chaosFlags) experiment(cmd *cobra.Command, e *mesh.Experiment, cluster 
 	b.commit, b.dirty = drive.Commit(cmd.Context())
 	ctx, stop := guardCleanup(cmd.Context(), cmd.ErrOrStderr())
 	defer stop()
+	keep := outDir(f.out).keeper(logTo(cmd))
 	r, err := e.Run(ctx, cluster, mesh.Options{
 		Progress: cmd.ErrOrStderr(),
 		Save: func(r *report.Report) {
 			b.describe(r, started)
-			_ = saveReport(r, f.out) // only the last has to succeed
+			_ = keep(r) // only the last has to succeed
 		},
 		CleanupTimeout: time.Duration(f.cleanupTimeout),
 	})
@@ -105,5 +106,5 @@ func (f *chaosFlags) experiment(cmd *cobra.Command, e *mesh.Experiment, cluster 
 		return err
 	}
 	b.describe(r, started)
-	return deliver(cmd, r, f.out)
+	return outDir(f.out).deliver(cmd, r, r.ExitCode())
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/shakedown/shakedown/internal/discover"
 	"github.com/shakedown/shakedown/internal/drive"
 	"github.com/shakedown/shakedown/internal/progress"
-	"github.com/shakedown/shakedown/report"
 )
 
 type checkFlags struct {
@@ -38,7 +37,10 @@ report.json, report.html, report.md and junit.xml. It also fuzzes every ordinary
 fuzz test, and runs none of the other tests.
 
 Each violation is shrunk and saved under its package's testdata/shakedown, where
-go test and later checks replay it.`,
+go test and later checks replay it.
+
+A finished report in --out stays until this run has finished too. Until then, what
+it finds is kept in the folder "partial" there.`,
 		Example: `  runner check
   runner check --budget 10m --out nightly ./pool/... ./limit
   runner check --seed 7 --race --only props
@@ -80,15 +82,16 @@ func (f *checkFlags) run(cmd *cobra.Command, patterns []string) error {
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	display := progress.New(cmd.ErrOrStderr())
-	save := func(r *report.Report) error { return saveReport(r, f.out) }
+	out := outDir(f.out)
 	r, err := drive.Check{
 		Patterns: orAll(patterns), Searches: searches, Seed: f.seed, Budget: time.Duration(f.budget), Race: f.race,
-		FuzzCache: f.fuzzCache, Display: display, Save: save, Shard: drive.Shard(f.shard), Baseline: baseline,
+		FuzzCache: f.fuzzCache, Display: display, Save: out.keeper(display.Log), Shard: drive.Shard(f.shard), Baseline: baseline,
 	}.Run(ctx)
 	if err != nil {
 		return err
 	}
-	return deliver(cmd, r, f.out)
+	noteBaseline(r, baseline)
+	return out.deliver(cmd, r, against(baseline, r.ExitCode()))
 }
 
 func searchesNamed(names []string) ([]discover.Search, error) {

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shakedown/shakedown/internal/demo"
 	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -25,13 +27,17 @@ It exits 0 if each bug showed and the correct code held.`,
   runner demo --out demo-report`,
 		Args: exactly(0, "no arguments"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			started := time.Now()
+			// The stories are told of searches that have workers.
+			if err := os.Unsetenv(settings.InProcess); err != nil {
+				return err
+			}
+			started, keep := time.Now(), outDir(out).keeper(logTo(cmd))
 			save := func(r *report.Report) error {
 				if out == "" {
 					return nil
 				}
 				thisBuild().describe(r, started)
-				return saveReport(r, out)
+				return keep(r)
 			}
 			if err := save(&report.Report{Partial: true}); err != nil {
 				return err

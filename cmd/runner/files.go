@@ -5,15 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/shakedown/shakedown/internal/progress"
-	"github.com/shakedown/shakedown/internal/terminal"
 	"github.com/shakedown/shakedown/report"
 )
-
-func reportPath(dir string) string { return filepath.Join(dir, "report.json") }
 
 // loadBaseline returns nil if there is no such flag. An empty one, as an unset
 // shell variable gives, must not pass for a comparison that found nothing.
@@ -39,31 +36,33 @@ func loadReport(path string) (*report.Report, error) {
 	return r, nil
 }
 
-func saveReport(r *report.Report, dir string) error {
-	if err := r.SaveAll(dir); err != nil {
-		return cannotWrite(dir, err)
+// overtaken says so if a later run into the same directory as the report at path did
+// not finish. That report then makes a baseline, but must not pass for the later run's.
+func overtaken(path string) (why string) {
+	dir := path
+	if filepath.Base(path) == reportPath("") {
+		dir = filepath.Dir(path)
 	}
-	return nil
+	if !holdsUnfinished(aside(dir)) {
+		return ""
+	}
+	return fmt.Sprintf("%s is older than a run that did not finish: name %s to use that one, or remove it", path, aside(dir))
 }
 
-func cannotWrite(dir string, err error) error {
-	return fmt.Errorf("cannot write %s: %w\nGive --out a directory that can be written", reportPath(dir), err)
+const partialBaseline = "the baseline is partial or judged nothing, so the comparison is no pass: " +
+	"what is new may have been there already, and what has vanished cannot be told"
+
+// noteBaseline warns in r of a baseline that is not finished.
+func noteBaseline(r, baseline *report.Report) {
+	if baseline != nil && !finished(baseline) && !slices.Contains(r.Warnings, partialBaseline) {
+		r.Warnings = append(r.Warnings, partialBaseline)
+	}
 }
 
-// deliver saves r, prints it even if that fails, and returns its exit code.
-func deliver(cmd *cobra.Command, r *report.Report, dir string) error {
-	saveErr := saveReport(r, dir)
-	if saveErr == nil {
-		logSaved(cmd, dir)
+// against returns the exit code of a result that was compared with baseline, if any.
+func against(baseline *report.Report, code int) int {
+	if code == report.ExitHeld && baseline != nil && !finished(baseline) {
+		return report.ExitUnproven
 	}
-	out := cmd.OutOrStdout()
-	fmt.Fprintln(out)
-	if err := errors.Join(saveErr, r.WriteText(out, report.TextOptions{Color: progress.Color(out)})); err != nil {
-		return err
-	}
-	return exit(r.ExitCode())
-}
-
-func logSaved(cmd *cobra.Command, dir string) {
-	fmt.Fprintf(cmd.ErrOrStderr(), "wrote %s, and beside it report.html, report.md and junit.xml\n", terminal.Line(reportPath(dir)))
+	return code
 }

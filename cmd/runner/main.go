@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +17,7 @@ import (
 )
 
 func main() {
-	if engine.IsWorker() {
+	if engine.IsWorker() && len(os.Args) > 1 && strings.HasPrefix(os.Args[1], "-test.") {
 		demo.Work()
 	}
 	os.Exit(exitCode(newRoot().Execute()))
@@ -26,6 +27,16 @@ func main() {
 type exit int
 
 func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// endWith ends a command whose verdict is code, and whose output failed with err, if
+// at all. A violation stands whatever else went wrong.
+func endWith(code int, err error) error {
+	if err != nil && code != report.ExitViolated {
+		return err
+	}
+	exitCode(err)
+	return exit(code)
+}
 
 // exitCode prints err, if it has anything to say, and returns its code.
 func exitCode(err error) int {
@@ -50,12 +61,18 @@ Exit codes:
   3  nothing was violated, but something was not exercised or inconclusive`,
 		Example: `  runner demo
   runner check ./...`,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return dropStraySettings() },
+		SilenceErrors:     true,
+		SilenceUsage:      true,
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(newCheck(), newChaos(), newReplay(), newReport(), newCorpus(), newDemo(), newInit(), newFlags(), newVersion())
 	return root
+}
+
+// logTo returns a function that prints a line on cmd's standard error.
+func logTo(cmd *cobra.Command) func(format string, args ...any) {
+	return func(format string, args ...any) { cmd.PrintErrf(format+"\n", args...) }
 }
 
 func usageError(cmd *cobra.Command, err error) error {

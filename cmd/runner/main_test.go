@@ -35,15 +35,21 @@ func TestScripts(t *testing.T) {
 			// Most of the time goes on linking, which these speed up.
 			env.Setenv("GOFLAGS", "-ldflags=-s")
 			env.Setenv("GOGC", "400")
+			env.Values[startEnv{}] = env
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"module":   func(ts *testscript.TestScript, _ bool, _ []string) { writeModule(ts, root) },
-			"exits":    exits,
-			"verdicts": verdicts,
-			"saved":    saved,
-			"await":    await,
-			"adds":     adds,
+			"module":      func(ts *testscript.TestScript, _ bool, _ []string) { writeModule(ts, root) },
+			"exits":       exits,
+			"verdicts":    verdicts,
+			"saved":       saved,
+			"await":       await,
+			"adds":        adds,
+			"stops":       stops,
+			"same":        same,
+			"lists":       lists,
+			"setfrom":     setFrom,
+			"notoolchain": noToolchain,
 		},
 	})
 }
@@ -69,6 +75,18 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
+}
+
+// setfrom NAME sets a variable to what the last program printed.
+func setFrom(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+}
+
+// notoolchain leaves nothing on the PATH but the command.
+func noToolchain(ts *testscript.TestScript, _ bool, _ []string) {
+	runner, err := exec.LookPath("runner")
+	ts.Check(err)
+	ts.Setenv("PATH", filepath.Dir(runner))
 }
 
 // verdicts FILE prints each result of a report on a line.

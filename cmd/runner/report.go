@@ -3,12 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shakedown/shakedown/internal/merge"
 	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/internal/terminal"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -36,7 +38,7 @@ func newCompare() *cobra.Command {
 A violation is fixed only if NEW records that its scenario was replayed and passed.
 
 It exits 1 if a violation is new or still failing, and otherwise 3 if a target
-vanished, an invariant is no longer exercised, or NEW is incomplete.`,
+vanished, an invariant is no longer exercised, or either report is incomplete.`,
 		Example: "  runner report compare v1.json shakedown-out/report.json",
 		Args:    exactly(2, "two reports, OLD and NEW"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -44,23 +46,31 @@ vanished, an invariant is no longer exercised, or NEW is incomplete.`,
 			if err != nil {
 				return err
 			}
-			now, out := parts[1], cmd.OutOrStdout()
-			c := now.Compare(parts[0].Report)
-			if err := c.WriteText(out, report.TextOptions{Color: progress.Color(out)}); err != nil {
-				return err
-			}
-			if parts[0].Partial {
-				fmt.Fprintln(out, "The baseline is partial: what is new may have been there already.")
-			}
-			if now.Partial || slices.ContainsFunc(now.Targets, func(t report.Target) bool { return t.Error != "" }) {
-				fmt.Fprintln(out, "The new report is partial, or has a target that could not be run.")
-				if c.ExitCode() == report.ExitHeld {
-					return exit(report.ExitUnproven)
-				}
-			}
-			return exit(c.ExitCode())
+			return compare(cmd.OutOrStdout(), parts[0].Report, parts[1])
 		},
 	}
+}
+
+func compare(out io.Writer, baseline *report.Report, now merge.Part) error {
+	c := now.Compare(baseline)
+	err := c.WriteText(out, report.TextOptions{Color: progress.Color(out)})
+	code := c.ExitCode()
+	doubt := func(why string) {
+		fmt.Fprintln(out, terminal.Line(why))
+		if code == report.ExitHeld {
+			code = report.ExitUnproven
+		}
+	}
+	if !finished(baseline) {
+		doubt("warning: " + partialBaseline)
+	}
+	if why := overtaken(now.Name); why != "" {
+		doubt("warning: " + why)
+	}
+	if now.Partial || slices.ContainsFunc(now.Targets, func(t report.Target) bool { return t.Error != "" }) {
+		doubt("The new report is partial, or has a target that could not be run.")
+	}
+	return endWith(code, err)
 }
 
 func newMerge() *cobra.Command {
@@ -84,12 +94,18 @@ It exits as check would have for the whole search.`,
 			if err != nil {
 				return err
 			}
+			for _, p := range parts {
+				if why := overtaken(p.Name); why != "" {
+					r.Partial, r.Warnings = true, append(r.Warnings, why)
+				}
+			}
 			if baseline != nil {
 				r.Comparison = r.Compare(baseline)
 			} else if slices.ContainsFunc(parts, func(p merge.Part) bool { return p.Comparison != nil }) {
 				r.Warnings = append(r.Warnings, "the parts were compared with a baseline, and the whole was not: give merge --baseline too")
 			}
-			return deliver(cmd, r, f.out)
+			noteBaseline(r, baseline)
+			return outDir(f.out).deliver(cmd, r, against(baseline, r.ExitCode()))
 		},
 	}
 	f.register(cmd)
@@ -113,11 +129,16 @@ func newRender() *cobra.Command {
 			if baseline != nil {
 				r.Comparison = r.Compare(baseline)
 			}
-			if err := saveReport(r, f.out); err != nil {
-				return err
+			noteBaseline(r, baseline)
+			if why := overtaken(paths[0]); why != "" {
+				cmd.PrintErrln("warning:", terminal.Line(why))
 			}
-			logSaved(cmd, f.out)
-			return nil
+			out := outDir(f.out)
+			dir, err := out.save(r)
+			if err == nil {
+				out.logSaved(cmd.ErrOrStderr(), dir)
+			}
+			return err
 		},
 	}
 	f.register(cmd)

@@ -25,7 +25,8 @@ func (d *driver) stage(baseline *report.Report) (map[string]string, error) {
 			Package: res.Package, Test: res.Test, Target: res.Target, Invariant: res.Invariant,
 			Contract: contracts[[3]string{res.Package, res.Test, res.Target}],
 		}
-		if res.Violation == nil || f.Contract == reportrules.GoFuzz {
+		// One that was read from a test's output has no scenario.
+		if res.Violation == nil || res.Violation.Message == onlyInOutput || f.Contract == reportrules.GoFuzz {
 			continue
 		}
 		f.Scenario = res.Violation.Scenario

@@ -28,7 +28,7 @@ type Check struct {
 	FuzzCache string
 	Display   *progress.Display
 	// Save is given the partial report: before anything is built, and then as
-	// the search goes on. If it fails that first time, the check ends.
+	// the search goes on. If it fails, the user is told and the search goes on.
 	Save func(*report.Report) error
 }
 
@@ -66,8 +66,9 @@ func (c Check) Run(ctx context.Context) (*report.Report, error) {
 		return nil, err
 	}
 	// From here on, an earlier run's report must not pass for this one's.
-	if err := c.Save(&head); err != nil {
-		return nil, err
+	saveErr := c.Save(&head)
+	if saveErr != nil {
+		c.tellUnsaved(saveErr)
 	}
 	for _, warning := range head.Warnings {
 		c.Display.Log("warning: %s", warning)
@@ -77,12 +78,17 @@ func (c Check) Run(ctx context.Context) (*report.Report, error) {
 		return nil, c.noTargets("when they were run, no test there reached")
 	}
 	s := newSearch(c, d, jobs)
-	s.head, s.staged = head, staged
+	s.head, s.staged, s.unsaved = head, staged, saveErr != nil
 	r := s.run(ctx)
 	if c.Baseline != nil {
 		r.Comparison = r.Compare(c.Baseline)
 	}
 	return r, nil
+}
+
+func (c Check) tellUnsaved(err error) {
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	c.Display.Log("%s; the search goes on", cause)
 }
 
 func (c Check) noTargets(why string) error {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
@@ -35,13 +34,8 @@ func (d *driver) invocation(b *binary, test string, limit time.Duration, env ...
 	if err != nil {
 		return nil, err
 	}
-	// What the user's shell has set must not narrow or redirect this run.
-	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{settings.Seed, settings.Budget, settings.Out, settings.List, settings.Target, settings.Replay, settings.Baseline, settings.Soak}, name)
-	})
 	// With TMPDIR ours, a test that is stopped leaves nothing behind.
-	env = slices.Concat(inherited, env, []string{settings.Out + "=" + out, "PWD=" + b.Dir, "TMPDIR=" + d.scratch.Path})
+	env = slices.Concat(os.Environ(), env, []string{settings.Out + "=" + out, "PWD=" + b.Dir, "TMPDIR=" + d.scratch.Path})
 	return &invocation{bin: b, test: test, limit: limit, env: env, out: out, args: []string{"-test.run=" + gotest.Only(test)}}, nil
 }
 
@@ -109,6 +103,14 @@ func (inv *invocation) reportOf(t report.Target) (*report.Report, error) {
 // conclude returns the report of t once the test has ended with runErr. Unless
 // that report accounts for how the test ended, the target has an Error.
 func (inv *invocation) conclude(t report.Target, runErr error) *report.Report {
+	r := inv.reported(t, runErr)
+	if runErr != nil {
+		r.Results = append(r.Results, unwritten(t, runErr.Error(), violated(r))...)
+	}
+	return r
+}
+
+func (inv *invocation) reported(t report.Target, runErr error) *report.Report {
 	r, err := inv.reportOf(t)
 	switch {
 	case err != nil:

@@ -215,7 +215,7 @@ func (s *search) finish(i int, r *report.Report, early bool) {
 func (s *search) save() {
 	err := s.Save(s.report())
 	if err != nil && !s.unsaved {
-		s.Display.Log("%v", err)
+		s.tellUnsaved(err)
 	}
 	s.saved, s.unsaved = time.Now(), err != nil
 }

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/shakedown/shakedown/internal/engine"
+	"github.com/shakedown/shakedown/internal/settings"
+)
+
+// heeded are the variables of ours that can neither narrow a search nor redirect it.
+var heeded = []string{settings.Commit, settings.InProcess, countEnv, "SHAKEDOWN_REQUIRE_CLUSTER"}
+
+// dropStraySettings leaves the command line alone to say what is searched, by this
+// process and by all that it starts. It goes by the prefix, since the tests may be
+// built with a release that has more variables than this one.
+func dropStraySettings() error {
+	if engine.IsWorker() { // that was settled as the process started
+		return errors.New("SHAKEDOWN_WORKER is set, which is only for the processes that a search starts; unset it")
+	}
+	var err error
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		// Windows takes a name in any case.
+		if upper := strings.ToUpper(name); strings.HasPrefix(upper, "SHAKEDOWN_") && !slices.Contains(heeded, upper) {
+			err = errors.Join(err, os.Unsetenv(name))
+		}
+	}
+	return err
+}

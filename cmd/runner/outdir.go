@@ -1,0 +1,116 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/internal/scratch"
+	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/report"
+)
+
+// An outDir is the directory of --out. A finished report there gives way only to
+// another. One that is not finished goes in a folder below it.
+type outDir string
+
+func reportPath(dir string) string { return filepath.Join(dir, "report.json") }
+
+// aside returns the place for an unfinished report, when dir holds a finished one.
+func aside(dir string) string { return filepath.Join(dir, "partial") }
+
+// finished is false too for a run that judged nothing, as when nothing builds.
+func finished(r *report.Report) bool { return !r.Partial && len(r.Results) > 0 }
+
+// holdsFinished gives the benefit of the doubt to a file that it cannot read, which
+// may be a newer release's.
+func holdsFinished(dir string) bool {
+	if _, err := os.Stat(reportPath(dir)); err != nil {
+		return false
+	}
+	r, err := report.Load(reportPath(dir))
+	return err != nil || finished(r)
+}
+
+// unfinishedIn returns the directory of dir's unfinished report, if it were to have one.
+func unfinishedIn(dir string) string {
+	for holdsFinished(dir) {
+		dir = aside(dir)
+	}
+	return dir
+}
+
+// save writes every form of r, and returns the directory that they are in.
+func (o outDir) save(r *report.Report) (string, error) {
+	dir := string(o)
+	if !finished(r) {
+		dir = unfinishedIn(dir)
+	}
+	if err := r.SaveAll(dir); err != nil {
+		return dir, cannotWrite(dir, err)
+	}
+	return dir, nil
+}
+
+// keeper returns a function that saves a run's report as it grows. It says where at
+// once, since a run that is killed cannot.
+func (o outDir) keeper(log func(format string, args ...any)) func(*report.Report) error {
+	var told string
+	return func(r *report.Report) error {
+		if finished(r) {
+			_, err := o.conclude(r)
+			return err
+		}
+		dir, err := o.save(r)
+		if err == nil && dir != told {
+			told = dir
+			log("findings so far are kept in %s", terminal.Line(reportPath(dir)))
+		}
+		return err
+	}
+}
+
+// conclude saves a run's last report. A finished one supersedes what was set aside.
+func (o outDir) conclude(r *report.Report) (string, error) {
+	dir, err := o.save(r)
+	if old := aside(dir); err == nil && finished(r) && holdsUnfinished(old) {
+		// The folder may hold files of the user's too, and then it stays.
+		scratch.Sweep(old)
+		for _, name := range []string{"junit.xml", "report.md", "report.html", "report.json", ""} {
+			_ = os.Remove(filepath.Join(old, name))
+		}
+	}
+	return dir, err
+}
+
+func holdsUnfinished(dir string) bool {
+	r, err := report.Load(reportPath(dir))
+	return err == nil && !finished(r)
+}
+
+// deliver saves r, prints it even if that fails, and ends the command with code.
+func (o outDir) deliver(cmd *cobra.Command, r *report.Report, code int) error {
+	dir, saveErr := o.conclude(r)
+	if saveErr == nil {
+		o.logSaved(cmd.ErrOrStderr(), dir)
+	}
+	out := cmd.OutOrStdout()
+	fmt.Fprintln(out)
+	return endWith(code, errors.Join(saveErr, r.WriteText(out, report.TextOptions{Color: progress.Color(out)})))
+}
+
+func (o outDir) logSaved(w io.Writer, dir string) {
+	fmt.Fprintf(w, "wrote %s, and beside it report.html, report.md and junit.xml\n", terminal.Line(reportPath(dir)))
+	if dir != string(o) {
+		fmt.Fprintf(w, "it is partial or judged nothing, so the earlier %s is left as it was\n", terminal.Line(reportPath(string(o))))
+	}
+}
+
+func cannotWrite(dir string, err error) error {
+	return fmt.Errorf("cannot write %s: %w\nGive --out a directory that can be written", reportPath(dir), err)
+}

@@ -1,0 +1,33 @@
+package drive
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/report"
+)
+
+const onlyInOutput = "the test could not write its report, so the scenario is only in its output"
+
+// unwritten returns the violations of t, beyond those known, that are only in the
+// output of a test which could not write its report, as on a full disk.
+func unwritten(t report.Target, output string, known []string) []report.Result {
+	if !strings.Contains(output, "shakedown: writing the report:") {
+		return nil
+	}
+	told := regexp.MustCompile(`(?m)^\s*violated: (\S+) \(` + regexp.QuoteMeta(t.Name) + `\)\n\s*(.*)`)
+	var results []report.Result
+	for _, match := range told.FindAllStringSubmatch(output, -1) {
+		if slices.Contains(known, match[1]) {
+			continue
+		}
+		known = append(known, match[1])
+		results = append(results, report.Result{
+			Target: t.Name, Package: t.Package, Test: t.Test, Invariant: match[1], Guarantee: match[2], Verdict: contract.Violated, Checks: 1,
+			Violation: &report.Violation{Message: onlyInOutput},
+		})
+	}
+	return results
+}
