@@ -32,6 +32,7 @@ type driver struct {
 	// While a Resize is under way the pool owes floor and may use ceiling.
 	// Otherwise both are size. peak is the largest that it has ever been.
 	size, floor, ceiling, peak int
+	proven                     int // the size that it was built with, or the most that it has run at once
 	resized, resizing          bool
 	closing, closed, cancelled bool
 	stranded                   bool // it has been reported, and is not waited for again
@@ -64,7 +65,7 @@ func (t *Target) play(run contract.Run) {
 func (t *Target) open(run contract.Run) (*driver, error) {
 	n := size.In(run.Config())
 	ctx, stop := context.WithCancel(context.Background())
-	d := &driver{Target: t, run: run, stop: stop, size: n, floor: n, ceiling: n, peak: n}
+	d := &driver{Target: t, run: run, stop: stop, size: n, floor: n, ceiling: n, peak: n, proven: n}
 	var err error
 	if d.ops, err = t.New(ctx, Config{Size: n}); err != nil {
 		return nil, err
@@ -78,6 +79,8 @@ func (t *Target) open(run contract.Run) (*driver, error) {
 }
 
 func (d *driver) stopping() bool { return d.closing || d.cancelled }
+
+func (d *driver) ended() int { return d.started - d.busy }
 
 func (d *driver) spent() bool {
 	d.mu.Lock()
@@ -109,7 +112,7 @@ func (d *driver) resize(n int) func() {
 	d.resized, d.resizing = true, true
 	d.size, d.floor, d.ceiling, d.peak = n, min(d.floor, n), max(d.ceiling, n), max(d.peak, n)
 	for _, t := range d.tasks {
-		t.limit = max(t.limit, n)
+		t.limit, t.floor = max(t.limit, n), min(t.floor, n)
 	}
 	d.run.Note("", "resize to %d", n)
 	return func() {

@@ -21,6 +21,12 @@ type generator struct {
 
 func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	g := t.generator(gen)
+	switch p := g.Float64(); {
+	case p < 0.12:
+		return g.chores()
+	case p < 0.3 && g.Offers(opShutdown):
+		return g.shutdown()
+	}
 	var steps []contract.Step
 	// What goes wrong mostly does so around the last free worker.
 	if n := g.size + contract.OneOf(gen, -g.size, -2, -1, -1, 0, 0, 1, 2); n > 4 {
@@ -30,7 +36,7 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 			steps = append(steps, g.submit(held))
 		}
 	}
-	if g.Chance(0.4) {
+	if g.Chance(0.35) {
 		return append(steps, g.contention()...)
 	}
 	racy := g.Chance(0.25)
@@ -61,6 +67,29 @@ func (g *generator) contention() []contract.Step {
 	return slices.Concat(g.steps(g.Magnitude(0, 2), false), []contract.Step{g.race(first)}, g.steps(g.Magnitude(0, 2), false))
 }
 
+// chores has calls arrive at a round time, which is when a pool sends idle workers home.
+func (g *generator) chores() (steps []contract.Step) {
+	for range 1 + g.IntN(min(g.size, 3)) {
+		steps = append(steps, g.submit(contract.OneOf(g.Gen, quick, quick, slow, held)))
+	}
+	round := opSleep.With(length.Is(time.Second * contract.OneOf[time.Duration](g.Gen, 1, 2, 3, 5, 10, 30, 60)))
+	race := g.race(g.submit(held))
+	return append(steps, contract.Together(append(race.Steps, round)...), g.step())
+}
+
+// shutdown races the stop of a pool that has little or nothing left to do, so that it
+// can get to its end while the other calls are under way.
+func (g *generator) shutdown() []contract.Step {
+	stop := opClose
+	if !g.Offers(opClose) || g.Offers(opCancel) && g.Chance(0.25) {
+		stop = opCancel
+	}
+	parts := g.race(g.submit(contract.OneOf(g.Gen, g.paces...))).Steps
+	parts[len(parts)-1] = stop.With()
+	g.Shuffle(len(parts), func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
+	return append(g.steps(g.Magnitude(0, 2), false), contract.Together(parts...))
+}
+
 func (t *Target) generator(gen *contract.Gen) *generator {
 	g := &generator{
 		Gen:   gen,
@@ -83,7 +112,7 @@ func (t *Target) generator(gen *contract.Gen) *generator {
 func (g *generator) steps(n int64, racy bool) []contract.Step {
 	steps := make([]contract.Step, n)
 	for i := range steps {
-		if steps[i] = g.step(); racy && steps[i].Op.Races && g.Chance(0.4) {
+		if steps[i] = g.step(); racy && g.Chance(0.4) {
 			steps[i] = g.race(steps[i])
 		}
 	}
@@ -94,7 +123,7 @@ func (g *generator) steps(n int64, racy bool) []contract.Step {
 func (g *generator) race(step contract.Step) contract.Step {
 	parts := []contract.Step{step}
 	for n := contract.OneOf(g.Gen, 2, 2, 2, 3, 4); len(parts) < n; {
-		if other := g.step(); other.Op.Races {
+		if other := g.step(); other.Op != opSleep {
 			parts = append(parts, other)
 		}
 	}

@@ -82,7 +82,16 @@ func (d *driver) unlessResized(inv *contract.Invariant) *contract.Invariant {
 	return inv
 }
 
-// unlessLate does the same for a Submit to a pool that was stopping.
+// strandedBy names what is broken when t waits beside a free worker. Room that the
+// pool had all along, and that a task's end has freed, is not Resize's to hand on.
+func (d *driver) strandedBy(t *task) *contract.Invariant {
+	if d.ended() > t.endedBefore && d.busy < min(t.floor, d.proven) {
+		return noStranded
+	}
+	return d.unlessResized(noStranded)
+}
+
+// unlessLate is unlessResized for a Submit to a pool that was stopping.
 func (d *driver) unlessLate(inv *contract.Invariant) *contract.Invariant {
 	if d.lateSubmits > 0 {
 		return lateSubmit
@@ -170,7 +179,7 @@ func (d *driver) overdue(startedBefore *int) bool {
 		return true
 	default:
 		d.stranded = true
-		d.run.Fail(d.unlessResized(noStranded),
+		d.run.Fail(d.strandedBy(t),
 			"%v has waited %v with %d of %d workers busy, want it started; if the pool polls, raise Slack", t, d.Slack, d.busy, d.floor)
 	}
 	return false

@@ -30,7 +30,8 @@ var (
 	opSubmit = &contract.Op{Name: "submit", Fields: []*contract.Field{pace.Field, ending.Field}, Races: true}
 	// opFinish lets one of the running tasks come to its end.
 	opFinish = &contract.Op{Name: "finish", Fields: []*contract.Field{which.Field}, Races: true}
-	opSleep  = &contract.Op{Name: "sleep", Fields: []*contract.Field{length.Field}}
+	// opSleep, in a race, has the other steps begin at the instant when it ends.
+	opSleep  = &contract.Op{Name: "sleep", Fields: []*contract.Field{length.Field}, Races: true}
 	opResize = &contract.Op{Name: "resize", Fields: []*contract.Field{size.Field}, Races: true}
 	opClose  = &contract.Op{Name: "close", Races: true}
 	// opCancel cancels the context that the pool was built with.
@@ -52,6 +53,7 @@ func (d *driver) declare() {
 
 // do plays one step, or several together, and judges what came of it.
 func (d *driver) do(parts ...contract.Step) {
+	d.sleep(parts)
 	d.mu.Lock()
 	before := len(d.tasks)
 	var calls []func()
@@ -71,14 +73,30 @@ func (d *driver) do(parts ...contract.Step) {
 	for _, call := range calls {
 		d.run.Go(call)
 	}
-	if len(parts) == 1 && parts[0].Op == opSleep {
-		d.run.Sleep(length.In(parts[0].Args))
-	} else {
+	if len(parts) > 1 || parts[0].Op != opSleep {
 		d.run.Settle()
 	}
 	d.checkAnswers(submitted, before)
 	d.takeStock()
 	d.checkServed()
+}
+
+// sleep lets the longest sleep among parts pass. In a race it does not settle at the
+// end, so that the calls which follow meet whatever the pool's timers have just begun.
+func (d *driver) sleep(parts []contract.Step) {
+	longest := time.Duration(-1)
+	for _, part := range parts {
+		if part.Op == opSleep {
+			longest = max(longest, length.In(part.Args))
+		}
+	}
+	switch {
+	case len(parts) > 1 && longest > 0:
+		d.run.Sleep(longest - time.Nanosecond)
+		time.Sleep(time.Nanosecond)
+	case longest >= 0:
+		d.run.Sleep(longest)
+	}
 }
 
 // prepare books a step and returns its call, or nil if there is nothing to do.

@@ -15,8 +15,10 @@ type task struct {
 	id        int
 	pace, end string
 	release   chan struct{}
-	// limit is the largest size that the pool has had since the call.
-	limit int
+	// limit is the largest size that the pool has had since the call, and floor the least.
+	limit, floor int
+	// endedBefore is how many tasks had ended by the call.
+	endedBefore int
 	// early says that it was accepted before Close was called, late that it was
 	// submitted to a pool that was stopping, and posthumous, to one that had closed.
 	early, late, posthumous bool
@@ -55,7 +57,10 @@ func (d *driver) measure(bound int) {
 
 func (d *driver) submit(pace, end string) func() {
 	d.submitted++
-	t := &task{id: d.submitted, pace: pace, end: end, release: make(chan struct{}), limit: d.ceiling, posthumous: d.closed}
+	t := &task{
+		id: d.submitted, pace: pace, end: end, release: make(chan struct{}),
+		limit: d.ceiling, floor: d.floor, endedBefore: d.ended(), posthumous: d.closed,
+	}
 	d.tasks = append(d.tasks, t)
 	d.note(t, "submitted")
 	return func() {
@@ -134,6 +139,7 @@ func (d *driver) begin(t *task) bool {
 	}
 	d.busy++
 	d.started++
+	d.proven = max(d.proven, d.busy)
 	d.note(t, "starts, %d running", d.busy)
 	d.measure(t.limit)
 	d.checkCapacity(t)
