@@ -48,6 +48,7 @@ const (
 	batonForVisit
 	batonForSite
 	batonForSleep
+	batonForWake
 )
 
 func batonResetOrder(s Schedule) {
@@ -117,7 +118,7 @@ func batonDecide(gp *g, object uintptr) {
 	case o.sleepy && batonSleeps(gp, rivals):
 		b.sleepers.pushBack(gp)
 		batonStop(gp)
-	case rivals && batonPauses(gp):
+	case rivals && batonPauses(gp, false):
 		b.slow.pushBack(gp)
 		batonStop(gp)
 	default:
@@ -183,7 +184,7 @@ func batonChoose() *g {
 		if gp == nil {
 			gp = b.slow.pop()
 		}
-		if batonOrder.decides && tries > 1 && gp != b.driver && batonPauses(gp) {
+		if batonOrder.decides && tries > 1 && gp != b.driver && batonPauses(gp, !gp.baton.paused) {
 			b.slow.pushBack(gp)
 			continue
 		}
@@ -197,7 +198,8 @@ func batonChoose() *g {
 }
 
 // batonPauses counts a visit of gp to its site, and decides whether it stops there.
-func batonPauses(gp *g) (pause bool) {
+// Waking from a wait is an event of its own, whatever was decided on the way into it.
+func batonPauses(gp *g, waking bool) (pause bool) {
 	me, o := &gp.baton, &batonOrder
 	site := me.site.fresh()
 	site.visits++
@@ -205,11 +207,15 @@ func batonPauses(gp *g) (pause bool) {
 	case Listed:
 		pause = site.lists(site.visits, false)
 	case Sites:
-		every := o.every
-		if me.paused {
-			every = 4
+		visit := batonDraw(site, batonForVisit, site.visits)
+		switch {
+		case me.paused:
+			pause = visit%4 == 0
+		case waking:
+			pause = batonDraw(site, batonForWake, 0)%3 == 0 && visit%o.every == 0
+		default:
+			pause = batonFavours(site, me.op, batonForSite) && visit%o.every == 0
 		}
-		pause = batonFavours(site, me.op, batonForSite) && batonDraw(site, batonForVisit, site.visits)%every == 0
 	case PCT:
 		if !me.paused && batonDraw(site, batonForVisit, site.visits)%(2*o.rarity*o.every) == 0 {
 			o.lowest--
@@ -217,6 +223,9 @@ func batonPauses(gp *g) (pause bool) {
 		}
 		fallthrough
 	case POS:
+		if waking && o.Strategy == POS {
+			me.rank = batonRank(site)
+		}
 		batonEachRival(func(rival *batonG) { pause = pause || rival.rank > me.rank })
 	}
 	if pause {
