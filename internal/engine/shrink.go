@@ -42,6 +42,28 @@ func (c *failure) shrink() {
 		}
 	}
 	c.shrinkSchedule()
+	for c.spent = 0; c.reorder(); {
+		c.dropPauses()
+	}
+}
+
+// reorder adopts another order of the steps in a race, if that needs fewer pauses.
+func (c *failure) reorder() bool {
+	n := len(c.scenario.Schedule.Pauses)
+	if n < 2 || n > maxListed {
+		return false
+	}
+	for candidate := range shrink.Reorderings(c.scenario) {
+		if c.spent >= scheduleWork || c.halted() {
+			break
+		}
+		candidate.Schedule = c.scenario.Schedule
+		if out := c.try(candidate, retries{Tries: candidateTries, Work: candidateWork, Fewer: min(n-1, 4)}, c.quick()); out != nil {
+			c.adopt(candidate, out)
+			return len(c.scenario.Schedule.Pauses) < n
+		}
+	}
+	return false
 }
 
 // dropSchedule does without as much of the schedule as it can, in one stroke.

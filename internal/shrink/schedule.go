@@ -1,6 +1,7 @@
 package shrink
 
 import (
+	"iter"
 	"math/rand/v2"
 	"slices"
 
@@ -24,6 +25,24 @@ func Pauses(s contract.Schedule, try func(contract.Schedule) (contract.Schedule,
 		}
 	}
 	return s
+}
+
+// Reorderings yields s with one step of a race moved to another place in it. They start
+// in the order written, so another order may need fewer pauses.
+func Reorderings(s contract.Scenario) iter.Seq[contract.Scenario] {
+	return everywhere(s, func(list steps, yield func(steps) bool) bool {
+		for i, race := range list {
+			for from := 0; race.IsTogether() && from < len(race.Steps); from++ {
+				for to := range race.Steps {
+					moved := splice(splice(race.Steps, from, from+1), to, to, race.Steps[from])
+					if to != from-1 && !equal(moved, race.Steps) && !yield(splice(list, i, i+1, contract.Together(moved...))) {
+						return false
+					}
+				}
+			}
+		}
+		return true
+	})
 }
 
 // Nearby returns a schedule with up to most of the pauses of s, which must have some.
