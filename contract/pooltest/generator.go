@@ -47,6 +47,9 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	if g.Chance(0.2) {
 		return append(steps, g.contention(mix)...)
 	}
+	if g.Offers(opClose) && g.Offers(opHold) && g.Chance(0.08) {
+		return g.shutdown()
+	}
 	racy := g.Chance(0.25)
 	for range 2 + g.Count(40) {
 		switch {
@@ -76,6 +79,26 @@ func (g generator) interruption(mix []*contract.Op) []contract.Step {
 		steps = append(steps, g.step(opSpoil), g.step(opRelease))
 	}
 	return steps
+}
+
+// shutdown closes a pool while a few calls are inside its hooks, and lets them go at once.
+func (g generator) shutdown() (steps []contract.Step) {
+	var ends []contract.Step
+	for range 1 + g.IntN(2) {
+		op, in := contract.OneOf(g.Gen, g.offered(opAcquire, opPrewarm, opDiscard)...), hookCreate
+		if op == opDiscard {
+			steps, in = slices.Insert(steps, 0, opAcquire.With()), hookDestroy
+		}
+		steps = append(steps, opHold.With(hook.Is(in)), op.With())
+		ends = append(ends, opResume.With(outcome.Is(contract.OneOf(g.Gen, succeeds, succeeds, fails))))
+	}
+	if g.Chance(0.3) {
+		ends = append(ends, g.step(contract.OneOf(g.Gen, opAcquire, opRelease)))
+	}
+	if len(ends) == 1 || g.Chance(0.3) {
+		return append(steps, contract.Together(append(ends, opClose.With())...))
+	}
+	return append(steps, opClose.With(), contract.Together(ends...))
 }
 
 // ebb fills a pool and empties it by degrees, so that each resource has a deadline of its own.
