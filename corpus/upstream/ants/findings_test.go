@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/panjf2000/ants/v2"
 
@@ -18,6 +19,9 @@ func findings(whenFull workertest.WhenFull) map[string]string {
 	if whenFull == workertest.Block {
 		waive["workers.no-stranded-task"] = why
 		waive["workers.resize-serves"] = why
+		waive["workers.late-submit"] = why
+	} else {
+		waive["workers.refuses-only-when-full"] = why
 	}
 	return waive
 }
@@ -50,14 +54,10 @@ func TestFindingTunedDownItStillRunsTwo(t *testing.T) {
 	})
 }
 
-// What workers.no-stranded-task reports, though seldom: a worker that dies signals
+// What workers.no-stranded-task reports: a worker that dies signals
 // without the lock, so a Submit that has just seen the pool full can miss the signal.
 func TestFindingSubmitMissesADyingWorker(t *testing.T) {
-	if runtime.GOMAXPROCS(0) < 2 {
-		t.Skip("the race takes two threads")
-	}
-	stranded := false
-	for round := 0; round < 1_000_000 && !stranded; round++ {
+	rare.Seek(t, func(round int) (stranded bool) {
 		synctest.Test(t, func(t *testing.T) {
 			p, err := ants.NewPool(1)
 			if err != nil {
@@ -71,13 +71,11 @@ func TestFindingSubmitMissesADyingWorker(t *testing.T) {
 			synctest.Wait()
 			stranded = !submitted.Load() && p.Running() == 0
 		})
-	}
-	if !stranded {
-		t.Error("Submit never waited on an empty pool; the finding says that it may")
-	}
+		return stranded
+	})
 }
 
-// What workers.resize-serves reports, though seldom: Tune too signals without the lock.
+// What workers.resize-serves reports: Tune too signals without the lock.
 func TestFindingSubmitMissesATune(t *testing.T) {
 	rare.Seek(t, func(round int) (stranded bool) {
 		synctest.Test(t, func(t *testing.T) {
@@ -94,5 +92,47 @@ func TestFindingSubmitMissesATune(t *testing.T) {
 			stranded = !submitted.Load() && p.Free() == 1
 		})
 		return stranded
+	})
+}
+
+// What workers.late-submit reports: Submit sees the pool open before it takes the lock,
+// so it can begin to wait after Release has woken everyone. Only a worker that ends
+// wakes it then, and one that panics wakes just one caller.
+func TestFindingSubmitMissesARelease(t *testing.T) {
+	rare.Seek(t, func(round int) (stranded bool) {
+		synctest.Test(t, func(t *testing.T) {
+			p, err := ants.NewPool(1)
+			if err != nil {
+				t.Fatal(err)
+			}
+			_ = p.Submit(func() { <-t.Context().Done() })
+			for i := range 32 { // so many that some have to wait for the lock
+				go func() { _ = p.Submit(func() {}) }()
+				if i == round%32 {
+					go p.Release()
+				}
+			}
+			synctest.Wait()
+			stranded = p.IsClosed() && p.Waiting() > 0
+		})
+		return stranded
+	})
+}
+
+// What workers.refuses-only-when-full reports: an idle worker that is being sent home
+// can take no task, and still counts against the capacity.
+func TestFindingAnEmptyPoolRefuses(t *testing.T) {
+	rare.Seek(t, func(int) (refused bool) {
+		synctest.Test(t, func(t *testing.T) {
+			p, err := ants.NewPool(1, ants.WithNonblocking(true))
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer p.Release()
+			_ = p.Submit(func() {})
+			time.Sleep(time.Second)
+			refused = p.Submit(func() {}) != nil
+		})
+		return refused
 	})
 }

@@ -18,24 +18,31 @@ var findings = map[string]string{
 	"workers.late-submit":      "a finding: see findings_test.go",
 	"workers.within-capacity":  "a finding: see findings_test.go",
 	"workers.no-crash":         "a finding: see findings_test.go",
+	"workers.runs-once":        "a finding: see findings_test.go",
+	"workers.close-returns":    "a finding: see findings_test.go",
+	"workers.no-spin":          "a finding: see findings_test.go",
 	"workers.no-stranded-task": "a finding: see findings_test.go",
 }
 
 // What workers.late-submit reports, shown without the framework: the workers
 // have left with the context, and a task is queued for them all the same.
 func TestFindingSubmitAfterCancelHangsStop(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	p := pond.New(1, 1, pond.Context(ctx))
-	p.SubmitAndWait(func() {})
-	cancel()
-	time.Sleep(200 * time.Millisecond)
-	p.Submit(func() {})
-	stopped := make(chan struct{})
-	go func() { p.StopAndWait(); close(stopped) }()
-	select {
-	case <-stopped:
-		t.Error("StopAndWait returned; the finding says that it hangs")
-	case <-time.After(200 * time.Millisecond):
+	stopping := false
+	cause := rare.PanicOf(func() {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			p := pond.New(1, 1, pond.Context(ctx))
+			p.SubmitAndWait(func() {})
+			cancel()
+			synctest.Wait()
+			p.Submit(func() {})
+			stopping = true
+			p.StopAndWait()
+			stopping = false
+		})
+	})
+	if !stopping || !strings.Contains(cause, "deadlock") {
+		t.Errorf("it ended with %q; the finding says that StopAndWait hangs", cause)
 	}
 }
 
@@ -65,8 +72,8 @@ func TestFindingTaskWaitsBesideFreeCapacity(t *testing.T) {
 	}
 }
 
-// What workers.no-crash reports, though seldom: a Submit that has just seen the
-// pool open adds to a WaitGroup that StopAndWait is about to return from.
+// What workers.no-crash reports: a Submit that has just seen the pool open adds to a
+// WaitGroup that StopAndWait is about to return from. A little later, it is workers.no-spin.
 func TestFindingSubmitPanicsStop(t *testing.T) {
 	rare.Seek(t, func(round int) bool {
 		p := pond.New(3, 100)
@@ -88,7 +95,7 @@ func TestFindingSubmitPanicsStop(t *testing.T) {
 	})
 }
 
-// What workers.within-capacity reports, though seldom: an idle worker leaves the
+// What workers.within-capacity reports: an idle worker leaves the
 // count before it is told to stop, and can take a task in between.
 func TestFindingARetiredWorkerRunsATask(t *testing.T) {
 	rare.Seek(t, func(round int) (shown bool) {
@@ -103,6 +110,24 @@ func TestFindingARetiredWorkerRunsATask(t *testing.T) {
 			synctest.Wait()
 			shown = running.Load() == 2
 			close(finish)
+			p.Stop()
+		})
+		return shown
+	})
+}
+
+// What workers.runs-once and workers.close-returns report: a Submit counts on the last
+// idle worker just as that is sent home, and queues a task that no one is left to run.
+func TestFindingTheLastWorkerLeavesATask(t *testing.T) {
+	rare.Seek(t, func(round int) (shown bool) {
+		synctest.Test(t, func(*testing.T) {
+			p := pond.New(1, 100, pond.IdleTimeout(time.Second))
+			p.SubmitAndWait(func() {})
+			var ran atomic.Bool
+			time.Sleep(time.Second)
+			rare.Overlap(round, func() { p.Submit(func() { ran.Store(true) }) }, func() {})()
+			time.Sleep(time.Minute)
+			shown = !ran.Load() && p.RunningWorkers() == 0
 			p.Stop()
 		})
 		return shown

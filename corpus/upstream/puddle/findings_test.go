@@ -31,7 +31,7 @@ func TestFindingCreateResourceIgnoresTheSize(t *testing.T) {
 	}
 }
 
-// What pool.no-crash and pool.close-returns report, though seldom: CreateResource
+// What pool.no-crash and pool.close-returns report: CreateResource
 // adds, without the lock, to a WaitGroup that Close is about to return from.
 func TestFindingCreateResourcePanicsClose(t *testing.T) {
 	rare.Seek(t, func(round int) bool {
