@@ -1,0 +1,57 @@
+package commonspool_test
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	commons "github.com/jolestar/go-commons-pool/v2"
+
+	"github.com/shakedown/shakedown/contract/pooltest"
+	"github.com/shakedown/shakedown/fuzz"
+	"github.com/shakedown/shakedown/props"
+)
+
+// pool keeps one object ready, which its evictor makes in the background.
+var pool = pooltest.Target{
+	Name:  "go-commons-pool",
+	Waive: findings,
+	New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
+		if c.PerResource > 1 {
+			return pooltest.Ops{}, errors.New("it does not share objects")
+		}
+		config := commons.NewDefaultPoolConfig()
+		config.MaxTotal, config.MaxIdle, config.MinIdle = c.Size, c.Size, 1
+		config.MinEvictableIdleTime = c.IdleTimeout
+		config.TimeBetweenEvictionRuns, config.NumTestsPerEvictionRun = cmp.Or(c.IdleTimeout, time.Minute), c.Size
+		background := context.Background()
+		p := commons.NewObjectPool(background, commons.NewPooledObjectFactory(
+			func(ctx context.Context) (any, error) { return h.Create(ctx, "") },
+			func(_ context.Context, o *commons.PooledObject) error {
+				h.Destroy(o.Object.(*pooltest.Resource))
+				return nil
+			},
+			nil, nil, nil), config)
+		return pooltest.Ops{
+			Acquire: func(ctx context.Context, _ pooltest.Request) (pooltest.Lease, error) {
+				o, err := p.BorrowObject(ctx)
+				if err != nil {
+					return pooltest.Lease{}, err
+				}
+				return pooltest.Lease{
+					Resource: o.(*pooltest.Resource),
+					Release:  func() { _ = p.ReturnObject(background, o) },
+					Discard:  func() { _ = p.InvalidateObject(background, o) },
+				}, nil
+			},
+			Prewarm: func(ctx context.Context, _ string) error { return p.AddObject(ctx) },
+			Close:   func() { p.Close(background) },
+		}, nil
+	},
+}
+
+func TestPool(t *testing.T) { props.Check(t, pool) }
+
+func FuzzPool(f *testing.F) { fuzz.Check(f, pool) }
