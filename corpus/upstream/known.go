@@ -12,8 +12,6 @@ type bug struct {
 	// pkg and test name the adapter, which knows nothing of the bug.
 	pkg, test string
 	invariant string
-	// race says that it takes two real threads and some luck.
-	race bool
 }
 
 var known = slices.Concat(limiterBugs, backoffBugs, poolBugs, workerBugs)

@@ -36,4 +36,9 @@ var limiterBugs = []bug{
 		module: "go.uber.org/ratelimit", buggy: "v0.3.0", fixed: "v0.3.1",
 		pkg: "./uber", test: "TestPacer", invariant: "limiter.within-rate",
 	},
+	{
+		what: "parallel requests pass the limit", reference: "httprate Handler",
+		module: "github.com/go-chi/httprate", buggy: "v0.7.1", fixed: "v0.7.2",
+		pkg: "./httprate", test: "TestLimiter", invariant: "limiter.within-rate",
+	},
 }

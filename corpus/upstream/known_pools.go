@@ -16,4 +16,19 @@ var poolBugs = []bug{
 		module: "github.com/jackc/puddle", buggy: "v1.1.3", fixed: "v1.1.4",
 		pkg: "./puddle", test: "TestPool", invariant: "pool.no-deadlock",
 	},
+	{
+		what: "a pre-warm that races Close makes it panic", reference: "puddle CreateResource",
+		module: "github.com/jackc/puddle", buggy: "v1.3.0",
+		pkg: "./puddle", test: "TestPool", invariant: "pool.no-crash",
+	},
+	{
+		what: "Close deadlocks with the evictor's slow create", reference: "go-commons-pool#57",
+		module: "github.com/jolestar/go-commons-pool/v2", buggy: "v2.1.1", fixed: "v2.1.2",
+		pkg: "./commonspool", test: "TestPool", invariant: "pool.no-deadlock",
+	},
+	{
+		what: "a release just before a waiter queues wakes no one", reference: "fasthttp AcquireConn",
+		module: "github.com/valyala/fasthttp", buggy: "v1.70.0",
+		pkg: "./fasthttp", test: "TestHostClient", invariant: "pool.no-stranded-waiter",
+	},
 }

@@ -6,27 +6,23 @@ import (
 	"testing"
 
 	"github.com/shakedown/shakedown/corpus/upstream/internal/rig"
+	"github.com/shakedown/shakedown/internal/settings"
 )
 
 func TestKnownBugsAreFound(t *testing.T) {
 	r := &rig.Rig{Dir: t.TempDir()}
 	for _, b := range known {
 		t.Run(b.reference, func(t *testing.T) {
-			// Some need luck with the scheduler, so a bug is lost only if three seeds miss it.
-			for seed := 1; seed <= 3; seed++ {
-				err := b.check(r, seed)
-				if err == nil {
-					return
-				}
-				t.Logf("seed %d: %v", seed, err)
+			if err := b.check(r); err != nil {
+				t.Errorf("%s %s, %s: %v", b.module, b.buggy, b.what, err)
 			}
-			t.Errorf("%s %s: %s", b.module, b.buggy, b.what)
 		})
 	}
 }
 
-func (b bug) check(r *rig.Rig, seed int) error {
-	f, err := b.hunt(r, seed)
+func (b bug) check(r *rig.Rig) error {
+	const replays = 10
+	f, err := b.hunt(r, settings.DefaultSeed, replays)
 	switch {
 	case err != nil:
 		return err
@@ -34,8 +30,10 @@ func (b bug) check(r *rig.Rig, seed int) error {
 		return fmt.Errorf("%s was not found violated", b.invariant)
 	case f.onFixed != nil:
 		return fmt.Errorf("the scenario fails on %s too:\n%v", b.fixed, f.onFixed)
-	case f.steps > 8 && !b.race:
-		return fmt.Errorf("the scenario has %d steps, want 8 at most:\n%v", f.steps, f.Result)
+	case f.steps > 8 || f.switches > 4:
+		return fmt.Errorf("the scenario has %d steps and %d forced switches, want 8 and 4 at most:\n%v", f.steps, f.switches, f.Result)
+	case f.replayed < replays:
+		return fmt.Errorf("the scenario replays %d times of %d:\n%v", f.replayed, replays, f.Result)
 	}
 	return nil
 }

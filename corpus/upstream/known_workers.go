@@ -1,6 +1,9 @@
 package main
 
-const ants = "github.com/panjf2000/ants/v2"
+const (
+	ants = "github.com/panjf2000/ants/v2"
+	pond = "github.com/alitto/pond"
+)
 
 var workerBugs = []bug{
 	{
@@ -11,11 +14,36 @@ var workerBugs = []bug{
 	{
 		what: "parallel submits pass the capacity", reference: "ants#374",
 		module: ants, buggy: "v2.11.3", fixed: "v2.11.4",
-		pkg: "./ants", test: "TestBlocking", invariant: "workers.within-capacity", race: true,
+		pkg: "./ants", test: "TestBlocking", invariant: "workers.within-capacity",
 	},
 	{
 		what: "stop hangs after the pool's context is cancelled", reference: "pond#62",
-		module: "github.com/alitto/pond", buggy: "v1.8.3", fixed: "v1.9.2",
+		module: pond, buggy: "v1.8.3", fixed: "v1.9.2",
 		pkg: "./pond", test: "TestPool", invariant: "workers.close-returns",
+	},
+	{
+		what: "a Submit that races Close sends on a closed channel", reference: "workerpool Submit",
+		module: "github.com/cilium/workerpool", buggy: "v1.1.2", fixed: "v1.1.3",
+		pkg: "./cilium", test: "TestPool", invariant: "workers.late-submit",
+	},
+	{
+		what: "a Submit misses the signal of a worker that dies", reference: "ants dying worker",
+		module: ants, buggy: "v2.12.1",
+		pkg: "./ants", test: "TestBlocking", invariant: "workers.no-stranded-task",
+	},
+	{
+		what: "a Submit misses the signal that the pool has grown", reference: "ants Tune",
+		module: ants, buggy: "v2.12.1",
+		pkg: "./ants", test: "TestBlocking", invariant: "workers.resize-serves",
+	},
+	{
+		what: "a Submit that races the stop makes it panic", reference: "pond StopAndWait",
+		module: pond, buggy: "v1.9.2",
+		pkg: "./pond", test: "TestPool", invariant: "workers.no-crash",
+	},
+	{
+		what: "a worker that has left the count runs a task", reference: "pond idle worker",
+		module: pond, buggy: "v1.9.2",
+		pkg: "./pond", test: "TestPool", invariant: "workers.within-capacity",
 	},
 }

@@ -14,6 +14,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,8 +23,9 @@ import (
 
 var (
 	seeds   = flag.Int("seeds", 10, "how many seeds to try for each bug")
+	replays = flag.Int("replays", 100, "how many fresh processes replay each find")
 	only    = flag.String("only", "", "only the bugs whose reference contains this")
-	fuzzing = flag.Bool("fuzz", true, "also fuzz for each bug")
+	fuzzing = flag.Bool("fuzz", false, "also fuzz for each bug")
 	verbose = flag.Bool("v", false, "print each violation")
 )
 
@@ -40,8 +42,11 @@ func main() {
 }
 
 func printRecord(r *rig.Rig) error {
-	fmt.Println("| Library | Bug | Invariant | Seeds | Find | Shrink | Steps | Replays | Passes when fixed | Fuzzing |")
-	fmt.Println("|---|---|---|---|---|---|---|---|---|---|")
+	heading := "| Library | Bug | Invariant | Seeds | Find | Shrink | Steps | Switches | Replays | Passes when fixed |"
+	if *fuzzing {
+		heading += " Fuzzing |"
+	}
+	fmt.Printf("%s\n|%s\n", heading, strings.Repeat("---|", strings.Count(heading, "|")-1))
 	var times []time.Duration // to find and shrink, where a miss is the longest of all
 	for _, b := range known {
 		if !strings.Contains(b.reference, *only) {
@@ -49,7 +54,7 @@ func printRecord(r *rig.Rig) error {
 		}
 		var finds []*find
 		for seed := 1; seed <= *seeds; seed++ {
-			f, err := b.hunt(r, seed)
+			f, err := b.hunt(r, seed, *replays)
 			if err != nil {
 				return err
 			}
@@ -61,15 +66,16 @@ func printRecord(r *rig.Rig) error {
 				log.Printf("seed %d: %v\nwhen fixed: %v", seed, f.Result, f.onFixed)
 			}
 		}
-		fuzzed := "not tried"
+		row := fmt.Sprintf("| %s %s | %s (%s) | `%s` | %d of %d | %s |",
+			strings.TrimPrefix(b.module, "github.com/"), short(b.buggy), b.what, b.reference, b.invariant, len(finds), *seeds, b.summary(finds))
 		if *fuzzing {
-			var err error
-			if fuzzed, err = b.fuzz(r); err != nil {
+			fuzzed, err := b.fuzz(r)
+			if err != nil {
 				return err
 			}
+			row += " " + fuzzed + " |"
 		}
-		fmt.Printf("| %s %s | %s (%s) | `%s` | %d of %d | %s | %s |\n",
-			strings.TrimPrefix(b.module, "github.com/"), short(b.buggy), b.what, b.reference, b.invariant, len(finds), *seeds, b.summary(finds), fuzzed)
+		fmt.Println(row)
 	}
 	if len(times) == 0 {
 		return errors.New("no bug was searched for")
@@ -86,27 +92,30 @@ func short(version string) string {
 	return version
 }
 
-// summary gives median times, the most steps, and the replays of all seeds together.
+// summary gives median times, the most steps and switches, and the replays of all seeds together.
 func (b bug) summary(finds []*find) string {
 	if len(finds) == 0 {
-		return " | | | | "
+		return " | | | | | "
 	}
 	var found, shrunk []time.Duration
-	var steps, reproduced, replays, passes int
+	var steps, switches, replayed, passes int
 	for _, f := range finds {
 		found, shrunk = append(found, f.Violation.FoundAfter), append(shrunk, f.Violation.ShrunkIn)
-		steps = max(steps, f.steps)
-		reproduced, replays = reproduced+f.Violation.Reproduced, replays+f.Violation.Replays
+		steps, switches, replayed = max(steps, f.steps), max(switches, f.switches), replayed+f.replayed
 		if f.onFixed == nil {
 			passes++
 		}
 	}
 	fixed := fmt.Sprintf("%d of %d", passes, len(finds))
 	if b.fixed == "" {
-		fixed = "no fix yet"
+		fixed = "not tried"
 	}
-	return fmt.Sprintf("%.2f s | %.2f s | %d | %d%% | %s",
-		median(found).Seconds(), median(shrunk).Seconds(), steps, 100*reproduced/max(replays, 1), fixed)
+	forced := strconv.Itoa(switches)
+	if switches == unlisted {
+		forced = "too many to list"
+	}
+	return fmt.Sprintf("%.2f s | %.2f s | %d | %s | %d of %d | %s",
+		median(found).Seconds(), median(shrunk).Seconds(), steps, forced, replayed, len(finds)*(*replays), fixed)
 }
 
 func median[T cmp.Ordered](values []T) T {

@@ -2,38 +2,34 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/corpus/upstream/internal/rig"
-	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
 )
-
-// raceBudget replaces the default budget for a bug that is a race.
-const raceBudget = 10 * time.Second
 
 // A find is one seed's success.
 type find struct {
 	report.Result
-	steps int
+	// steps counts nested ones too, and switches are those that its schedule forces.
+	steps, switches int
+	// replayed is how many fresh processes broke the invariant by that very schedule.
+	replayed int
 	// onFixed is the same invariant's violation on the fixed version, if any.
 	onFixed *report.Result
 }
 
-// hunt searches the buggy version with one seed, and tries what it finds on the
-// fixed one. It returns nil if it finds nothing.
-func (b bug) hunt(r *rig.Rig, seed int) (*find, error) {
+// hunt searches the buggy version with one seed. It replays what it finds so many
+// times, and tries it on the fixed version. It returns nil if it finds nothing.
+func (b bug) hunt(r *rig.Rig, seed, replays int) (*find, error) {
 	buggy, err := r.Build(b.pkg, b.module, b.buggy)
 	if err != nil {
 		return nil, err
 	}
-	var env []string
-	if b.race {
-		env = append(env, settings.Budget+"="+raceBudget.String())
-	}
-	searched, err := buggy.Search(b.test, seed, b.invariant, env...)
+	searched, err := buggy.Search(b.test, seed, b.invariant)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +37,19 @@ func (b bug) hunt(r *rig.Rig, seed int) (*find, error) {
 	if result == nil || result.Violation == nil {
 		return nil, nil
 	}
-	f := &find{Result: *result, steps: size(result.Violation.Scenario.Steps)}
+	scenario := result.Violation.Scenario
+	f := &find{Result: *result, steps: size(scenario.Steps), switches: switches(scenario.Schedule)}
+	file := corpus.File{Target: searched.Targets[0].Name, Contract: searched.Targets[0].Contract, Invariant: b.invariant, Scenario: scenario}
+	for range replays {
+		replayed, err := buggy.Replay(b.test, file)
+		if err != nil {
+			return nil, err
+		}
+		// A scenario that passes goes on to other schedules, and a find there is no replay.
+		if again := replayed.Result(b.invariant); again != nil && again.Violation != nil && replayed.Targets[0].Scenarios == 1 {
+			f.replayed++
+		}
+	}
 	if b.fixed == "" {
 		return f, nil
 	}
@@ -49,7 +57,7 @@ func (b bug) hunt(r *rig.Rig, seed int) (*find, error) {
 	if err != nil {
 		return nil, err
 	}
-	replayed, err := fixed.Replay(b.test, searched.Targets[0], result.Violation.Scenario)
+	replayed, err := fixed.Replay(b.test, file)
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +87,19 @@ func (b bug) fuzz(r *rig.Rig) (string, error) {
 		return fmt.Sprintf("%.1f s", result.Violation.FoundAfter.Seconds()), nil
 	}
 	return "not found", nil
+}
+
+// unlisted is the count of switches for a schedule that was left as a strategy.
+const unlisted = math.MaxInt
+
+func switches(s *corpus.Schedule) int {
+	switch {
+	case s == nil:
+		return 0
+	case s.Order["strategy"] != "":
+		return unlisted
+	}
+	return len(s.Pauses)
 }
 
 func size(steps []corpus.Step) int {

@@ -79,8 +79,8 @@ func goTool(args ...string) (string, error) {
 
 // Search runs the test with this seed, at the default budget, until the invariant
 // breaks. With no invariant it runs to the end.
-func (b Binary) Search(test string, seed int, invariant string, env ...string) (*report.Report, error) {
-	return b.Run([]string{"-test.run=^" + test + "$"}, append(env, fmt.Sprint(settings.Seed, "=", seed), settings.Until+"="+invariant)...)
+func (b Binary) Search(test string, seed int, invariant string) (*report.Report, error) {
+	return b.Run([]string{"-test.run=^" + test + "$"}, fmt.Sprint(settings.Seed, "=", seed), settings.Until+"="+invariant)
 }
 
 // Fuzz runs the fuzz test, in a binary built with -fuzz, from an empty cache until
@@ -90,9 +90,8 @@ func (b Binary) Fuzz(test, invariant string, limit time.Duration) (*report.Repor
 		settings.Until+"="+invariant)
 }
 
-// Replay plays the scenario of a violation.
-func (b Binary) Replay(test string, target report.Target, scenario corpus.Scenario) (*report.Report, error) {
-	file := corpus.File{Target: target.Name, Contract: target.Contract, Scenario: scenario}
+// Replay plays a saved scenario, in a fresh process.
+func (b Binary) Replay(test string, file corpus.File) (*report.Report, error) {
 	path, err := file.Save(b.scratch)
 	if err != nil {
 		return nil, err
