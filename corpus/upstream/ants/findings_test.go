@@ -106,14 +106,16 @@ func TestFindingSubmitMissesARelease(t *testing.T) {
 				t.Fatal(err)
 			}
 			_ = p.Submit(func() { <-t.Context().Done() })
-			for i := range 32 { // so many that some have to wait for the lock
-				go func() { _ = p.Submit(func() {}) }()
-				if i == round%32 {
+			const callers = 32 // so many that some have to wait for the lock
+			var returned atomic.Int32
+			for i := range callers {
+				go func() { _ = p.Submit(func() {}); returned.Add(1) }()
+				if i == round%callers {
 					go p.Release()
 				}
 			}
 			synctest.Wait()
-			stranded = p.IsClosed() && p.Waiting() > 0
+			stranded = returned.Load() < callers
 		})
 		return stranded
 	})
