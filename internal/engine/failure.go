@@ -35,8 +35,8 @@ type failure struct {
 	// raceOnly says that what fails with no forced switch is another bug, and known.
 	raceOnly bool
 	// avoid holds the known causes that shrinking must not slide into.
-	avoid []cause
-	traced   play.Outcome
+	avoid  []cause
+	traced play.Outcome
 }
 
 func (s *search) failure(scenario contract.Scenario, out *play.Outcome, f play.Finding) *failure {

@@ -238,8 +238,9 @@ func batonTire(gp *g) {
 	}
 	batonClock.patience = batonTurn
 	creep := max(10, batonCreep/max(1, sh.spinSteps-batonPatience))
-	if sh.maxDelay > 0 { // here a goroutine may be as slow as it likes
-		creep = 10 << min(32*sh.restless/sh.spinSteps, 32)
+	if sh.maxDelay > 0 { // here goroutines may be slow, by so much in all
+		creep = max(creep, min(10<<min(32*sh.restless/sh.spinSteps, 32), sh.maxDelay-batonClock.overslept))
+		batonClock.overslept += min(creep, sh.maxDelay-batonClock.overslept)
 	}
 	if !baton.sleepers.empty() { // the time that they lose is bounded
 		creep = 0
