@@ -66,7 +66,8 @@ type Run interface {
 
 	// Judging.
 
-	// Pass counts a check of inv whose precondition arose and that held.
+	// Pass counts a check of inv that held, and that could have failed: call it only
+	// where the scenario has reached the bound that inv is about.
 	Pass(inv *Invariant)
 	// Fail counts a check of inv that did not hold. The message should say what
 	// happened and what was wanted. The scenario goes on.
@@ -75,6 +76,9 @@ type Run interface {
 	Check(inv *Invariant, ok bool, format string, args ...any) bool
 	// Equal checks that got and want are equal by go-cmp, and shows their diff.
 	Equal(inv *Invariant, what string, got, want any) bool
+	// Cover says that inv, which is about the long run, has now held for so many
+	// periods in a row. Its verdict gives the most that any scenario covered.
+	Cover(inv *Invariant, periods int64)
 	// Stop ends Steps early, for when a failure leaves nothing more to judge.
 	Stop()
 

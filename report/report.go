@@ -169,11 +169,11 @@ type Result struct {
 	Invariant string           `json:"invariant"`
 	Guarantee string           `json:"guarantee"`
 	Verdict   contract.Verdict `json:"verdict"`
-	// Checks counts the times that its precondition arose.
+	// Checks counts the times that it could have failed.
 	Checks int64 `json:"checks"`
 	// Waiver is the target's reason, whether or not it was needed.
 	Waiver string `json:"waiver,omitempty"`
-	// Reason says why the verdict is inconclusive, or why a fuzz test ran no input.
+	// Reason says why it was not judged, or for how long a run it held.
 	Reason string `json:"reason,omitempty"`
 	// Scenario is the path of the saved scenario: from the package's directory
 	// in a test, and from the working directory in the command's report.

@@ -19,6 +19,10 @@ type driver struct {
 	start   time.Time
 	now     time.Duration
 	round   int64
+	// Since the scenario last slept, so many calls have asked for so many tokens.
+	calls, unslept int
+	// periods is the most rounds of steady traffic that have been served.
+	periods int64
 
 	ceiling ceiling
 	floor   floor
@@ -65,8 +69,14 @@ func (t *Target) play(run contract.Run) {
 	d.declare()
 	d.noteRate()
 	for step := range run.Steps() {
-		d.round = run.Round()
+		// Rounds with no sleep in them are a flood, and no steady traffic.
+		if d.round = run.Round(); d.calls > steadyRounds/2 {
+			d.round = 0
+		}
 		d.do(step)
+	}
+	if d.periods > 0 {
+		run.Cover(noDrift, d.periods)
 	}
 	d.recover()
 }
@@ -113,7 +123,7 @@ func (d *driver) judge(req request, asked int) {
 	if req.at == d.now && len(d.pending) == 0 && d.floor.owes(d.now, asked) {
 		d.checkOwed(req)
 	}
-	if req.admitted {
+	if d.demand(d.lastSeen, req.n); req.admitted {
 		d.checkAdmitted(d.lastSeen, req.n)
 		d.everAdmitted, d.lastAdmitted = true, max(d.lastAdmitted, req.at)
 		d.ceiling.take(d.lastAdmitted, req.n)

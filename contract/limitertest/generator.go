@@ -51,16 +51,14 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	if len(g.askers) == 0 {
 		return nil
 	}
-	// The long scenarios are few, yet take about half of the work.
-	longest := int64(250_000)
-	if g.askers[0] != opAllowN {
-		longest = 20_000 // each period costs a timer
-	}
+	longest := affordable(g.askers[0], periodCost)
 	switch p := g.Float64(); {
-	case g.Pinned && g.Index < 2:
-		return g.steady(g.askers[0], g.Index == 0, g.month(4*longest))
+	case g.Pinned && g.Index < 2, !g.Pinned && p > 0.98:
+		return g.brim(g.Index%2 == 1)
+	case g.Pinned && g.Index < 4:
+		return g.steady(g.askers[0], g.Index == 2, longest)
 	case p < 0.01 && g.Index > 200:
-		return g.steady(g.askers[0], g.Chance(0.8), g.Magnitude(longest/200, longest))
+		return g.steady(g.askers[0], g.Chance(0.8), g.Magnitude(longest/2000, longest/10))
 	case p < 0.02 || g.Index%1000 < 8 && g.Index%2 == 1:
 		return g.steady(contract.OneOf(gen, g.askers...), g.Chance(0.5), g.Magnitude(steadyRounds+20, 400))
 	case p < 0.2:
@@ -79,10 +77,38 @@ func (g *generator) timeFor(n float64) time.Duration {
 	return time.Hour
 }
 
-// month returns enough periods for over a month, and for slow drift at any rate,
-// but no more than most.
-func (g *generator) month(most int64) int64 {
-	return min(max(int64(32*24*time.Hour/(g.timeFor(1)+1)), 200_000), max(most, 120_000))
+// The estimated CPU time of asking for a token in each way, and of that with a sleep.
+var (
+	askCost    = map[*contract.Op]time.Duration{opAllowN: 100, opAllow: 250, opWait: 2200}
+	periodCost = map[*contract.Op]time.Duration{opAllowN: 200, opAllow: 1050, opWait: 3500}
+)
+
+// affordable is the rule for every long scenario: it is as long as a quarter of a default
+// search pays for. A pinned configuration gets two of steady traffic, and others a tenth.
+func affordable(op *contract.Op, cost map[*contract.Op]time.Duration) int64 {
+	return int64(500 * time.Millisecond / cost[op])
+}
+
+// drain takes n tokens at once. It is nil if that would take too long.
+func (g *generator) drain(n int) []contract.Step {
+	switch op := g.askers[0]; {
+	case n < 1 || int64(n) > affordable(op, askCost) && op != opAllowN:
+		return nil
+	case op == opAllowN:
+		return []contract.Step{opAllowN.With(tokens.Is(n))}
+	default:
+		return []contract.Step{contract.Repeat(int64(n), op.With())}
+	}
+}
+
+// brim takes the whole burst, when new or after a rest, and then tries each way to get more.
+func (g *generator) brim(rested bool) (steps []contract.Step) {
+	ask := g.askers[0].With()
+	if rested {
+		steps = append(steps, ask, opSleep.With(length.Is(g.timeFor(2.5*float64(g.config.Burst+2)))))
+	}
+	steps = append(steps, g.drain(g.config.Burst)...)
+	return append(steps, ask, ask, opStartWait.With(), opCancel.With(), opWait.With(), ask, opSleepUntil.With(), ask)
 }
 
 // steady is the same demand, period after period, a little under the rate.
@@ -130,12 +156,8 @@ func (g *generator) flood() []contract.Step {
 // contention is callers that race for the last tokens, or for the first that come back.
 func (g *generator) contention() (steps []contract.Step) {
 	ask := contract.OneOf(g.Gen, g.askers...)
-	switch take := g.config.Burst - contract.OneOf(g.Gen, 0, 1, 1, 1, 2); {
-	case take < 1 || g.Chance(0.1):
-	case g.Offers(opAllowN):
-		steps = append(steps, opAllowN.With(tokens.Is(take)))
-	default:
-		steps = append(steps, contract.Repeat(int64(min(take, 10_000)), ask.With()))
+	if take := g.config.Burst - contract.OneOf(g.Gen, 0, 1, 1, 1, 2); g.Chance(0.9) && (take <= 10_000 || g.askers[0] == opAllowN) {
+		steps = g.drain(take)
 	}
 	if g.Chance(0.3) {
 		steps = append(steps, g.step(contract.OneOf(g.Gen, opSleep, opSleepUntil)))

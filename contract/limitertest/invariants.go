@@ -11,38 +11,47 @@ import (
 
 var asks = []*contract.Op{opAllowN, opAllow}
 
+const unreached = "no scenario used up the burst; with AllowN, one of any size takes a single call"
+
 var (
 	withinRate = &contract.Invariant{
 		Name:      "limiter.within-rate",
 		Guarantee: "No stretch of time admits more than burst + rate x time.",
+		Unmet:     unreached,
 	}
 	startsFull = &contract.Invariant{
 		Name:      "limiter.starts-full",
 		Guarantee: "A new limiter admits its burst.",
+		Unmet:     unreached,
 		Needs:     asks,
 	}
 	admitsWhenOwed = &contract.Invariant{
 		Name:      "limiter.admits-when-owed",
 		Guarantee: "A request is admitted when its tokens have been earned.",
+		Unmet:     unreached,
 		Needs:     asks,
 	}
 	noDrift = &contract.Invariant{
 		Name:      "limiter.no-drift",
 		Guarantee: "Steady traffic within the rate is admitted however long it goes on.",
+		Unmet:     "no scenario kept up a hundred periods of steady traffic",
 	}
 	refusalIsFree = &contract.Invariant{
 		Name:      "limiter.refusal-is-free",
 		Guarantee: "A refused request changes nothing for those that follow.",
+		Unmet:     unreached,
 		Needs:     asks,
 	}
 	waitOnTime = &contract.Invariant{
 		Name:      "limiter.wait-on-time",
 		Guarantee: "Wait succeeds as soon as its token has been earned.",
+		Unmet:     unreached,
 		Needs:     []*contract.Op{opWait},
 	}
 	waitHonoursContext = &contract.Invariant{
 		Name:      "limiter.wait-honours-context",
 		Guarantee: "Wait returns when its context ends.",
+		Unmet:     unreached,
 		Needs:     []*contract.Op{opWait},
 	}
 	staleClock = &contract.Invariant{
@@ -92,10 +101,31 @@ func (d *driver) aboutService(inv *contract.Invariant) *contract.Invariant {
 	return d.about(inv)
 }
 
+// demand counts a check of within-rate if a request is for one token more than can be had,
+// so that a limiter which is too generous by that much is caught by it. Those that are
+// made with no sleep between them add up, as a limiter that never waits would admit them all.
+func (d *driver) demand(at time.Duration, n int) {
+	d.calls, d.unslept = d.calls+1, d.unslept+n
+	onTheBrink := !d.ceiling.permits(at, n) && (n == 1 || d.ceiling.permits(at, n-1))
+	if n <= d.ceiling.most && !d.ceiling.unlimited && (onTheBrink || d.unslept == d.ceiling.most+1) {
+		d.run.Pass(d.about(withinRate))
+	}
+}
+
+// served counts a check of a request that was owed and served. It needs to have been for
+// the last that was owed, unless it is steady traffic.
+func (d *driver) served(inv *contract.Invariant, last bool) {
+	if inv == noDrift {
+		d.periods = max(d.periods, d.round+1)
+	}
+	if last || inv == noDrift {
+		d.run.Pass(inv)
+	}
+}
+
 // checkAdmitted judges n tokens granted at time at against the faster limiter.
 func (d *driver) checkAdmitted(at time.Duration, n int) {
 	if d.ceiling.permits(at, n) {
-		d.run.Pass(d.about(withinRate))
 		return
 	}
 	when, hint := "", ""
@@ -118,8 +148,8 @@ func (d *driver) checkOwed(req request) {
 	}
 	inv = d.aboutService(inv)
 	if req.admitted {
-		d.run.Pass(inv)
-		if d.refusals > 0 {
+		last := !d.floor.owes(d.now, req.n+1)
+		if d.served(inv, last); d.refusals > 0 && last {
 			d.run.Pass(d.about(refusalIsFree))
 		}
 		return
@@ -174,9 +204,9 @@ func (d *driver) checkWait(w *waiter) {
 			w.name, human.Duration(at), human.Duration(d.due)))
 	case !w.returned || w.flagged:
 	case w.err == nil:
-		d.run.Pass(d.aboutService(waitOnTime))
+		d.served(d.aboutService(waitOnTime), w.throttled)
 	case at >= w.ends && d.cancels():
-		d.run.Pass(d.about(waitHonoursContext))
+		d.served(d.about(waitHonoursContext), w.throttled)
 	case w.alone && add(d.due, d.Slack) < w.ends:
 		// It may give up on a deadline that it cannot meet, or on a queue that is full.
 		d.failService(d.aboutService(waitOnTime), fmt.Sprintf("failed %s with %q, want it served by %s", w.name, w.err, human.Duration(d.due)))

@@ -59,8 +59,10 @@ func (d *driver) do(step *contract.Step) {
 	case opStale:
 		d.ask(request{at: d.now - ago.In(step.Args), n: tokens.In(step.Args)})
 	case opSleep:
+		d.calls, d.unslept = 0, 0
 		d.sleep(length.In(step.Args))
 	case opSleepUntil:
+		d.calls, d.unslept = 0, 0
 		if n := tokens.In(step.Args); edge.In(step.Args) == "owed" {
 			d.sleepUntil(d.floor.when(n))
 		} else {

@@ -42,7 +42,7 @@ func TestCorrectLimitersPass(t *testing.T) {
 			for _, result := range r.With(contract.Violated) {
 				t.Error(result)
 			}
-			if result := r.Result("limiter.within-rate"); result.Checks == 0 {
+			if result := r.Result("limiter.within-rate"); result.Verdict != contract.Held {
 				t.Error(result)
 			}
 			t.Logf("%+v", r.Targets[0])

@@ -28,7 +28,8 @@ type waiter struct {
 	name   string
 	cancel func()
 	ends   time.Duration // when its context does, or never
-	alone  bool
+	// throttled says that no token was owed when it was called.
+	alone, throttled bool
 	// excused says that it may hold a place booked at an earlier rate.
 	excused bool
 
@@ -76,6 +77,8 @@ func (d *driver) launchWait(cancelled bool, timeout time.Duration) *waiter {
 	if w.alone {
 		d.due = 0
 	}
+	d.demand(d.now, 1)
+	w.throttled = !d.floor.owes(d.now, 1)
 	d.due = max(d.due, d.floor.reserve(d.now))
 	d.pending, d.partial, d.lastSeen = append(d.pending, w), true, d.now
 	d.run.Note(w.name, "called")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/atomicfile"
+	"github.com/shakedown/shakedown/internal/human"
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/report"
 )
@@ -104,6 +105,9 @@ func (s *search) unbroken(inv *contract.Invariant, checks int64) (contract.Verdi
 		return contract.Inconclusive, doubt
 	case checks == 0:
 		return contract.NotExercised, inv.Unmet
+	}
+	if covered, ok := s.tally.Covered[inv.Name]; ok {
+		return contract.Held, fmt.Sprintf("for up to %s in a row, which took %s", human.Quantity(covered.Periods, "period"), human.Roughly(covered.Time))
 	}
 	return contract.Held, ""
 }

@@ -47,6 +47,7 @@ type Outcome struct {
 	Refusal       string
 	Lacking, Seen []string
 	Faults        []report.Fault
+	Covered       Coverage
 
 	Steps     int64
 	Simulated time.Duration
@@ -103,6 +104,7 @@ func (r *run) collect(out *Outcome) {
 	for _, op := range r.lacking {
 		out.Lacking = append(out.Lacking, op.Name)
 	}
+	out.Covered = r.covered
 	out.Refusal, out.Steps, out.Faults = r.refusal, r.World.Steps(), slices.Clone(r.faults)
 }
 

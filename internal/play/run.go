@@ -43,6 +43,7 @@ type run struct {
 	overdue  func() (string, time.Duration)
 	timeline timeline
 	faults   []report.Fault
+	covered  Coverage
 	seen     []string
 }
 
@@ -147,6 +148,14 @@ func (r *run) Check(inv *contract.Invariant, ok bool, format string, args ...any
 func (r *run) Equal(inv *contract.Invariant, what string, got, want any) bool {
 	diff := cmp.Diff(want, got)
 	return r.Check(inv, diff == "", "%s (-want +got):\n%s", what, diff)
+}
+
+func (r *run) Cover(inv *contract.Invariant, periods int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.Cut() {
+		r.covered = r.covered.with(Coverage{inv.Name: {periods, r.Now()}})
+	}
 }
 
 func (r *run) Note(lane, format string, args ...any) {

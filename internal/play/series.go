@@ -117,6 +117,7 @@ func (r *run) advance(still *bool) bool {
 		}
 	}
 	r.refusal, r.lacking, r.faults, r.overdue = "", r.lacking[:0], nil, nil
+	r.covered = nil
 	r.index++
 	r.begin()
 	r.Rewind()

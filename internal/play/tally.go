@@ -14,6 +14,7 @@ type Tally struct {
 	Simulated, Work           time.Duration
 	Refusal                   string
 	Faults                    []report.Fault
+	Covered                   Coverage
 	// Lacking names the operations that no configuration offered, once Probed.
 	Lacking []string
 	Probed  bool
@@ -21,7 +22,7 @@ type Tally struct {
 
 // Add counts one outcome of p.
 func (t *Tally) Add(p *Plan, out *Outcome) {
-	one := Tally{Checks: out.Checks, Steps: out.Steps, Simulated: out.Simulated, Work: out.Work, Refusal: out.Refusal, Faults: out.Faults}
+	one := Tally{Checks: out.Checks, Steps: out.Steps, Simulated: out.Simulated, Work: out.Work, Refusal: out.Refusal, Faults: out.Faults, Covered: out.Covered}
 	if out.Refusal != "" {
 		one.Refused = 1
 	} else {
@@ -44,6 +45,7 @@ func (t *Tally) Merge(other *Tally) {
 	for _, f := range other.Faults {
 		t.Faults = addFault(t.Faults, f)
 	}
+	t.Covered = t.Covered.with(other.Covered)
 	t.Scenarios += other.Scenarios
 	t.Refused += other.Refused
 	t.Steps += other.Steps
@@ -59,4 +61,25 @@ func (t *Tally) Merge(other *Tally) {
 	case !slices.Equal(t.Lacking, other.Lacking):
 		t.Lacking = slices.DeleteFunc(t.Lacking, func(op string) bool { return !slices.Contains(other.Lacking, op) })
 	}
+}
+
+// Coverage holds the longest stretch for which each invariant about the long run has held.
+type Coverage map[string]Stretch
+
+// A Stretch is so many periods in a row, and the virtual time that they took.
+type Stretch struct {
+	Periods int64
+	Time    time.Duration
+}
+
+func (c Coverage) with(other Coverage) Coverage {
+	for name, s := range other {
+		if c == nil {
+			c = Coverage{}
+		}
+		if s.Periods > c[name].Periods {
+			c[name] = s
+		}
+	}
+	return c
 }
