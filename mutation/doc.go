@@ -3,6 +3,7 @@
 // It is for Unix. In this directory:
 //
 //	go run .                      every mutant
+//	go run . -defaults            with no promise that a contract leaves off by default
 //	go run . -run '^pool.Lease'   those whose names match
 //
 // # Mutants

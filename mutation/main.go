@@ -26,9 +26,10 @@ func main() {
 	effort := flag.Float64("effort", 1, "of the last search, where 1 is that of a plain go test")
 	seed := flag.Int("seed", 1, "of the first search")
 	jobs := flag.Uint("jobs", uint(runtime.NumCPU()), "how many mutants to try at once")
+	defaults := flag.Bool("defaults", false, "turn off what the targets promise beyond their contracts' defaults")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, only, &court{efforts: []float64{*effort / 20, *effort}, seed: *seed}, max(*jobs, 1))
+	err := run(ctx, only, &court{efforts: []float64{*effort / 20, *effort}, seed: *seed, defaults: *defaults}, max(*jobs, 1))
 	if stop(); err != nil {
 		log.Fatal(err)
 	}

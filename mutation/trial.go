@@ -23,6 +23,8 @@ type court struct {
 	// efforts holds that of each search. Their seeds count up from seed.
 	efforts []float64
 	seed    int
+	// defaults says that the targets promise no more than they must.
+	defaults bool
 }
 
 // An outcome is what became of a mutant.
@@ -52,7 +54,7 @@ func (c *court) search(ctx context.Context, pkg string, id int, effort float64, 
 	ctx, stop := context.WithTimeout(ctx, time.Duration(float64(timeLimit)*(1+effort)))
 	defer stop()
 
-	cmd := exec.CommandContext(ctx, c.binary, "-test.run", "^Test$/^"+pkg+"$", "-effort", fmt.Sprint(effort))
+	cmd := exec.CommandContext(ctx, c.binary, "-test.run", "^Test$/^"+pkg+"$", "-effort", fmt.Sprint(effort), fmt.Sprint("-defaults=", c.defaults))
 	cmd.Dir = dir
 	cmd.Env = []string{"TMPDIR=" + dir, settings.Out + "=" + dir, fmt.Sprint(settings.Seed, "=", seed), fmt.Sprint(mutantEnv, "=", id)}
 	// Its worker may be spinning, so the whole group is ended.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shakedown/shakedown/internal/sched/build"
+	scheduler "github.com/shakedown/shakedown/internal/sched/build"
 )
 
 // mutantEnv holds the id of the mutant that the woven code is to be.
@@ -41,7 +41,7 @@ func build(dir string, mutants []*mutant) (binary string, err error) {
 	if err := os.WriteFile(list, text, 0o600); err != nil {
 		return "", err
 	}
-	scheduled, err := build.Flag(context.Background(), "")
+	scheduled, err := scheduler.Flag(context.Background(), "")
 	if err != nil {
 		return "", err
 	}

@@ -181,7 +181,11 @@ func (r Result) junitCase(class xmlText) junitCase {
 		if r.Violation != nil {
 			why = r.Violation.Message
 		}
-		c.Failure = outcome(string(r.Verdict), why, r.String())
+		text := r.String()
+		for _, other := range r.Others {
+			text += "\n\n" + other.String()
+		}
+		c.Failure = outcome(string(r.Verdict), why, text)
 	default:
 		c.Skipped = outcome(string(r.Verdict), cmp.Or(r.remark(), r.Guarantee), r.String())
 	}

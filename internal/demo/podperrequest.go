@@ -55,8 +55,11 @@ func callScene(e chaos.Experiment, leaks bool, introduction string) scene {
 			}
 			n.chart(style, pods)
 			broken := r.With(contract.Violated)
-			for _, res := range broken {
+			for _, res := range r.Bugs() {
 				n.say("  violated: %s (%s)", res.Invariant, res.Target)
+				for _, echo := range res.Violation.Also {
+					n.say("      also: %s", echo.Invariant)
+				}
 			}
 			n.stress(style, "  Pods went from %d to %d, and %d of %d calls returned 200.\n", pods[0], pods[calls], answered, calls)
 			if grew := pods[calls] > pods[1]; answered < calls || grew != leaks || len(broken) > 0 != leaks {

@@ -2,6 +2,7 @@ package drive
 
 import (
 	"fmt"
+	"iter"
 	"os"
 
 	"github.com/shakedown/shakedown/corpus"
@@ -20,7 +21,7 @@ func (d *driver) stage(baseline *report.Report) (map[string]string, error) {
 		contracts[[3]string{t.Package, t.Test, t.Name}] = t.Contract
 	}
 	dirs := map[string]string{}
-	for _, res := range baseline.Results {
+	for res := range everyResult(baseline) {
 		f := corpus.File{
 			Package: res.Package, Test: res.Test, Target: res.Target, Invariant: res.Invariant,
 			Contract: contracts[[3]string{res.Package, res.Test, res.Target}],
@@ -42,4 +43,21 @@ func (d *driver) stage(baseline *report.Report) (map[string]string, error) {
 		}
 	}
 	return dirs, nil
+}
+
+// everyResult yields the results of r, each followed by its others.
+func everyResult(r *report.Report) iter.Seq[*report.Result] {
+	return func(yield func(*report.Result) bool) {
+		for i := range r.Results {
+			res := &r.Results[i]
+			if !yield(res) {
+				return
+			}
+			for j := range res.Others {
+				if !yield(&res.Others[j]) {
+					return
+				}
+			}
+		}
+	}
 }

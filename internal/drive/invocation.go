@@ -75,8 +75,7 @@ func (inv *invocation) reports() (*report.Report, error) {
 	for i := range all.Targets {
 		all.Targets[i].Package = inv.bin.ImportPath
 	}
-	for i := range all.Results {
-		res := &all.Results[i]
+	for res := range everyResult(&all) {
 		res.Package = inv.bin.ImportPath
 		if res.Scenario != "" {
 			res.Scenario = fromWorkingDir(inv.bin.Dir, res.Scenario)

@@ -87,7 +87,7 @@ func splitPatterns(patterns []string) (outer, inner []string) {
 
 // relocate makes the replay commands in r work from the working directory.
 func (d *driver) relocate(r *report.Report) {
-	for _, res := range r.Results {
+	for res := range everyResult(r) {
 		if dir := d.dirs[res.Package]; dir != "" && res.Violation != nil {
 			if rest, ok := strings.CutPrefix(res.Violation.Command, "go test "); ok {
 				res.Violation.Command = "go -C " + dir + " test " + rest

@@ -42,7 +42,9 @@ func (s *search) replayBaseline(t testing.TB) {
 	s.fail(err)
 	for _, path := range paths {
 		file, scenario, err := s.load(path)
-		if err != nil || len(s.breaking(file.Invariant)) > 0 {
+		if err != nil || slices.ContainsFunc(s.breaking(file.Invariant), func(b *bug) bool {
+			return b.cause(file.Invariant).same(causeOf(scenario, *b.finding(file.Invariant)))
+		}) {
 			continue
 		}
 		bugs, _ := s.retry(file.Invariant, scenario)

@@ -132,6 +132,10 @@ func (s *search) explore() {
 	s.publish(true)
 	s.probe()
 	draw := Draw{Seed: s.Seed, Traits: s.traits()}
+	if n := min(max(s.Seed, 1), 1000); s.Soak != 0 {
+		// Each of a soak's searches is short. Together they must reach what a long one does.
+		draw.From = n * (n - 1) / 2
+	}
 	for work := s.remaining(); work > 0; work = s.remaining() {
 		opts := s.playOptions()
 		opts.Skim = !s.wary

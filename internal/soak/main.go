@@ -1,7 +1,8 @@
 // Command soak looks for false alarms: it searches every correct target with many
 // seeds, and fails if one is blamed. Run it from the root of the repository.
 //
-// Each search does a small, fixed amount of work. So the verdicts of two soaks can
+// Each search does a small, fixed amount of work, and each seed begins further into the
+// scenarios of a long search, so that every kind is drawn. So the verdicts of two soaks can
 // be compared line by line, say on an idle machine and on a busy one; see -verdicts.
 package main
 
@@ -35,6 +36,7 @@ var suites = []suite{
 	{"contract/intervaltest", "^TestCorrect"},
 	{"contract/pooltest", "^TestCorrect"},
 	{"contract/workertest", "^TestCorrect"},
+	{"contract/racetest", "^TestCorrect"},
 	{"chaos", "^TestReference$"},
 	{"examples/breaker", "^TestBreaker$"},
 	{"examples/reconciler", "^TestReconciler$"},
@@ -53,7 +55,7 @@ var suites = []suite{
 
 var (
 	first    = flag.Int("first", 1, "the first seed")
-	seeds    = flag.Int("seeds", 500, "how many seeds")
+	seeds    = flag.Int("seeds", 100, "how many seeds")
 	effort   = flag.Float64("effort", 0.01, "the work of a search, as a share of the default")
 	race     = flag.Bool("race", false, "build with the race detector")
 	jobs     = flag.Int("jobs", 2*runtime.NumCPU(), "how many seeds to search at once")

@@ -7,6 +7,8 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/backofftest"
+	"github.com/shakedown/shakedown/contract/intervaltest"
+	"github.com/shakedown/shakedown/contract/pooltest"
 	"github.com/shakedown/shakedown/contract/runnertest"
 	"github.com/shakedown/shakedown/impl/interval"
 	"github.com/shakedown/shakedown/impl/pool"
@@ -14,7 +16,26 @@ import (
 	"github.com/shakedown/shakedown/props"
 )
 
-var effort = flag.Float64("effort", 0.05, "for each package of impl, shared among its targets")
+var (
+	effort   = flag.Float64("effort", 0.05, "for each package of impl, shared among its targets")
+	defaults = flag.Bool("defaults", false, "turn off what the targets promise beyond their contracts' defaults")
+)
+
+// byDefault keeps only the fields that say what kind of code the target is.
+func byDefault(target contract.Target) contract.Target {
+	switch t := target.(type) {
+	case intervaltest.Target:
+		t.Tolerance, t.Slack, t.Nonsense = 0, 0, false
+		return t
+	case backofftest.Target:
+		return backofftest.Target{Name: t.Name, New: t.New, JitterMode: t.JitterMode, CapBeforeJitter: t.CapBeforeJitter}
+	case pooltest.Target:
+		return pooltest.Target{Name: t.Name, New: t.New, Keyed: t.Keyed, Validates: t.Validates, Queue: t.Queue, LeaseTTL: t.LeaseTTL, Retain: t.Retain}
+	case runnertest.Target:
+		return runnertest.Target{Name: t.Name, New: t.New, Gap: t.Gap, RetriesOnError: t.RetriesOnError}
+	}
+	panic("a target of an unknown contract")
+}
 
 var targets = map[string][]contract.Target{
 	"interval": {
@@ -40,6 +61,9 @@ func Test(t *testing.T) {
 	for pkg, list := range targets {
 		t.Run(pkg, func(t *testing.T) {
 			for _, target := range list {
+				if *defaults {
+					target = byDefault(target)
+				}
 				props.Check(t, target, props.Effort(*effort/float64(len(list))))
 			}
 		})
