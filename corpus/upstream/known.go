@@ -6,8 +6,8 @@ import "slices"
 type bug struct {
 	what, reference string
 	module          string
-	// fixed is empty if no release has a fix. It may hold a later bug of this
-	// list, so only the one scenario is tried on it.
+	// fixed is empty if there is no fixed release to try. It may hold a later bug of
+	// this list, so only the one scenario is tried on it.
 	buggy, fixed string
 	// pkg and test name the adapter, which knows nothing of the bug.
 	pkg, test string

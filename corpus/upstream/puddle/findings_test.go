@@ -12,9 +12,8 @@ import (
 )
 
 var findings = map[string]string{
-	"pool.within-size":   "a finding: see findings_test.go",
-	"pool.no-crash":      "a finding: see findings_test.go",
-	"pool.close-returns": "a finding: see findings_test.go",
+	"pool.within-size": "a finding: see findings_test.go",
+	"pool.no-crash":    "a finding: see findings_test.go",
 }
 
 // What pool.within-size reports, shown without the framework. Version 2 has the fix.
@@ -31,7 +30,7 @@ func TestFindingCreateResourceIgnoresTheSize(t *testing.T) {
 	}
 }
 
-// What pool.no-crash and pool.close-returns report: CreateResource
+// What pool.no-crash reports: CreateResource
 // adds, without the lock, to a WaitGroup that Close is about to return from.
 func TestFindingCreateResourcePanicsClose(t *testing.T) {
 	rare.Seek(t, func(round int) bool {
