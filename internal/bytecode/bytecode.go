@@ -46,9 +46,12 @@ var (
 // header is followed by the count of ops.
 const header = "\x00shk"
 
-// firstOps holds the counts for inputs with no header, as the first release wrote them.
-// There a limiter's steps did not race.
-var firstOps = map[string]int{"backoff": 4, "limiter": 9, "pool": 19, "runner": 9, "service": 25, "workers": 6}
+// firstOps holds the counts for inputs with no header, as the first release wrote them,
+// and firstAlone the ops that did not race then.
+var (
+	firstOps   = map[string]int{"backoff": 4, "limiter": 9, "pool": 19, "runner": 9, "service": 25, "workers": 6}
+	firstAlone = map[string][]string{"limiter": {"allow-n", "allow", "start-wait"}, "workers": {"sleep"}}
+)
 
 // Decode returns the scenario that data stands for, with no schedule.
 func Decode(p *play.Plan, data []byte) contract.Scenario {
@@ -56,7 +59,7 @@ func Decode(p *play.Plan, data []byte) contract.Scenario {
 	if rest, ok := bytes.CutPrefix(d.data, []byte(header)); ok && len(rest) > 0 {
 		d.ops, d.data = p.Ops[:min(max(int(rest[0]), 1), len(p.Ops))], rest[1:]
 	} else if n, ok := firstOps[p.Contract]; ok {
-		d.ops, d.serial = p.Ops[:min(n, len(p.Ops))], p.Contract == "limiter"
+		d.ops, d.alone = p.Ops[:min(n, len(p.Ops))], firstAlone[p.Contract]
 	}
 	if n := len(p.Pinned); n > 0 {
 		d.config = p.Pinned[pinned.In(d.args([]*contract.Field{pinned.Field}))%n]
@@ -75,8 +78,8 @@ var pinned = contract.Int("pinned", 0, 0, 1<<20)
 
 type decoder struct {
 	ops []*contract.Op
-	// serial says that no op races.
-	serial bool
+	// alone names ops that are not to race.
+	alone  []string
 	data   []byte
 	config contract.Args
 	count  int
@@ -109,7 +112,7 @@ func (d *decoder) grouped(code int, n int64, body []contract.Step, room int64) [
 		return nil
 	case code < togetherCode:
 		return []contract.Step{contract.Repeat(max(1, min(n, room/contract.Scenario{Steps: body}.Length())), body...)}
-	case d.serial || len(body) > maxRacers || slices.ContainsFunc(body, func(s contract.Step) bool { return !s.Op.Races }):
+	case len(body) > maxRacers || slices.ContainsFunc(body, func(s contract.Step) bool { return !s.Op.Races || slices.Contains(d.alone, s.Op.Name) }):
 		return body
 	}
 	return []contract.Step{contract.Together(body...)}

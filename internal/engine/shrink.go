@@ -54,7 +54,7 @@ func (c *failure) reorder() bool {
 		return false
 	}
 	for candidate := range shrink.Reorderings(c.scenario) {
-		if c.spent >= scheduleWork || c.halted() {
+		if c.spent >= c.share(scheduleWork) || c.halted() {
 			break
 		}
 		candidate.Schedule = c.scenario.Schedule
@@ -64,6 +64,15 @@ func (c *failure) reorder() bool {
 		}
 	}
 	return false
+}
+
+// share returns how much of a budget the failure gets. One that is waived, or is not
+// what the search is for, gets little.
+func (c *failure) share(budget time.Duration) time.Duration {
+	if name := c.finding.Invariant; name != c.Until && (c.Until != "" || c.plan.Waive[name] != "") {
+		return budget / 8
+	}
+	return budget
 }
 
 // dropSchedule does without as much of the schedule as it can, in one stroke.
@@ -104,7 +113,7 @@ func (c *failure) shrinkSchedule() {
 		return
 	}
 	best := *c
-	for start := uint64(1); start <= starts && pauses(&best) > 1 && c.spent < scheduleWork && !c.halted(); start++ {
+	for start := uint64(1); start <= starts && pauses(&best) > 1 && c.spent < c.share(scheduleWork) && !c.halted(); start++ {
 		drawn := *c
 		if start > 1 {
 			var ok bool
@@ -113,7 +122,7 @@ func (c *failure) shrinkSchedule() {
 			}
 		}
 		c.dropPauses()
-		for n := len(c.scenario.Schedule.Pauses); n > 1 && c.spent < scheduleWork; n = len(c.scenario.Schedule.Pauses) {
+		for n := len(c.scenario.Schedule.Pauses); n > 1 && c.spent < c.share(scheduleWork); n = len(c.scenario.Schedule.Pauses) {
 			if !c.trySchedule(c.scenario.Schedule, retries{Seed: start, Tries: candidateTries, Work: candidateWork, Fewer: min(n-1, 4)}) {
 				break
 			}
@@ -147,7 +156,7 @@ func (c *failure) redraw(seed uint64) (failure, bool) {
 func (c *failure) dropPauses() {
 	shrink.Pauses(c.scenario.Schedule, func(s contract.Schedule) (contract.Schedule, shrink.Verdict) {
 		fails := c.trySchedule(s, retries{})
-		return c.scenario.Schedule, shrink.Verdict{Fails: fails, Spent: c.spent >= scheduleWork || c.halted()}
+		return c.scenario.Schedule, shrink.Verdict{Fails: fails, Spent: c.spent >= c.share(scheduleWork) || c.halted()}
 	})
 }
 
@@ -172,7 +181,7 @@ func (c *failure) shrinkSteps() {
 			c.adopt(candidate, out)
 			tried[candidate.String()] = *c
 		}
-		spent := c.spent >= budget || c.cost > slowScenario && c.spent >= c.cost || c.halted()
+		spent := c.spent >= c.share(budget) || c.cost > slowScenario && c.spent >= c.cost || c.halted()
 		return shrink.Verdict{Fails: out != nil, Step: c.finding.Step, Spent: spent}
 	})
 	if last, ok := tried[best.String()]; ok {

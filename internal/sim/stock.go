@@ -129,7 +129,7 @@ func (w *World) watchStock(done <-chan Ending) Ending {
 			stall.Spin, stall.Why = true, "a goroutine stays busy "+busy.place()
 		case jams == 3:
 			stall.Why = "a goroutine waits for a lock " + jammed.place()
-		case len(busy) == 0 && waited > outsideWait, waited > syscallWait && burnt < waited/1000:
+		case len(busy) == 0 && waited > outsideWait, waited > syscallWait && burnt < waited/50:
 			stall.Why = "a goroutine waits for the world outside " + slices.Concat(members.those(goroutine.onIO), busy, members).place()
 		default:
 			continue

@@ -47,21 +47,24 @@ type Line struct {
 	Forced bool
 }
 
-// Of each goroutine's turn the story keeps the first line and the last few.
-const lastOfTurn, maxLines = 4, 40
+// The story keeps so many lines of each goroutine's turn, and in all.
+const ofTurn, maxLines = 5, 40
 
 // story tells what happened around the pauses of a run.
 func story(all []sched.Event) (story []Line) {
 	events := slices.DeleteFunc(slices.Clone(all), func(e sched.Event) bool {
 		return e.Line == 0 && !forced(e) || e.Act == sched.Does && (e.Op == sched.OpUnlocked || e.Op == sched.OpMapWrite)
 	})
-	source := sources{}
+	source, paused := sources{}, map[string]bool{}
+	for _, e := range events {
+		paused[e.File] = paused[e.File] || forced(e)
+	}
 	for len(events) > 0 && len(story) < maxLines {
 		n := 1
 		for n < len(events) && events[n].Number == events[0].Number && !forced(events[n-1]) {
 			n++
 		}
-		for _, e := range abridge(events[:n]) {
+		for _, e := range abridge(events[:n], paused) {
 			line := Line{At: time.Duration(e.At - sched.Epoch), Who: who(e.Actor), Text: tell(e, source.line(e.Place)), Forced: forced(e)}
 			if e.Line > 0 {
 				line.Where = where(e.Place)
@@ -75,15 +78,18 @@ func story(all []sched.Event) (story []Line) {
 
 func forced(e sched.Event) bool { return e.Act == sched.Stops || e.Act == sched.Sleeps }
 
-// abridge shortens one turn. Of what happens on one line, the last says the most.
-func abridge(turn []sched.Event) (kept []sched.Event) {
+// abridge shortens one turn. Of what happens on one line, the last says the most. What
+// happens in a file where someone is paused says more than the rest.
+func abridge(turn []sched.Event, paused map[string]bool) (kept []sched.Event) {
 	for i, e := range turn {
 		if i+1 == len(turn) || turn[i+1].Place != e.Place || e.Act == sched.Resumes && turn[i+1].Act == sched.Does {
 			kept = append(kept, e)
 		}
 	}
-	if len(kept) > lastOfTurn+1 {
-		kept = slices.Delete(kept, 1, len(kept)-lastOfTurn)
+	for len(kept) > ofTurn {
+		between := kept[1 : len(kept)-1]
+		drop := 1 + max(0, slices.IndexFunc(between, func(e sched.Event) bool { return !paused[e.File] }))
+		kept = slices.Delete(kept, drop, drop+1)
 	}
 	return kept
 }

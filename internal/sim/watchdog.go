@@ -37,6 +37,8 @@ var watchdog struct {
 	armed       bool
 	world, seen *World
 	first, lull lull
+	// waited adds up the looks in the lull, so that time in a debugger does not count.
+	waited time.Duration
 	// once says that the lull has been seen to be in a sync.Once.
 	once bool
 }
@@ -67,11 +69,12 @@ func look() {
 		d.first = now
 	}
 	if d.seen != w || beats != d.lull.progress {
-		d.seen, d.lull, d.once = w, now, false
+		d.seen, d.lull, d.waited, d.once = w, now, 0, false
 		w.checkPace(now.cpu - d.first.cpu)
 		return
 	}
-	burnt, waited := (now.cpu-d.lull.cpu)/Slowdown, now.began.Sub(d.lull.began)
+	d.waited += watchEvery
+	burnt, waited := (now.cpu-d.lull.cpu)/Slowdown, d.waited
 	spins := !outside && burnt > w.patience(loopTime, d.once)
 	if spins && !d.once && slices.ContainsFunc(snapshot(), goroutine.inOnce) {
 		d.once, spins = true, false
@@ -79,7 +82,7 @@ func look() {
 	switch {
 	case spins:
 		w.stalled.Store(&Ending{Spinning: true, Spin: &Trouble{}})
-	case outside && waited > outsideWait, waited > syscallWait && burnt < waited/1000:
+	case outside && waited > outsideWait, waited > syscallWait && burnt < waited/50:
 		w.stalled.Store(&Ending{Spoiled: true, Stall: &Stall{Lost: waited}})
 	default:
 		return
