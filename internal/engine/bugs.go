@@ -31,7 +31,7 @@ type bug struct {
 	ours bool
 	// accepted is the user's reason for living with it.
 	accepted string
-	// within, if set, is a larger scenario that shows this and more.
+	// within, if set, is the bug of which this is another sighting.
 	within *bug
 	told   bool
 }
@@ -117,16 +117,19 @@ func (c *failure) differsFrom(others []*bug) bool {
 	return true
 }
 
-// add records a bug. Of two that one scenario shows, the other goes within that one.
+// add records a bug. Of two that one scenario shows, the other goes within that one. Of
+// two that begin alike and have one cause, the later goes within the earlier.
 func (s *search) add(b *bug) {
+	alike := func(x, y *bug) bool {
+		return x.within == nil && y.within == nil && s.fails(x) == s.fails(y) && x.accepted == y.accepted
+	}
 	shows := func(large, small *bug) bool {
 		f := large.finding(small.lead())
-		return f != nil && large.within == nil && small.within == nil && s.fails(large) == s.fails(small) && large.accepted == small.accepted &&
-			causeOf(small.scenario, small.findings[0]).within(causeOf(large.scenario, *f)) && f.Site == small.findings[0].Site &&
-			(large.lead() != small.lead() || len(large.findings) > len(small.findings))
+		return f != nil && alike(large, small) && large.lead() != small.lead() &&
+			small.cause(small.lead()).within(causeOf(large.scenario, *f)) && f.Site == small.findings[0].Site
 	}
 	for _, other := range s.bugs {
-		if shows(other, b) {
+		if shows(other, b) || alike(other, b) && other.lead() == b.lead() && other.cause(b.lead()).same(b.cause(b.lead())) {
 			b.within = other
 		}
 	}
