@@ -119,6 +119,19 @@ func TestADeadlockIsOneViolationThatNamesBothSides(t *testing.T) {
 	}
 }
 
+func TestClosingAFileThatIsBeingReadIsNoHang(t *testing.T) {
+	t.Parallel()
+	wantAllHeld(t, props.Search(t, onePoke(func(r contract.Run) {
+		in, out, err := os.Pipe()
+		if err != nil {
+			panic(err)
+		}
+		r.Go(func() { _, _ = in.Read(make([]byte, 1)) })
+		r.Go(func() { _, _ = in.Close(), out.Close() })
+		r.Settle()
+	}), brief))
+}
+
 func TestRealInputIsNamedAndInconclusive(t *testing.T) {
 	t.Parallel()
 	r := props.Search(t, onePoke(func(r contract.Run) {

@@ -18,7 +18,7 @@ const (
 	loopTime, hastyTime, setUpTime = 3 * time.Second, 40 * time.Millisecond, 30 * time.Second
 	// outsideWait is how long a run may wait for something that is not in its
 	// bubble, such as a socket, and syscallWait how long for a system call.
-	outsideWait, syscallWait = 2 * time.Second, 30 * time.Second
+	outsideWait, syscallWait = 2 * time.Second, 10 * time.Second
 	watchEvery               = 20 * time.Millisecond
 )
 

@@ -79,6 +79,8 @@ var edits = map[string]map[string][]edit{
 		},
 		"sema.go": {
 			all("s.g.bubble != nil &&", "@ !batonOwns(s.g.bubble) &&"),
+			// It waits for another goroutine's input or output, which needs the baton to end.
+			first("poll_runtime_Semacquire(", "if batonOwns(getg().bubble) { semacquire1(addr, false, 0, 0, waitReasonIOWait); return };"),
 			first("internal_sync_nanotime(", "if batonOwns(getg().bubble) { return batonBubble.now };"),
 		},
 		"panic.go": {

@@ -173,7 +173,10 @@ func batonCrash(end End, value any) {
 
 func batonAbandon() {
 	stw := stopTheWorld(stwAllGoroutinesStack)
-	root := batonFinish(Abandoned)
+	var root *g
+	if baton.root != nil && readgstatus(baton.root)&^_Gscan == _Gwaiting && baton.root.waitreason == waitReasonSynctestRun {
+		root = batonFinish(Abandoned)
+	}
 	startTheWorld(stw)
 	if root != nil {
 		goready(root, 0)
