@@ -63,3 +63,23 @@ func TestTheIncident(t *testing.T) {
 		t.Log(r.With("violated"))
 	})
 }
+
+func TestAnEasyBugDoesNotHideALostWakeUp(t *testing.T) {
+	old, err := (&rig.Rig{Dir: t.TempDir()}).Build("./pondv2", "github.com/alitto/pond/v2", "v2.3.1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := old.Search("TestBounded", 1, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var plain, race bool // pond#115 and pond#108
+	for _, b := range r.Bugs() {
+		if b.Invariant == "workers.no-stranded-task" {
+			plain, race = plain || len(b.Violation.Schedule) == 0, race || len(b.Violation.Schedule) > 0
+		}
+	}
+	if !plain || !race {
+		t.Errorf("got %v, want a task that is stranded with no forced switch, and one by a race", r.Bugs())
+	}
+}

@@ -22,7 +22,6 @@ func pool(name string, whenFull workertest.WhenFull) workertest.Target {
 			return workertest.Ops{Submit: p.Submit, Resize: p.Tune, Close: p.Release}, nil
 		},
 		WhenFull: whenFull, OnClose: workertest.NoWait, RecoversPanic: true, SurvivesGoexit: true,
-		Waive: findings(whenFull),
 	}
 }
 

@@ -9,22 +9,8 @@ import (
 
 	"github.com/panjf2000/ants/v2"
 
-	"github.com/shakedown/shakedown/contract/workertest"
 	"github.com/shakedown/shakedown/corpus/upstream/internal/rare"
 )
-
-func findings(whenFull workertest.WhenFull) map[string]string {
-	const why = "a finding: see findings_test.go"
-	waive := map[string]string{"workers.resize-limits": why}
-	if whenFull == workertest.Block {
-		waive["workers.no-stranded-task"] = why
-		waive["workers.resize-serves"] = why
-		waive["workers.late-submit"] = why
-	} else {
-		waive["workers.refuses-only-when-full"] = why
-	}
-	return waive
-}
 
 // What workers.resize-limits reports, shown without the framework: an idle
 // worker is handed a task with no look at the capacity.

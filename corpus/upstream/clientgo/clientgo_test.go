@@ -39,20 +39,17 @@ var waitBackoff = backofftest.Target{
 }
 
 // extremely also tries the settings at which the findings show.
-func extremely(target backofftest.Target, waived ...string) backofftest.Target {
-	target.Name, target.Extremes, target.Waive = target.Name+"-extremes", true, map[string]string{}
-	for _, invariant := range waived {
-		target.Waive[invariant] = "a finding: the delay overflows, see findings_test.go"
-	}
+func extremely(target backofftest.Target) backofftest.Target {
+	target.Name, target.Extremes = target.Name+"-extremes", true
 	return target
 }
 
 func TestWorkqueueExtremes(t *testing.T) {
-	props.Check(t, extremely(rateLimiter, "backoff.within-bounds"))
+	props.Check(t, extremely(rateLimiter))
 }
 
 func TestWaitBackoffExtremes(t *testing.T) {
-	props.Check(t, extremely(waitBackoff, "backoff.within-bounds", "backoff.jitter-in-range"))
+	props.Check(t, extremely(waitBackoff))
 }
 
 func TestWorkqueue(t *testing.T)   { props.Check(t, rateLimiter) }

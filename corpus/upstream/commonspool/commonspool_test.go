@@ -16,8 +16,7 @@ import (
 
 // pool keeps one object ready, which its evictor makes in the background.
 var pool = pooltest.Target{
-	Name:  "go-commons-pool",
-	Waive: findings,
+	Name: "go-commons-pool",
 	New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
 		if c.PerResource > 1 {
 			return pooltest.Ops{}, errors.New("it does not share objects")

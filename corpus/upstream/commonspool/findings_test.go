@@ -10,11 +10,6 @@ import (
 	commons "github.com/jolestar/go-commons-pool/v2"
 )
 
-var findings = map[string]string{
-	"pool.no-stranded-waiter": "a finding: see findings_test.go",
-	"pool.destroyed-once":     "a finding: see findings_test.go",
-}
-
 // slowPool holds one object, which takes a second to make. Making it ends with outcome.
 func slowPool(ctx context.Context, outcome func() error) *commons.ObjectPool {
 	config := commons.NewDefaultPoolConfig()

@@ -32,7 +32,6 @@ var pool = pooltest.Target{
 	Waive: map[string]string{
 		"pool.acquire-honours-context": "AcquireConn takes no context",
 		"pool.within-size":             "by design, a connection's slot is free before its Close returns",
-		"pool.no-stranded-waiter":      "a finding: see findings_test.go",
 	},
 	New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
 		if c.PerResource > 1 {

@@ -14,16 +14,6 @@ import (
 	"github.com/shakedown/shakedown/corpus/upstream/internal/rare"
 )
 
-var findings = map[string]string{
-	"workers.late-submit":      "a finding: see findings_test.go",
-	"workers.within-capacity":  "a finding: see findings_test.go",
-	"workers.no-crash":         "a finding: see findings_test.go",
-	"workers.runs-once":        "a finding: see findings_test.go",
-	"workers.close-returns":    "a finding: see findings_test.go",
-	"workers.no-spin":          "a finding: see findings_test.go",
-	"workers.no-stranded-task": "a finding: see findings_test.go",
-}
-
 // What workers.late-submit reports, shown without the framework: the workers
 // have left with the context, and a task is queued for them all the same.
 func TestFindingSubmitAfterCancelHangsStop(t *testing.T) {

@@ -21,7 +21,6 @@ var pool = workertest.Target{
 		}, nil
 	},
 	WhenFull: workertest.Queue, RecoversPanic: true, StopsOnCancel: true,
-	Waive: findings,
 }
 
 func TestPool(t *testing.T) { props.Check(t, pool) }

@@ -9,9 +9,6 @@ import (
 	"github.com/alitto/pond/v2"
 )
 
-// blockingFindings are those of a pool with no queue.
-var blockingFindings = map[string]string{"workers.resize-serves": "a finding: see findings_test.go"}
-
 // What workers.resize-serves reports, shown without the framework: Resize starts
 // workers for queued tasks, but wakes no caller that is blocked in Go.
 func TestFindingGrowingLeavesASubmitterBlocked(t *testing.T) {

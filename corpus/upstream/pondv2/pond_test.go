@@ -2,6 +2,7 @@ package pondv2_test
 
 import (
 	"context"
+	"math"
 	"testing"
 
 	"github.com/alitto/pond/v2"
@@ -10,9 +11,7 @@ import (
 	"github.com/shakedown/shakedown/props"
 )
 
-// Without wait, the pool is stopped through its context alone. That is far quicker
-// to search: StopAndWait runs on a package-level pool, whose WaitGroup
-// testing/synctest lets only one scenario in a process use.
+// Without wait, the pool is stopped through its context alone.
 func pool(name string, whenFull workertest.WhenFull, queue int, wait bool) workertest.Target {
 	return workertest.Target{
 		Name: name,
@@ -29,15 +28,20 @@ func pool(name string, whenFull workertest.WhenFull, queue int, wait bool) worke
 }
 
 func TestQueueing(t *testing.T) {
-	props.Check(t, pool("pond-v2", workertest.Queue, pond.Unbounded, false))
+	props.Check(t, pool("pond-v2", workertest.Queue, math.MaxInt, false))
 }
 
 func TestStopAndWait(t *testing.T) {
-	props.Check(t, pool("pond-v2-stop", workertest.Queue, pond.Unbounded, true))
+	props.Check(t, pool("pond-v2-stop", workertest.Queue, math.MaxInt, true))
 }
 
 func TestBlocking(t *testing.T) {
-	target := pool("pond-v2-blocking", workertest.Block, 0, false)
-	target.Waive = blockingFindings
+	props.Check(t, pool("pond-v2-blocking", workertest.Block, 0, false))
+}
+
+// With a bounded queue, Go blocks once that is full. It declares only what every v2 does.
+func TestBounded(t *testing.T) {
+	target := pool("pond-v2-bounded", workertest.Queue, 1, true)
+	target.SurvivesGoexit = false
 	props.Check(t, target)
 }

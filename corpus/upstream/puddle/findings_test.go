@@ -11,11 +11,6 @@ import (
 	"github.com/shakedown/shakedown/corpus/upstream/internal/rare"
 )
 
-var findings = map[string]string{
-	"pool.within-size": "a finding: see findings_test.go",
-	"pool.no-crash":    "a finding: see findings_test.go",
-}
-
 // What pool.within-size reports, shown without the framework. Version 2 has the fix.
 func TestFindingCreateResourceIgnoresTheSize(t *testing.T) {
 	p := puddle.NewPool(func(context.Context) (any, error) { return 0, nil }, func(any) {}, 1)

@@ -13,8 +13,7 @@ import (
 )
 
 var pool = pooltest.Target{
-	Name:  "puddle",
-	Waive: findings,
+	Name: "puddle",
 	New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
 		if c.PerResource > 1 || c.IdleTimeout > 0 {
 			return pooltest.Ops{}, errors.New("it neither shares nor reaps")

@@ -14,10 +14,6 @@ import (
 var pool = pooltest.Target{
 	Name:      "database-sql-resized",
 	Validates: true,
-	Waive: map[string]string{
-		"pool.growth-serves-waiters": "a finding: see findings_test.go",
-		"pool.no-stranded-waiter":    "a finding: see findings_test.go",
-	},
 	New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
 		if c.PerResource > 1 {
 			return pooltest.Ops{}, errors.New("it does not share connections")

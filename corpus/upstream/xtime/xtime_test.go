@@ -44,11 +44,9 @@ var (
 	}
 	staleClock = limitertest.Target{
 		Name: "x-time-stale-clock", New: limiter.New, StaleClock: true,
-		Waive: map[string]string{"limiter.stale-clock": "golang/go#65508: an old timestamp sets the limiter's clock back"},
 	}
 	extremes = limitertest.Target{
 		Name: "x-time-extremes", New: limiter.New, Extremes: true,
-		Waive: map[string]string{"limiter.extreme-rates": "a finding: see findings_test.go"},
 	}
 )
 
