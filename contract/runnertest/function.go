@@ -125,16 +125,24 @@ func (d *driver) jammed() bool {
 }
 
 func (d *driver) trigger() {
-	began := d.record(d.ledger.triggerCalled)
+	var busy bool
+	began := d.record(func(now time.Duration) {
+		busy = d.ledger.busy()
+		d.ledger.triggerCalled(now)
+	})
 	d.ops.Trigger()
 	d.record(func(now time.Duration) {
 		d.ledger.triggerReturned()
-		d.ledger.returned("Trigger", now-began)
+		d.ledger.returned("Trigger", now-began, busy)
 	})
 }
 
 func (d *driver) retryAfter(delay time.Duration) {
-	began := d.record(func(now time.Duration) { d.ledger.retryCalled(now, delay) })
+	var busy bool
+	began := d.record(func(now time.Duration) {
+		busy = d.ledger.busy()
+		d.ledger.retryCalled(now, delay)
+	})
 	d.ops.RetryAfter(delay)
-	d.record(func(now time.Duration) { d.ledger.returned("RetryAfter", now-began) })
+	d.record(func(now time.Duration) { d.ledger.returned("RetryAfter", now-began, busy) })
 }

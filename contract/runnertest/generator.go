@@ -15,6 +15,8 @@ const (
 	// idleIndex is the scenario that leaves a pinned configuration idle: early,
 	// but after a few that show a plain bug at less cost.
 	idleIndex = 8
+	// One scenario in so many goes to the bounds, starting with the second.
+	boundsEvery = 64
 )
 
 func (t *Target) drawConfig(g *contract.Gen) contract.Args {
@@ -30,6 +32,9 @@ func (t *Target) drawConfig(g *contract.Gen) contract.Args {
 	}
 	if t.Gap == StartToStart && g.Chance(0.4) {
 		c.Burst = contract.OneOf(g, 2, 2, 2, 3, 5, 10)
+		if g.Index > boundsEvery && g.Index%boundsEvery == 1 {
+			c.Burst = int(g.Magnitude(2, maxBurst))
+		}
 	}
 	if t.RetriesOnError {
 		c.Retry = min(c.Max, contract.OneOf(g, c.Min/2, c.Min, 2*c.Min, c.Max/2, g.Interval()))
@@ -50,6 +55,8 @@ func drawSteps(gen *contract.Gen) []contract.Step {
 	switch {
 	case g.Index == 0:
 		return g.tour()
+	case g.Index%boundsEvery == 1:
+		return g.toTheBounds()
 	case g.Pinned && g.Index == idleIndex:
 		return []contract.Step{contract.Repeat(g.soakPeriods(), sleep(g.Max))}
 	case g.Pinned && g.Index%512 == 511:
@@ -71,6 +78,34 @@ func (g generator) tour() []contract.Step {
 		opFail.With(), sleep(2 * g.Max),
 	}
 	return slices.DeleteFunc(steps, func(s contract.Step) bool { return !g.Offers(s.Op) })
+}
+
+// toTheBounds asks for more than the burst, at the start and again when the bucket
+// has had time to overflow. Then it has a run outlast a period.
+func (g generator) toTheBounds() []contract.Step {
+	periods := int64(2)
+	if g.Max > g.Min { // each period saves up what its own run does not take
+		periods += min(int64(g.Min)*int64(g.Burst+1)/int64(g.Max-g.Min), 4*maxBurst)
+	}
+	return []contract.Step{
+		g.useUpBurst(), contract.Repeat(periods, sleep(g.Max)), g.useUpBurst(), sleep(2 * g.Max),
+		opSlow.With(length.Is(2 * g.Max)), contract.Repeat(4, sleep(g.Max)),
+	}
+}
+
+// useUpBurst calls for two runs more than the burst, in the quickest way on offer.
+func (g generator) useUpBurst() contract.Step {
+	n := int64(g.Burst) + 2
+	switch {
+	case g.Offers(opTrigger):
+		return contract.Repeat(n, opTrigger.With())
+	case g.Offers(opRetryAfter):
+		return contract.Repeat(n, opRetryAfter.With(after.Is(0)))
+	case 0 < g.Retry && g.Retry < g.Min: // tokens are earned between the retries
+		n = min(n*int64(g.Min/(g.Min-g.Retry)+1), maxPeriods)
+		return contract.Repeat(n+min(int64(g.Max/g.Retry), maxPeriods), opFail.With(runs.Is(2)), sleep(g.Retry))
+	}
+	return sleep(g.Max)
 }
 
 func (g generator) soakPeriods() int64 {

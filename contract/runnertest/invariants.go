@@ -29,22 +29,32 @@ func (t *Target) invariants() []*contract.Invariant {
 var noOverlap = &contract.Invariant{
 	Name:      "runner.no-overlap",
 	Guarantee: "A run never starts while another is going on.",
+	Unmet:     "no run lasted until another was due and the rate limit allowed it",
 }
 
 func (l *ledger) checkNoOverlap() {
-	if l.running == 0 {
-		l.run.Pass(noOverlap)
-		return
+	if l.running > 0 {
+		l.run.Fail(noOverlap, "a run started while the one from %s was still going on", show(l.lastStart))
 	}
-	l.run.Fail(noOverlap, "a run started while the one from %s was still going on", show(l.lastStart))
+}
+
+// countNoOverlap is called as a run ends. It counts one that alone held the next back.
+func (l *ledger) countNoOverlap(now time.Duration) {
+	due := min(l.soonestDemand(), l.lastStart+l.Max)
+	if l.running == 1 && max(due, l.lastStart, l.slow.nextToken()) < min(now, l.stoppedAt) {
+		l.run.Pass(noOverlap)
+	}
 }
 
 var minGap = &contract.Invariant{
 	Name:      "runner.min-gap",
 	Guarantee: "Runs are at least Min apart, except for a burst that has been saved up.",
+	Needs:     []*contract.Op{canBeEarly},
+	Unmet:     "no run was asked for while the burst was used up and Min had yet to pass",
 }
 
 func (l *ledger) checkMinGap(now time.Duration) {
+	wanted := max(l.soonestDemand(), l.lastEnd)
 	switch rested := l.lastEnd + l.Min - tolerance(l.Min); {
 	case l.runs == 0:
 	case now < l.fast.nextToken():
@@ -53,7 +63,7 @@ func (l *ledger) checkMinGap(now time.Duration) {
 	case l.gap == EndToStart && now < rested:
 		l.run.Fail(minGap, "a run started %s after the last one ended, want at least %s (if Min counts from its start, set Gap: StartToStart)",
 			show(now-l.lastEnd), show(l.Min))
-	default:
+	case wanted < l.fast.nextToken(), l.gap == EndToStart && wanted < rested: // the limit held it back
 		l.run.Pass(minGap)
 	}
 }
@@ -78,6 +88,7 @@ var retryAfter = &contract.Invariant{
 var retriesOnError = &contract.Invariant{
 	Name:      "runner.retries-on-error",
 	Guarantee: "A run that fails is followed by another within Retry, once Min allows.",
+	Unmet:     "no retry came due before the next run, as none can if Retry is longer than Max",
 }
 
 // checkNotLate judges the four invariants above: each demand has its deadline.
@@ -124,22 +135,26 @@ var triggersMerge = &contract.Invariant{
 	Name:      "runner.triggers-merge",
 	Guarantee: "Triggers that wait together are served by one run, not by one each.",
 	Needs:     []*contract.Op{opTrigger},
+	Unmet:     "no triggers that waited together were followed by a quiet period, which needs Max longer than Min",
 }
 
 var quietStart = &contract.Invariant{
 	Name:      "runner.quiet-start",
 	Guarantee: "Nothing runs at start-up: the first run waits for a request, or for Max.",
+	Unmet:     "the runner was never left alone from its start until Max",
 }
 
 var noNeedlessRun = &contract.Invariant{
 	Name:      "runner.no-needless-run",
 	Guarantee: "Every run has a cause since the last one: a trigger, a retry that is due, or Max having passed.",
+	Unmet:     "the runner was never left alone from the end of a run until Max",
 }
 
 // checkCause judges the three invariants above, which share the blame for a run
-// that nothing called for.
+// that nothing called for. The last two pass once a whole period has been quiet.
 func (l *ledger) checkCause(now time.Duration, caused bool) {
 	switch {
+	case caused && now < l.lastEnd+l.Max-tolerance(l.Max):
 	case caused && l.runs == 0:
 		l.run.Pass(quietStart)
 	case caused:
@@ -171,6 +186,7 @@ var neverBlocks = &contract.Invariant{
 	Name:      "runner.never-blocks",
 	Guarantee: "Trigger and RetryAfter return at once, even during a run.",
 	Needs:     []*contract.Op{opTrigger, opRetryAfter},
+	Unmet:     "no call was made during a run, or while another request was waiting",
 }
 
 // checkNeverBlocks is called when nothing can move. It passes in [ledger.returned].

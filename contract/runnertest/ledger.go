@@ -85,6 +85,20 @@ func (l *ledger) stopDeadline() time.Duration {
 	return max(l.stoppedAt, l.lastEnd) + l.rest()
 }
 
+// soonestDemand returns when the next run is first called for.
+func (l *ledger) soonestDemand() time.Duration {
+	due := never
+	for i := range l.demands {
+		due = min(due, l.demands[i].due)
+	}
+	return due
+}
+
+// busy reports whether a call made now finds a run going on, or a request waiting.
+func (l *ledger) busy() bool {
+	return l.running > 0 || l.demands[triggered].due != never || l.demands[retried].due != never
+}
+
 func (l *ledger) ask(kind int, due time.Duration) {
 	l.demands[kind].due = min(l.demands[kind].due, due)
 }
@@ -111,13 +125,13 @@ func (l *ledger) retryCalled(now, after time.Duration) {
 	l.ask(retried, now+after)
 }
 
-func (l *ledger) returned(call string, took time.Duration) {
+func (l *ledger) returned(call string, took time.Duration, wasBusy bool) {
 	l.calls--
-	if took == 0 {
+	if took > 0 {
+		l.run.Fail(neverBlocks, "%s blocked for %s, want it to return at once", call, show(took))
+	} else if wasBusy {
 		l.run.Pass(neverBlocks)
-		return
 	}
-	l.run.Fail(neverBlocks, "%s blocked for %s, want it to return at once", call, show(took))
 }
 
 func (l *ledger) runStarted(now time.Duration) {
@@ -164,6 +178,7 @@ func (l *ledger) runEnded(now time.Duration, fails bool) {
 		// A periodic timer that is left running fires during the run.
 		l.causes.triggers = max(l.causes.triggers, 1)
 	}
+	l.countNoOverlap(now)
 	l.running--
 	l.lastEnd, l.lastFailed = now, fails
 	l.demands[periodic].due = now + l.Max

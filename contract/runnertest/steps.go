@@ -39,6 +39,10 @@ var allOps = []*contract.Op{
 	opSleep, opTrigger, opRetryAfter, opSlow, opFail, opTriggerInside, opRetryInside, opStop, opTriggerAndStop,
 }
 
+// canBeEarly is no step. A runner has it if a run can be called for sooner than
+// Min allows, and otherwise it has no rate limit to keep.
+var canBeEarly = &contract.Op{Name: "early-request"}
+
 // declare tells the run which steps this runner has an operation for.
 func (d *driver) declare() {
 	d.run.Offer(opTrigger, d.ops.Trigger != nil)
@@ -47,6 +51,8 @@ func (d *driver) declare() {
 	d.run.Offer(opRetryInside, d.ops.RetryAfter != nil)
 	d.run.Offer(opStop, d.ops.Loop != nil)
 	d.run.Offer(opTriggerAndStop, d.ops.Loop != nil && d.ops.Trigger != nil)
+	l := &d.ledger
+	d.run.Offer(canBeEarly, l.Min > 0 && (d.ops.Trigger != nil || d.ops.RetryAfter != nil || l.retriesOnError && l.Retry < l.Min))
 }
 
 func (d *driver) do(step *contract.Step) {
