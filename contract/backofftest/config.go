@@ -43,6 +43,9 @@ func (c Config) args() contract.Args {
 	return contract.Args{base.Is(c.Base), limit.Is(c.Max), factor.Is(c.Factor), jitter.Is(c.Jitter), budget.Is(c.Budget)}
 }
 
+// flat reports whether the delays never grow.
+func (c Config) flat() bool { return c.Factor == 1 || c.Base == c.Max }
+
 // nonsense returns configurations like c that each break one rule, by as little as can be.
 func (c Config) nonsense() (all []Config) {
 	for _, spoil := range []func(*Config){

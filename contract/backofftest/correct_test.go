@@ -2,6 +2,7 @@ package backofftest_test
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -56,7 +57,14 @@ func (b *styled) jittered() time.Duration {
 	default:
 		d *= 1 + b.Jitter*(2*u-1)
 	}
-	return time.Duration(d)
+	return saturated(d)
+}
+
+func saturated(ns float64) time.Duration {
+	if ns >= math.MaxInt64 {
+		return math.MaxInt64
+	}
+	return time.Duration(ns)
 }
 
 func (b *styled) next() (time.Duration, bool) {
@@ -67,7 +75,7 @@ func (b *styled) next() (time.Duration, bool) {
 	if b.capLast {
 		delay = min(delay, b.Max)
 	}
-	b.plain = max(b.plain, time.Duration(min(float64(b.plain)*b.Factor, 1e18)).Truncate(b.grain))
+	b.plain = max(b.plain, saturated(float64(b.plain)*b.Factor).Truncate(b.grain))
 	if b.Budget == 0 || b.byContext {
 		return delay, true
 	}

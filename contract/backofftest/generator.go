@@ -54,7 +54,58 @@ func total(c Config, n int) time.Duration {
 	return duration(sum)
 }
 
+const (
+	// One scenario in so many goes to the cap and the end of the budget, if a short
+	// outage gets there.
+	boundsEvery, shortOutage = 16, 2000
+	// farIndex is the scenario that takes a pinned configuration there however far it
+	// is: after the short ones, since it may take half of the search's work.
+	farIndex = 100
+)
+
+// attemptsToBounds returns how many attempts must fail to go well past the cap and
+// the end of the budget. It leaves out a bound that takes more than most.
+func attemptsToBounds(c Config, most int64) int64 {
+	const margin = 16 // for rounding, and for jitter to show
+	growing := 0.0
+	if !c.flat() {
+		growing = math.Ceil(math.Log(float64(c.Max)/float64(c.Base)) / math.Log(c.Factor))
+	}
+	toBudget := math.Inf(1)
+	if c.Budget > 0 {
+		// Jitter may halve the delays, on average.
+		first, left := float64(c.Base), float64(c.Budget)*(1+min(2*c.Jitter, 1))
+		if toBudget = left / first; !c.flat() {
+			toBudget = math.Log1p(toBudget*(c.Factor-1)) / math.Log(c.Factor)
+			if toBudget > growing {
+				toBudget = growing + left/float64(c.Max)
+			}
+		}
+	}
+	for _, n := range []float64{toBudget, growing} {
+		if n <= float64(most) {
+			return min(int64(n*1.1)+margin, most)
+		}
+	}
+	return margin
+}
+
+// toTheBounds draws an outage of n attempts that take no time.
+func toTheBounds(g *contract.Gen, n int64) contract.Step {
+	if g.Offers(opNext) && (!g.Offers(opRetry) || g.Chance(0.5)) {
+		return contract.Repeat(n, opNext.With())
+	}
+	return opRetry.With(failures.Is(int(n)))
+}
+
 func drawSteps(g *contract.Gen) []contract.Step {
+	switch c := configOf(g.Config); {
+	case g.Pinned && g.Index == farIndex:
+		return []contract.Step{toTheBounds(g, attemptsToBounds(c, maxFailures)), drawRestart(g), toTheBounds(g, 2)}
+	case g.Index%boundsEvery == 1:
+		n := attemptsToBounds(c, shortOutage)
+		return []contract.Step{toTheBounds(g, n), drawRestart(g), toTheBounds(g, n)}
+	}
 	switch g.IntN(4) {
 	case 0: // one long outage
 		most := int64(5000)

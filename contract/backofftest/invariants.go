@@ -10,6 +10,7 @@ var (
 	withinBounds = &contract.Invariant{
 		Name:      "backoff.within-bounds",
 		Guarantee: "However many attempts fail, each delay is from Base to Max, give or take the jitter.",
+		Unmet:     "no outage was long enough for the delays to reach Max",
 	}
 	grows = &contract.Invariant{
 		Name:      "backoff.grows",
@@ -24,25 +25,30 @@ var (
 	jitterSpreads = &contract.Invariant{
 		Name:      "backoff.jitter-spreads",
 		Guarantee: "A hundred jittered delays cover at least a quarter of their range.",
+		Unmet:     "fewer than a hundred delays in one scenario had a range that Max, Budget and Slack left whole",
 		Needs:     []*contract.Op{hasJitter},
 	}
 	withinBudget = &contract.Invariant{
 		Name:      "backoff.within-budget",
 		Guarantee: "The delays never add up to more than the budget.",
+		Unmet:     "no outage was long enough for the delays to use up the budget",
 		Needs:     []*contract.Op{hasBudget},
 	}
 	keepsTrying = &contract.Invariant{
 		Name:      "backoff.keeps-trying",
 		Guarantee: "It gives up only when the next delay might not fit in the budget.",
+		Unmet:     "no outage went on through a delay to the end of the budget",
 	}
 	resets = &contract.Invariant{
 		Name:      "backoff.resets",
 		Guarantee: "After Reset the delays and the budget start afresh.",
-		Needs:     []*contract.Op{opReset},
+		Needs:     []*contract.Op{hasProgress},
+		Unmet:     "no Reset came after the delays had grown or the budget had been spent",
 	}
 	honoursContext = &contract.Invariant{
 		Name:      "backoff.honours-context",
 		Guarantee: "Once its context has ended, Retry waits no more.",
+		Unmet:     "no context ended while Retry had a delay ahead of it",
 		Needs:     []*contract.Op{opRetry},
 	}
 	reportsOutcome = &contract.Invariant{

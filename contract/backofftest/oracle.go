@@ -14,6 +14,8 @@ type oracle struct {
 
 	attempt int  // whose delay is next, from 1
 	plain   span // that delay without jitter, from rounding always down to always up
+	// uncapped is that delay with no jitter, rounding or cap.
+	uncapped float64
 	// The budget may count the time since began, or only the delays, which come to spent.
 	made, began time.Duration
 	spent       float64
@@ -31,11 +33,13 @@ func (o *oracle) beginNew() {
 
 func (o *oracle) beginAgain() {
 	o.attempt, o.plain = 1, span{float64(o.Base), float64(o.Base)}
+	o.uncapped = float64(o.Base)
 	o.began, o.spent, o.tick, o.beforeReset = o.run.Now(), 0, 0, o.proven
 }
 
 func (o *oracle) advance() {
 	o.attempt++
+	o.uncapped *= o.Factor
 	grown := span{o.plain.low * o.Factor, o.plain.high * o.Factor}.widened(o.Slack)
 	o.plain = span{min(max(grown.low, o.plain.low), float64(o.Max)), min(grown.high, float64(o.Max))}
 }
@@ -79,9 +83,9 @@ func (o *oracle) checkDelay(at, delay, overlap time.Duration) (tick time.Duratio
 	if o.run.Tracing() {
 		o.run.Note("", "delay %d is %v", o.attempt, delay)
 	}
-	o.run.Pass(keepsTrying)
 	bounds, want := o.bounds(), o.allowed(o.plain)
 	cutShort := delay >= 0 && float64(delay) < want.low && o.reaches(o.began, at, delay)
+	o.countGoingOn(cutShort)
 	if !cutShort {
 		bounds.low, want.low = max(0, bounds.low-float64(overlap)), max(0, want.low-float64(overlap))
 		if o.checkLength(delay, bounds, want) && overlap == 0 && !o.reaches(o.began, at, o.longest()) {
@@ -103,7 +107,9 @@ func (o *oracle) checkLength(delay time.Duration, bounds, want span) bool {
 		o.run.Fail(withinBounds, "delay %d is %v, want %v%s", o.attempt, delay, bounds, o.hint(delay))
 		return false
 	}
-	o.run.Pass(withinBounds)
+	if o.atCap(delay) {
+		o.run.Pass(withinBounds)
+	}
 	inv := grows
 	if o.Jitter > 0 {
 		inv = jitterInRange
@@ -111,7 +117,7 @@ func (o *oracle) checkLength(delay time.Duration, bounds, want span) bool {
 	again := o.attempt <= o.beforeReset
 	switch {
 	case want.has(delay):
-		if o.run.Pass(inv); again {
+		if o.run.Pass(inv); again && o.resetShows() {
 			o.run.Pass(resets)
 		}
 		if o.attempt == o.proven+1 {
@@ -160,13 +166,13 @@ func (o *oracle) checkSpread(delay time.Duration) {
 	}
 }
 
+// checkSpending passes in [oracle.countStopping].
 func (o *oracle) checkSpending(delay time.Duration) {
 	if o.Budget == 0 {
 		return
 	}
 	o.spent += float64(max(delay, 0))
 	if (span{0, float64(o.Budget)}).widened(o.Slack).has(duration(o.spent)) {
-		o.run.Pass(withinBudget)
 		return
 	}
 	o.run.Fail(withinBudget, "delay %d is %v, which brings the delays to %v, want at most the budget of %v",
@@ -178,7 +184,7 @@ func (o *oracle) checkGivingUp(at time.Duration, hint string) {
 	o.run.Note("", "it gives up after attempt %d", o.attempt)
 	switch {
 	case o.reaches(o.began, at, o.longest()):
-		o.run.Pass(keepsTrying)
+		o.countStopping()
 	case o.Budget == 0:
 		o.run.Fail(keepsTrying, "it gave up after attempt %d with no budget set, want a delay of %v (%s)", o.attempt, o.allowed(o.plain), hint)
 	case o.reaches(o.made, at, o.longest()):

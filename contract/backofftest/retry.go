@@ -142,7 +142,11 @@ func (l *loop) endAttempt() error {
 	if l.cancelAt != "never" {
 		last += spareAttempts
 	}
-	if l.succeeded || l.attempts > last || l.longest() > contract.Horizon-l.run.Now()-l.work {
+	tooLong := l.longest() > contract.Horizon-l.run.Now()-l.work
+	if tooLong && l.work == 0 {
+		l.countHorizon()
+	}
+	if l.succeeded || l.attempts > last || tooLong {
 		l.run.Note("", "attempt %d succeeds", l.attempts)
 		l.succeeded = true
 		return nil
@@ -159,8 +163,11 @@ func (l *loop) endAttempt() error {
 }
 
 func (l *loop) checkPromptness(what string) {
-	late := l.run.Now() - l.idleSince
-	l.run.Check(honoursContext, late <= l.Slack, "%s %v after its context ended, want it to return at once", what, late)
+	if late := l.run.Now() - l.idleSince; late > l.Slack {
+		l.run.Fail(honoursContext, "%s %v after its context ended, want it to return at once", what, late)
+	} else if !l.succeeded && l.delayAhead(l.idleSince) {
+		l.run.Pass(honoursContext)
+	}
 }
 
 func (l *loop) checkReturn(err error) {

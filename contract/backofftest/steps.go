@@ -32,6 +32,8 @@ var (
 	hasJitter = &contract.Op{Name: "with-jitter"}
 	noJitter  = &contract.Op{Name: "without-jitter"}
 	hasBudget = &contract.Op{Name: "with-budget"}
+	// hasProgress is a Reset with something to undo: delays that grow, or a budget.
+	hasProgress = &contract.Op{Name: "with-progress-to-reset"}
 )
 
 // declare tells the run which steps this backoff has an operation for, and what
@@ -43,6 +45,7 @@ func (d *driver) declare() {
 	d.run.Offer(hasJitter, d.Jitter > 0)
 	d.run.Offer(noJitter, d.Jitter == 0)
 	d.run.Offer(hasBudget, d.Budget > 0)
+	d.run.Offer(hasProgress, d.ops.Reset != nil && (!d.flat() || d.Budget > 0))
 }
 
 // do reports whether the scenario can go on.
