@@ -19,6 +19,8 @@ type call struct {
 	leeway *big.Float
 	// given is the longest duration among the arguments.
 	given time.Duration
+	// uncapped, if set, is what the result would be without its limit.
+	uncapped *big.Float
 	// toFloat says that the result is a rate or tokens, and not a duration.
 	toFloat bool
 	// signOnly says that ordinary float64 arithmetic may overflow on the way.
@@ -148,7 +150,7 @@ func (t *Target) backoff(first, most time.Duration, n int) call {
 	return call{
 		make:  func() result { return durationResult(t.Backoff(first, most, n)) },
 		text:  describe("Backoff(%v, %v, %d)", first, most, n),
-		given: most, exact: exact,
+		given: most, exact: exact, uncapped: uncapped,
 		// What the cap cuts off makes up for what was lost.
 		leeway: greatest(number(0), sub(lost, sub(uncapped, exact))),
 		slopes: []slope{{attempt.Field, 1}},

@@ -17,7 +17,7 @@ func (t *Target) drawSteps(g *contract.Gen) []contract.Step {
 			args = append(args, t.drawArg(g, f))
 		}
 		if g.Chance(0.1) {
-			args = aimAtOverflow(op, args)
+			args = t.aimAtOverflow(op, args)
 		}
 		steps[i] = op.With(args...)
 	}
@@ -69,10 +69,20 @@ func drawFloat(g *contract.Gen) float64 {
 	return 1e9 / float64(g.Interval())
 }
 
-// aimAtOverflow changes an argument so that the result is at the end of a Duration's range.
-func aimAtOverflow(op *contract.Op, args contract.Args) contract.Args {
-	const end = 0x1p63
+// aimAtOverflow changes an argument so that the result is at the end of a
+// Duration's range, or just inside the target's domain.
+func (t *Target) aimAtOverflow(op *contract.Op, args contract.Args) contract.Args {
+	end, longest := 0x1p63, forever
+	if t.Longest > 0 {
+		end, longest = float64(t.Longest)*(1-1e-9), t.Longest
+	}
 	switch op {
+	case opToRate, opToTokens:
+		return args.With(duration.Is(longest))
+	case opJitter:
+		return args.With(duration.Is(longest - longest/4))
+	case opBackoff:
+		return args.With(base.Is(min(base.In(args), longest))).With(limit.Is(longest))
 	case opToInterval:
 		return args.With(rate.Is(1e9 / end))
 	case opToDuration:

@@ -18,10 +18,12 @@ var (
 	noOverflow = &contract.Invariant{
 		Name:      "interval.no-overflow",
 		Guarantee: "No result is negative or NaN, and one too long for a Duration saturates.",
+		Unmet:     "no call came to the end of a Duration's range, or within half of Longest",
 	}
 	noDrift = &contract.Invariant{
 		Name:      "interval.no-drift",
 		Guarantee: "Converting there and back does not lose, or gain, a little more each time.",
+		Unmet:     "no round trip began from 10µs or more, which needs a Longest of twice that",
 	}
 	tamesNonsense = &contract.Invariant{
 		Name:      "interval.tames-nonsense",

@@ -1,6 +1,7 @@
 package intervaltest
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"time"
@@ -18,10 +19,11 @@ func (d driver) checkCall(op *contract.Op, args contract.Args) {
 		for _, by := range []int{-1, 1} {
 			// One more in the raw value is the next nanosecond, attempt or float64.
 			raw := args.Raw(s.field)
-			if raw+int64(by) < 0 || raw < 0 {
+			next := s.field.Clamp(raw + int64(by))
+			if raw+int64(by) < 0 || raw < 0 || next.Raw == raw {
 				continue
 			}
-			beside := d.call(op, args.With(s.field.Clamp(raw+int64(by))))
+			beside := d.call(op, args.With(next))
 			other, ok := d.checkResult(beside)
 			if !ok {
 				continue
@@ -64,7 +66,9 @@ func (d driver) checkResult(c call) (result, bool) {
 		d.run.Fail(noOverflow, "%s%s", c.report(got), hint)
 		return got, false
 	}
-	d.run.Pass(noOverflow)
+	if d.atEndOfRange(c) {
+		d.run.Pass(noOverflow)
+	}
 	switch {
 	case c.signOnly:
 		return got, false
@@ -87,6 +91,21 @@ func (t *Target) inDomain(c call) bool {
 	}
 	// With such arguments, what is due may be short and yet overflow on the way.
 	return !c.signOnly && c.exact.Cmp(nanos(t.Longest)) <= 0
+}
+
+// atEndOfRange reports whether careless arithmetic would overflow in c, or else c
+// is about as near to that as the target's domain allows.
+func (t *Target) atEndOfRange(c call) bool {
+	switch {
+	case c.uncapped != nil:
+		// Some factors are too small to get there in any number of attempts that is tried.
+		return whole(c.uncapped) == forever || c.given >= cmp.Or(t.Longest, forever)/2 && whole(c.uncapped) >= c.given
+	case c.toFloat:
+		return c.signOnly || c.given >= cmp.Or(t.Longest, forever)/2
+	case t.Longest > 0:
+		return max(c.given, whole(c.exact)) >= t.Longest/2
+	}
+	return whole(c.exact) == forever || c.ranged && c.given == forever
 }
 
 // bound returns the error allowed in the result of c.
