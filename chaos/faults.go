@@ -143,6 +143,7 @@ func (w *world) setQuota(ns *namespace, pods int) {
 func (w *world) heal() {
 	w.locked(func() {
 		w.armed, w.upsetUntil = nil, min(w.upsetUntil, w.run.Now())
+		w.slowUntil = min(w.slowUntil, w.run.Now())
 		if w.hurry != nil {
 			close(w.hurry)
 			w.hurry = nil

@@ -38,6 +38,7 @@ func (d drawer) sweep() [][]contract.Step {
 		{opCycle.With()},
 		{start, sleep(50 * time.Millisecond), opLeave.With(), work},
 	}
+	sweep = append(sweep, d.crowds()...)
 	for _, op := range []*contract.Op{opUpdate, opKillPod, opDropWatches, opRestart} {
 		if d.Offers(op) {
 			sweep = append(sweep, []contract.Step{work, rest, op.With(), settle, work})
@@ -65,6 +66,24 @@ func (d drawer) sweep() [][]contract.Step {
 		}
 	}
 	return slices.Concat(sweep, panics, others)
+}
+
+// crowds returns scenarios with more work than the pods can take: all at once, and
+// then piling up, for a service that adds its pods one by one.
+func (d drawer) crowds() [][]contract.Step {
+	n, start := int64(d.crowd()), opStartWork.With()
+	if n == 0 || d.pods.Max == 0 && d.pods.PerPod == 0 {
+		return nil
+	}
+	crowds := [][]contract.Step{{contract.Repeat(n, start), opSleep.With()}}
+	if d.Offers(opSlowWork) {
+		// The first unit must still be under way when the last has its pod.
+		gap := min(2*time.Second, (d.Recovery / time.Duration(2*n)).Truncate(time.Millisecond))
+		crowds = append(crowds, []contract.Step{
+			opSlowWork.With(length.Is(min(d.Recovery, time.Hour))), contract.Repeat(n, start, sleep(gap)), sleep(startupTime),
+		})
+	}
+	return crowds
 }
 
 func (d drawer) mixture() []contract.Step {

@@ -21,20 +21,31 @@ func needing(inv contract.Invariant, ops ...*contract.Op) *contract.Invariant {
 	return &inv
 }
 
+func unmet(inv *contract.Invariant, reason string) *contract.Invariant {
+	inv.Unmet = reason
+	return inv
+}
+
 // Those of package steady can be seen on a real cluster too.
 var (
 	steadyState   = needing(steady.State)
-	recovers      = needing(steady.Recovers)
-	lateNamespace = needing(steady.LateNamespace)
-	reusesPods    = needing(steady.ReusesPods, hasPods)
-	withinBounds  = needing(steady.PodsWithinBounds, hasPods)
-	drains        = needing(steady.Drains, hasPods)
+	recovers      = unmet(needing(steady.Recovers), "no work came after a fault that had fired")
+	lateNamespace = unmet(needing(steady.LateNamespace), "no work was done in a late namespace before a fault had fired")
+	reusesPods    = unmet(needing(steady.ReusesPods, hasPods), "no work came while a pod that had served was idle")
+	withinBounds  = unmet(needing(steady.PodsWithinBounds, hasPods), fmt.Sprintf(
+		"the pods never reached Pods.Max with more work at once than they can take, of which a scenario has up to %d units "+
+			"(if a pod takes several, set Pods.PerPod; to be held to the demand alone, leave Pods.Max at 0)", mostUnits))
+	drains = unmet(needing(steady.Drains, hasPods), "there were never more pods than the spare ones")
 
-	staysInNamespace = invariant("stays-in-namespace", "No work reaches a pod of another namespace.", callsPods)
-	noOutdatedPod    = invariant("no-outdated-pod", "Once an update has taken hold, no work reaches a pod from before it.", callsPods)
-	podConcurrency   = invariant("pod-concurrency", "No pod has more requests at once than allowed.", callsPods)
+	staysInNamespace = unmet(invariant("stays-in-namespace", "No work reaches a pod of another namespace.", callsPods),
+		"no work that carried its context reached a pod while there was a second namespace")
+	noOutdatedPod = unmet(invariant("no-outdated-pod", "Once an update has taken hold, no work reaches a pod from before it.", callsPods),
+		"no work that carried its context came after the update of a pod that had served")
+	podConcurrency = unmet(invariant("pod-concurrency", "No pod has more requests at once than allowed.", callsPods), fmt.Sprintf(
+		"no pod had Pods.PerPod requests while there was more work, of which a scenario has up to %d units at once", mostUnits))
 	noPanic          = invariant("no-panic", "No handler panics by itself, even if the panic is swallowed.", hasHandler)
-	namespaceCleanup = invariant("namespace-cleanup", "A deleted namespace leaves no watch or goroutine behind.")
+	namespaceCleanup = unmet(invariant("namespace-cleanup", "A deleted namespace leaves no watch or goroutine behind."),
+		"no namespace that was watched was deleted, and none were cycled")
 )
 
 func (p *plan) invariants() []*contract.Invariant {
@@ -104,13 +115,15 @@ func (w *world) checkBounds() {
 		if !ns.live || !w.madePods {
 			continue
 		}
-		// A fault may cost a pod that demand does not explain, and so does each update.
-		n, bound := countIn(pods, ns.name), ns.demand.Bound(w.pods.Spare, w.pods.Max, w.fired > 0 || ns.version > 0)
+		// A fault may cost a pod that demand does not explain, and so may slow work and each update.
+		n, bound := countIn(pods, ns.name), ns.demand.Bound(w.pods.Spare, w.pods.Max, w.fired > 0 || w.slowed || ns.version > 0)
+		ns.mostPods = max(ns.mostPods, n)
 		judged := w.Pods != nil && bound.Known && w.quiet() && (ns.version == 0 || w.run.Now() >= ns.changed+w.Recovery)
 		if !judged {
 			bound.Pods = 0
 		}
-		if w.run.Measure("pods in "+ns.name, float64(n), float64(bound.Pods)); judged {
+		w.run.Measure("pods in "+ns.name, float64(n), float64(bound.Pods))
+		if judged && (n > bound.Pods || w.pressed(ns, n, bound)) {
 			w.run.Check(withinBounds, n <= bound.Pods, "%s has %d pods, want %v", ns.name, n, bound)
 		}
 	}
@@ -130,7 +143,7 @@ func (w *world) checkDrained() {
 				n++
 			}
 		}
-		if w.madePods {
+		if w.madePods && (n > spare || w.hadPodsToDrain(ns, spare)) {
 			w.run.Check(drains, n <= spare, "%s", steady.NotDrained(ns.name, n, spare, w.pods.IdleTimeout+w.Recovery))
 		}
 	}
@@ -139,7 +152,7 @@ func (w *world) checkDrained() {
 // checkVisit needs the lock. Work is known only where the service passes its
 // context on, and otherwise u is nil.
 func (w *world) checkVisit(pod kube.Pod, p *servedPod, u *unit) {
-	if limit := w.pods.PerPod; limit > 0 {
+	if limit := w.pods.PerPod; limit > 0 && (p.load() > limit || p.load() == limit && w.underWay(p.ns) > limit) {
 		w.run.Check(podConcurrency, p.load() <= limit, "pod %s/%s has %d requests at once, want at most %d\n"+
 			"(if some are not work, set Pods.IsWork)", pod.Namespace, pod.Name, p.load(), limit)
 	}
@@ -148,9 +161,12 @@ func (w *world) checkVisit(pod kube.Pod, p *servedPod, u *unit) {
 	}
 	w.run.Note(u.lane, "reaches pod %s/%s", pod.Namespace, pod.Name)
 	// A namespace of the service's own may hold pods for everyone.
-	w.run.Check(staysInNamespace, pod.Namespace == u.ns.name || w.namespace(pod.Namespace) == nil,
-		"work in %s reached pod %s/%s", u.ns.name, pod.Namespace, pod.Name)
-	if u.version > 0 && p.ns == u.ns {
+	if pod.Namespace != u.ns.name && w.namespace(pod.Namespace) != nil {
+		w.run.Fail(staysInNamespace, "work in %s reached pod %s/%s", u.ns.name, pod.Namespace, pod.Name)
+	} else if w.hasNeighbour(u.ns) {
+		w.run.Pass(staysInNamespace)
+	}
+	if u.version > 0 && p.ns == u.ns && w.servedBefore(u.ns, u.version) {
 		w.run.Check(noOutdatedPod, p.version >= u.version, "work in %s reached pod %s, which served it before the update", u.ns.name, pod.Name)
 	}
 }
@@ -158,8 +174,9 @@ func (w *world) checkVisit(pod kube.Pod, p *servedPod, u *unit) {
 func (w *world) checkWatches() {
 	for _, ns := range w.namespaces {
 		if !ns.live && !w.cluster.HasNamespace(ns.name) {
-			n := w.cluster.Watches(ns.name)
-			w.run.Check(namespaceCleanup, n == 0, "%v after %s was deleted it is still watched %d time(s)", w.Recovery, ns.name, n)
+			if n := w.cluster.Watches(ns.name); n > 0 || ns.watched {
+				w.run.Check(namespaceCleanup, n == 0, "%v after %s was deleted it is still watched %d time(s)", w.Recovery, ns.name, n)
+			}
 		}
 	}
 }

@@ -153,6 +153,10 @@ func (l httpLink) duplicate(req *http.Request) *http.Request {
 func (l httpLink) deliver(req *http.Request) (*http.Response, error) {
 	if req.URL.Hostname() != serviceHost {
 		defer l.visit(req, l.instance)()
+		if l.faultyHTTP && !l.hold(req) {
+			discard(req.Body)
+			return nil, req.Context().Err()
+		}
 	}
 	return l.network.RoundTrip(req)
 }

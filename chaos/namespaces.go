@@ -24,6 +24,10 @@ type namespace struct {
 	demand  steady.Demand
 	// grew says that the last call added a pod, in a service that calls none.
 	grew bool
+	// mostPods and mostWork are the most pods and units of work that it has had at once.
+	mostPods, mostWork int
+	// watched says that the service was watching it when it was deleted.
+	watched bool
 }
 
 // namespace returns the latest of this name, live or not, or nil.
@@ -93,7 +97,8 @@ func (w *world) change(ns *namespace, name string, f func(context.Context, *Env,
 }
 
 func (w *world) delete(ns *namespace) {
-	w.locked(func() { ns.live, w.restless = false, max(w.restless, w.run.Now()+startupTime) })
+	watched := w.cluster.Watches(ns.name) > 0
+	w.locked(func() { ns.live, ns.watched, w.restless = false, watched, max(w.restless, w.run.Now()+startupTime) })
 	_ = w.cluster.DeleteNamespace(ns.name) // the service may have deleted it first
 }
 
@@ -126,7 +131,7 @@ func (w *world) storm(n int, lasting time.Duration) {
 // cycle gives the service one namespace after another, and counts its goroutines
 // after each. A count that rises every time is no pool warming up.
 func (w *world) cycle() {
-	if len(w.namespaces) > maxNamespaces || !w.is(func() bool { return w.quiet() && len(w.units) == 0 && len(w.armed) == 0 }) {
+	if len(w.namespaces) > maxNamespaces || !w.is(func() bool { return w.quiet() && !w.strained() && len(w.units) == 0 && len(w.armed) == 0 }) {
 		return
 	}
 	w.run.Fired(opCycle, "namespaces come and go, one at a time")

@@ -71,7 +71,18 @@ func (w *world) visit(req *http.Request, from *instance) (end func()) {
 	}
 }
 
+// hold keeps work at its pod while work is slow, and reports whether its caller is
+// still there.
+func (w *world) hold(req *http.Request) bool {
+	var left time.Duration
+	w.locked(func() { left = w.slowUntil - w.run.Now() })
+	return left <= 0 || w.pods.IsWork != nil && !w.pods.IsWork(req) || w.pause(req.Context(), left)
+}
+
 // The rest need the lock.
+
+// strained reports whether the service may still be getting over slow work.
+func (w *world) strained() bool { return w.slowed && w.run.Now() < w.slowUntil+w.Recovery }
 
 // load counts the requests whose callers are still there.
 func (p *servedPod) load() (n int) {

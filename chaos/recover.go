@@ -12,7 +12,7 @@ func (w *world) recover() {
 	w.heal()
 	w.await(func() bool { return len(w.units) == 0 })
 	if w.is(func() bool {
-		return w.fired > 0 || slices.ContainsFunc(w.namespaces, func(ns *namespace) bool { return !ns.live })
+		return w.fired > 0 || w.slowed || slices.ContainsFunc(w.namespaces, func(ns *namespace) bool { return !ns.live })
 	}) {
 		w.run.Sleep(w.Recovery)
 	}

@@ -41,6 +41,9 @@ var (
 	opSleep     = step("sleep", length.Field)
 	opStartWork = &contract.Op{Name: "start-work", Fields: []*contract.Field{where.Field}, Races: true}
 	opUpdate    = step("update", where.Field)
+	// opSlowWork has the pods hold all work until so long from now. It is load, and
+	// no fault: work may fail, but the cap on pods still applies.
+	opSlowWork = step("slow-work", length.Field)
 
 	// opCreate deletes the namespace first, if it is there.
 	opCreate = faulty("create-namespace", fresh.Field)
@@ -76,7 +79,7 @@ var (
 		opAPIError, opLoseReply, opDelayReply, opDuplicate,
 	}
 	allOps = append(append([]*contract.Op{opWork, opSleep, opStartWork, opUpdate, opCreate, opDelete, opStorm, opCycle}, traps...),
-		opSlowPod, opStuckPod, opLeave, opKillPod, opQuota, opDropWatches, opLagWatches, opRestart)
+		opSlowPod, opStuckPod, opLeave, opKillPod, opQuota, opDropWatches, opLagWatches, opRestart, opSlowWork)
 
 	// These are no steps, but things that a service may lack.
 	opShutdown = step("shutdown")
@@ -95,6 +98,8 @@ func (w *world) do(s *contract.Step) {
 		w.startWork(w.namespace(where.In(args)))
 	case opUpdate:
 		w.update(w.namespace(where.In(args)))
+	case opSlowWork:
+		w.locked(func() { w.slowed, w.slowUntil = true, max(w.slowUntil, w.run.Now()+length.In(args)) })
 	case opCreate:
 		w.churn(opCreate, fresh.In(args))
 	case opDelete:
@@ -130,6 +135,7 @@ func (w *world) declare() {
 	defer w.mu.Unlock()
 	w.run.Offer(opUpdate, w.Update != nil)
 	w.run.Offer(callsPods, len(w.served) > 0)
+	w.run.Offer(opSlowWork, len(w.served) > 0)
 	w.run.Offer(hasHandler, w.handles)
 	for _, op := range []*contract.Op{hasPods, opSlowPod, opStuckPod, opKillPod, opQuota} {
 		w.run.Offer(op, w.madePods)

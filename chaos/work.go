@@ -9,8 +9,9 @@ import (
 	"github.com/shakedown/shakedown/internal/steady"
 )
 
-// maxUnits keeps a repeat of work that is left running from growing without end.
-const maxUnits = 32
+// These keep a repeat of work that is left running from growing without end. A service
+// gets more than usualUnits at once only if its pods can take them.
+const usualUnits, mostUnits = 32, 512
 
 // A unit is one call of Work. It travels in the context, across every hop.
 type unit struct {
@@ -30,7 +31,7 @@ type unitKey struct{}
 
 func (w *world) startWork(ns *namespace) *unit {
 	w.mu.Lock()
-	if ns == nil || len(w.units) == maxUnits {
+	if ns == nil || len(w.units) == max(usualUnits, w.crowd()) {
 		w.mu.Unlock()
 		return nil
 	}
@@ -42,6 +43,8 @@ func (w *world) startWork(ns *namespace) *unit {
 	ctx, cancel := context.WithTimeout(context.WithValue(w.ctx, unitKey{}, u), w.Recovery)
 	u.cancel, w.units = cancel, append(w.units, u)
 	ns.demand.Begin(w.run.Now())
+	ns.mostWork = max(ns.mostWork, w.underWay(ns))
+	w.countFullPods(ns)
 	w.mu.Unlock()
 	w.run.Go(func() {
 		defer cancel()
@@ -66,7 +69,7 @@ func (w *world) startWork(ns *namespace) *unit {
 
 // settled reports whether work in ns has no excuse to fail. It needs the lock.
 func (w *world) settled(ns *namespace) bool {
-	return w.quiet() && ns.live && ns.ready && w.run.Now() >= ns.changed+startupTime
+	return w.quiet() && !w.strained() && ns.live && ns.ready && w.run.Now() >= ns.changed+startupTime
 }
 
 func (w *world) work(ns *namespace) {

@@ -48,6 +48,9 @@ type world struct {
 	madePods, handles bool
 	// restless is when the last unit of work or change of namespace has played out.
 	restless time.Duration
+	// slowed says that the pods have been told to hold work, until slowUntil.
+	slowed    bool
+	slowUntil time.Duration
 }
 
 // An instance is one life of the service.
