@@ -8,11 +8,11 @@ import (
 
 // A Config is the settings of one pool.
 type Config struct {
-	// Size is how many tasks may run at once, from 1 to 1,024.
+	// Size is how many tasks may run at once, from 1 to 10,000.
 	Size int
 }
 
-const maxSize = 1024
+const maxSize = 10_000
 
 var size = contract.Int("size", 1, 1, maxSize)
 

@@ -36,6 +36,11 @@ type driver struct {
 	resized, resizing          bool
 	closing, closed, cancelled bool
 	stranded                   bool // it has been reported, and is not waited for again
+	// unstarted counts the tasks that are waiting, and stale says that some may be over.
+	// They spare most steps a walk over a large pool.
+	unstarted int
+	stale     bool
+	evidence
 }
 
 func (t *Target) play(run contract.Run) {
@@ -89,6 +94,7 @@ func (d *driver) spent() bool {
 }
 
 func (d *driver) those(are func(*task) bool) []*task {
+	d.walk()
 	var tasks []*task
 	for _, t := range d.tasks {
 		if are(t) {
@@ -98,7 +104,23 @@ func (d *driver) those(are func(*task) bool) []*task {
 	return tasks
 }
 
+// walk adds a walk over the tasks to the estimate of work. A short one is part of StepCost.
+func (d *driver) walk() {
+	const short, each = 100, 3 * time.Nanosecond
+	if n := len(d.tasks); n > short {
+		d.run.Spend(time.Duration(n) * each)
+	}
+}
+
+func (d *driver) firstWaiting() *task {
+	if d.unstarted == 0 {
+		return nil
+	}
+	return d.first((*task).waiting)
+}
+
 func (d *driver) first(is func(*task) bool) *task {
+	d.walk()
 	if i := slices.IndexFunc(d.tasks, is); i >= 0 {
 		return d.tasks[i]
 	}
@@ -128,7 +150,8 @@ func (d *driver) close() func() {
 	if d.closing {
 		return nil
 	}
-	d.closing = true
+	d.noteStop()
+	d.closing, d.closedInUse = true, len(d.tasks) > 0
 	for _, t := range d.tasks {
 		t.early = t.accepted()
 	}
@@ -145,6 +168,7 @@ func (d *driver) close() func() {
 }
 
 func (d *driver) cancel() func() {
+	d.noteStop()
 	d.cancelled = true
 	d.run.Note("", "the pool's context is cancelled")
 	return d.stop
@@ -157,6 +181,11 @@ func (d *driver) takeStock() {
 	if !d.resizing {
 		d.floor, d.ceiling = d.size, d.size
 	}
+	if !d.stale {
+		return
+	}
+	d.stale = false
+	d.walk()
 	d.tasks = slices.DeleteFunc(d.tasks, func(t *task) bool {
 		if t.over() && t.accepted() {
 			d.run.Pass(runsOnce)

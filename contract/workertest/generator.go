@@ -21,6 +21,9 @@ type generator struct {
 
 func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	g := t.generator(gen)
+	if steps := g.tour(); steps != nil {
+		return steps
+	}
 	switch p := g.Float64(); {
 	case p < 0.12:
 		return g.chores()
@@ -133,7 +136,7 @@ func (g *generator) race(step contract.Step) contract.Step {
 func (g *generator) step() contract.Step {
 	switch op := contract.OneOf(g.Gen, g.ops...); op {
 	case opFinish:
-		return op.With(which.Is(g.IntN(g.size)))
+		return op.With(which.Is(g.IntN(min(g.size, int(which.Max)))))
 	case opSleep:
 		// Long enough for a slow task to end, or for idle workers to be sent home.
 		return op.With(length.Is(g.Near(slowTask * contract.OneOf[time.Duration](g.Gen, 1, 1, 1, 2, 3, 5, 10, 61))))

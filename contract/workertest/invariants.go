@@ -6,6 +6,7 @@ var (
 	withinCapacity = &contract.Invariant{
 		Name:      "workers.within-capacity",
 		Guarantee: "No more tasks run at once than the pool's size.",
+		Unmet:     "no task was submitted while every worker was busy",
 	}
 	runsOnce = &contract.Invariant{
 		Name:      "workers.runs-once",
@@ -14,48 +15,58 @@ var (
 	noStranded = &contract.Invariant{
 		Name:      "workers.no-stranded-task",
 		Guarantee: "No task waits, in a queue or in Submit, while the pool has room.",
+		Unmet:     "no worker came free after a task had found the pool full",
 	}
 	refusesWhenFull = &contract.Invariant{
 		Name:      "workers.refuses-only-when-full",
 		Guarantee: "A pool that is open and has room accepts a task.",
+		Unmet:     "no task was submitted for the last free worker",
 	}
 	whenFull = &contract.Invariant{
 		Name:      "workers.when-full",
 		Guarantee: "A task that finds every worker busy is kept waiting, queued or refused, as declared.",
+		Unmet:     "no task found every worker busy and was held back",
 	}
 	capacityReturns = &contract.Invariant{
 		Name:      "workers.capacity-returns",
 		Guarantee: "However its tasks ended, the pool can run its full size at once again.",
+		Unmet:     "no scenario ran a task and left the pool open at its first size",
 	}
 	shrinks = &contract.Invariant{
 		Name:      "workers.resize-limits",
 		Guarantee: "A task submitted after the pool has shrunk starts only within the new size.",
 		Needs:     []*contract.Op{opResize},
+		Unmet:     "no task was submitted to a pool that had shrunk and was full",
 	}
 	resizeServes = &contract.Invariant{
 		Name:      "workers.resize-serves",
 		Guarantee: "Resize returns, and the whole of the new size is then put to use.",
 		Needs:     []*contract.Op{opResize},
+		Unmet:     "the pool was never filled after a Resize",
 	}
 	closeReturns = &contract.Invariant{
 		Name:      "workers.close-returns",
 		Guarantee: "Close returns once the tasks have ended.",
 		Needs:     []*contract.Op{opClose},
+		Unmet:     "Close was never called on a pool that had tasks",
 	}
 	closeWaits = &contract.Invariant{
 		Name:      "workers.close-waits",
 		Guarantee: "Close does not return before the tasks that it declares it waits for.",
 		Needs:     []*contract.Op{opClose},
+		Unmet:     "Close was never called on a pool that had tasks",
 	}
 	stopFrees = &contract.Invariant{
 		Name:      "workers.stop-frees-submitters",
 		Guarantee: "No caller is left waiting in Submit once the pool has stopped.",
 		Needs:     []*contract.Op{opShutdown},
+		Unmet:     "no task was waiting when the pool was stopped",
 	}
 	lateSubmit = &contract.Invariant{
 		Name:      "workers.late-submit",
 		Guarantee: "A task submitted as or after the pool stops is refused or run, and hangs nothing.",
 		Needs:     []*contract.Op{opShutdown},
+		Unmet:     "no task was submitted to a pool that was stopping",
 	}
 )
 
@@ -102,9 +113,11 @@ func (d *driver) unlessLate(inv *contract.Invariant) *contract.Invariant {
 // The next three checks are made as things happen, with the mutex held.
 
 func (d *driver) checkCapacity(t *task) {
-	within := d.run.Check(withinCapacity, d.busy <= d.peak, "%d tasks run at once, want at most %d", d.busy, d.peak)
-	if within && t.limit < d.peak {
-		d.run.Check(shrinks, d.busy <= t.limit, "%d tasks run at once after a resize to %d, want at most that", d.busy, t.limit)
+	switch {
+	case d.busy > d.peak:
+		d.run.Fail(withinCapacity, "%d tasks run at once, want at most %d", d.busy, d.peak)
+	case d.busy > t.limit:
+		d.run.Fail(shrinks, "%d tasks run at once after a resize to %d, want at most that", d.busy, t.limit)
 	}
 }
 
@@ -137,21 +150,19 @@ func (d *driver) checkAnswers(submitted []*task, ahead int) {
 		blocked := !t.answered && t.waiting()
 		switch {
 		case others < d.floor:
-			if t.starts > 0 {
-				d.run.Pass(d.unlessResized(noStranded))
-			}
-			d.run.Check(d.unlessResized(refusesWhenFull), !t.refused(),
+			d.checkIf(others == d.floor-1, d.unlessResized(refusesWhenFull), !t.refused(),
 				"%v was refused (%v) with %d of %d workers taken, want it accepted", t, t.err, others, d.floor)
 		case d.resized:
 			// Workers that are leaving may take up room, so "full" is not exact.
 		case d.WhenFull == Refuse:
-			d.run.Check(whenFull, !blocked, "Submit of %v blocks, want it refused; if it may block, set WhenFull to Block", t)
+			d.checkIf(t.starts == 0, whenFull, !blocked, "Submit of %v blocks, want it refused; if it may block, set WhenFull to Block", t)
 		case others > d.size || len(submitted) > 1:
 			// A bounded backlog may be full too.
 		case t.refused():
 			d.run.Fail(whenFull, "%v was refused (%v) by a full pool, want it kept; if it may be refused, set WhenFull to Refuse", t, t.err)
 		default:
-			d.run.Check(whenFull, !blocked || d.WhenFull == Block, "Submit of %v blocks, want it queued; if it may block, set WhenFull to Block", t)
+			d.checkIf(t.starts == 0, whenFull, !blocked || d.WhenFull == Block,
+				"Submit of %v blocks, want it queued; if it may block, set WhenFull to Block", t)
 		}
 	}
 }
@@ -169,11 +180,9 @@ func (d *driver) checkServed() {
 func (d *driver) overdue(startedBefore *int) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	t := d.first((*task).waiting)
+	t := d.firstWaiting()
 	switch {
-	case t == nil || d.stopping() || d.stranded:
-	case d.busy >= d.floor:
-		d.run.Pass(d.unlessResized(noStranded))
+	case t == nil || d.stopping() || d.stranded || d.busy >= d.floor:
 	case d.started != *startedBefore:
 		*startedBefore = d.started
 		return true
@@ -189,7 +198,8 @@ func (d *driver) checkFilled(startedBefore int) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	got := d.started - startedBefore
-	d.run.Check(d.unlessResized(capacityReturns), got >= d.size, "with every earlier task ended it runs %d at once, want %d", got, d.size)
+	d.checkIf(startedBefore > 0 || d.resized, d.unlessResized(capacityReturns), got >= d.size,
+		"with every earlier task ended it runs %d at once, want %d", got, d.size)
 }
 
 func (d *driver) checkNoTaskLost() {
@@ -219,14 +229,17 @@ func (d *driver) checkAllReturned() bool {
 		d.run.Fail(stopFrees, hangs, "Submit of "+t.String())
 	case t != nil:
 		d.run.Fail(d.unlessResized(noStranded), hangs, "Submit of "+t.String())
-	case d.stopping() && d.submitted > 0 && d.WhenFull == Block:
+	case d.stoppedFull && d.WhenFull == Block:
 		d.run.Pass(stopFrees)
 	}
-	if d.resized {
-		d.run.Check(resizeServes, !d.resizing, hangs, "Resize")
+	if d.resizing {
+		d.run.Fail(resizeServes, hangs, "Resize")
 	}
 	if d.closing {
-		d.run.Check(d.unlessLate(closeReturns), d.closed, hangs, "Close")
+		if d.closed && d.closedInUse {
+			d.run.Pass(closeReturns)
+		}
+		d.checkIf(d.lateSubmits > 0, d.unlessLate(closeReturns), d.closed, hangs, "Close")
 	}
 	return t == nil && !d.resizing && d.closing == d.closed
 }

@@ -22,7 +22,7 @@ const (
 var (
 	pace   = contract.Choice("task", held, quick, slow)
 	ending = contract.Choice("then", returns, panics, exits)
-	which  = contract.Int("which", 0, 0, maxSize)
+	which  = contract.Int("which", 0, 0, 1024)
 	length = contract.Duration("for", time.Second, 0, time.Hour)
 )
 
@@ -77,6 +77,7 @@ func (d *driver) do(parts ...contract.Step) {
 		d.run.Settle()
 	}
 	d.checkAnswers(submitted, before)
+	d.countHeldBack(submitted)
 	d.takeStock()
 	d.checkServed()
 }

@@ -63,7 +63,7 @@ func TestBadTargets(t *testing.T) {
 		"OnClose is -1": {New: refusing, OnClose: -1},
 		"Slack is -1s":  {New: refusing, Slack: -time.Second},
 		"Size is 0":     {New: refusing, Configs: []workertest.Config{{}}},
-		"Size is 5000":  {New: refusing, Configs: []workertest.Config{{Size: 5000}}},
+		"Size is 10001": {New: refusing, Configs: []workertest.Config{{Size: 10_001}}},
 	} {
 		if _, err := target.Spec(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

@@ -23,6 +23,9 @@ type task struct {
 	// submitted to a pool that was stopping, and posthumous, to one that had closed.
 	early, late, posthumous bool
 
+	// waited says that it was left waiting by a full pool.
+	waited bool
+
 	answered, released, ended bool
 	err                       error
 	starts                    int
@@ -57,6 +60,7 @@ func (d *driver) measure(bound int) {
 
 func (d *driver) submit(pace, end string) func() {
 	d.submitted++
+	d.unstarted++
 	t := &task{
 		id: d.submitted, pace: pace, end: end, release: make(chan struct{}),
 		limit: d.ceiling, floor: d.floor, endedBefore: d.ended(), posthumous: d.closed,
@@ -73,7 +77,11 @@ func (d *driver) submit(pace, end string) func() {
 func (d *driver) answer(t *task, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if t.answered, t.err = true, err; err != nil {
+	if err != nil && t.waiting() {
+		d.unstarted--
+	}
+	t.answered, t.err = true, err
+	if d.stale = d.stale || t.over(); err != nil {
 		d.note(t, "refused: %v", err)
 		d.checkRefusedNeverRuns(t)
 	}
@@ -114,7 +122,7 @@ func (d *driver) work(t *task) {
 		}
 	}
 	d.mu.Lock()
-	t.ended = true
+	t.ended, d.stale = true, true
 	d.busy--
 	// Tasks that began before the pool shrank may run on.
 	d.measure(max(d.ceiling, min(d.busy, d.peak)))
@@ -132,6 +140,9 @@ func (d *driver) work(t *task) {
 func (d *driver) begin(t *task) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if t.waiting() {
+		d.unstarted--
+	}
 	if t.starts++; t.starts > 1 {
 		d.note(t, "starts again")
 		d.run.Fail(runsOnce, "%v was run %d times, want once", t, t.starts)
@@ -143,6 +154,7 @@ func (d *driver) begin(t *task) bool {
 	d.note(t, "starts, %d running", d.busy)
 	d.measure(t.limit)
 	d.checkCapacity(t)
+	d.countStart(t)
 	if t.refused() {
 		d.checkRefusedNeverRuns(t)
 	}
