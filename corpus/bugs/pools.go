@@ -43,6 +43,7 @@ const (
 	dropsEarly
 	outlivesShrinking
 	takesAnySize
+	freesReservationLate
 )
 
 func pools() []Specimen {
@@ -87,6 +88,7 @@ func pools() []Specimen {
 		specimen("deaf-pool", waitsOnRegardless, "acquire-honours-context", "A waiter does not watch its context."),
 		specimen("stood-up-pool", grantsToLeaver, "failed-acquire-is-free", "A lease is granted to a caller who has left."),
 		specimen("reserving-pool", keepsReservation, "failed-acquire-is-free", "A failed creation keeps its reservation."),
+		specimen("tardy-pool", freesReservationLate, "failed-acquire-is-free", "A failed creation keeps its reservation until some lease comes back."),
 		specimen("hoarding-pool", neverReaps, "idle-expires", "The reaper looks only at the first resource, leased or not."),
 		specimen("leaky-pool", leaksOnPanic, "capacity-returns", "The lease is counted before validation, and a panic there never gives it back."),
 		specimen("clinging-pool", discardWaits, "calls-return", "Discard waits to hand its slot to a waiter, whether or not there is one."),

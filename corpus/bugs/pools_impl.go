@@ -25,6 +25,7 @@ type pool struct {
 
 	mu      sync.Mutex
 	slots   int // taken by callers, idle resources and those being destroyed
+	owed    int // slots of failed creations, which the next lease to end frees
 	members []*member
 	waiters []chan *member
 	closed  bool
@@ -77,6 +78,9 @@ func (p *pool) acquire(ctx context.Context, _ pooltest.Request) (pooltest.Lease,
 	}
 	p.leases.Add(1)
 	l := pooltest.Lease{Resource: m.Resource, Release: func() { p.leases.Add(-1); p.release(m) }, Discard: func() { p.discard(m) }}
+	if p.flaw == freesReservationLate {
+		l.Release, l.Discard = func() { p.leases.Add(-1); p.release(m); p.repay() }, nil
+	}
 	if p.flaw == renewsAnything {
 		l.Renew = func() bool { return true }
 	}
@@ -144,7 +148,7 @@ func (p *pool) wait(ctx context.Context) (*member, error) {
 func (p *pool) create(ctx context.Context) (*member, error) {
 	r, err := p.Create(ctx, "")
 	if err != nil {
-		if p.flaw != keepsReservation {
+		if p.flaw != keepsReservation && (p.flaw != freesReservationLate || !p.owe()) {
 			p.release(nil)
 		}
 		return nil, err
@@ -157,6 +161,27 @@ func (p *pool) create(ctx context.Context) (*member, error) {
 	m := &member{Resource: r, leased: true, lastUse: time.Now()}
 	p.members = append(p.members, m)
 	return m, nil
+}
+
+// owe leaves a slot for the next lease that ends to free, and reports whether one is out.
+func (p *pool) owe() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.leases.Load() == 0 {
+		return false
+	}
+	p.owed++
+	return true
+}
+
+func (p *pool) repay() {
+	p.mu.Lock()
+	owed := p.owed
+	p.owed = 0
+	p.mu.Unlock()
+	for range owed {
+		p.release(nil)
+	}
 }
 
 // release gives up a slot, with its member or empty.
