@@ -14,7 +14,7 @@ func (d *driver) audit(key string) {
 		got, want, atRest = d.readStats(key)
 	}
 	if atRest {
-		d.check(statsAgree, got == want, "its Stats%s are %+v, want %+v", d.describeKey(key), got, want)
+		d.checkIf(d.is(func() bool { return d.callers > 0 }), statsAgree, got == want, "its Stats%s are %+v, want %+v", d.describeKey(key), got, want)
 	}
 }
 
@@ -34,7 +34,7 @@ func (d *driver) readStats(key string) (got, want Stats, atRest bool) {
 		return got, want, false
 	}
 	want.Leases = len(slices.DeleteFunc(slices.Clone(d.leases), func(l *lease) bool { return l.Key != key }))
-	want.Idle = d.count(key, idle)
+	want.Idle = d.idling(key)
 	want.Active = d.existing(key) - want.Idle
 	return read, want, true
 }

@@ -48,6 +48,8 @@ type call struct {
 	judged, mustFit, mustReuse bool
 	// outgrown says that the pool grew while it waited, and may have room for it.
 	outgrown bool
+	// waited says that it was seen waiting, with no room for it and no hook running.
+	waited bool
 
 	err               error
 	returned, flagged bool
@@ -161,6 +163,7 @@ func (d *driver) describe(req Request, cancelled bool) (text string) {
 func (d *driver) failed(c *call) {
 	d.note(c.by, "fails: %v", c.err)
 	d.checkRefusal(c)
+	d.countFailure(c)
 	c.cancel()
 	d.failedWeight, d.stirred = d.failedWeight+c.Weight, d.run.Now()
 }
@@ -172,15 +175,17 @@ func (d *driver) granted(c *call, got Lease) {
 	// The context outlives the call, as some pools tie a lease to it.
 	l := &lease{Lease: got, Request: c.Request, by: c.by, asked: c.step, lapses: d.run.Now() + d.LeaseTTL}
 	d.leases = append(d.leases, l)
+	d.hold(l, 1)
 	d.discards, d.renewable = d.discards || got.Discard != nil, d.renewable || got.Renew != nil
 	if r := got.Resource; r != nil {
 		d.note(c.by, "gets %v", r)
-		r.holders, r.used, r.leasedAt = r.holders+1, true, d.run.Now()
+		r.used, r.leasedAt = true, d.run.Now()
 	} else {
 		d.note(c.by, "gets it")
 	}
 	d.measureLeases(c.Key)
 	d.checkGrant(c, l)
+	d.countGrant(c, got.Resource)
 }
 
 // giveBack takes the lease off the books before the pool hears of it, as from
@@ -189,10 +194,13 @@ func (d *driver) giveBack(l *lease, discard bool) func() {
 	if l == nil || discard && l.Discard == nil {
 		return nil
 	}
+	if l.Resource != nil {
+		d.countSpared(l.Resource)
+	}
 	d.strike(l)
 	if discard {
 		if r := l.Resource; r != nil && r.condemned == 0 {
-			r.condemned = d.step
+			r.condemned, d.tainted = d.step, true
 		}
 		d.disturbed = true
 		d.note(l.by, "discards")
@@ -207,9 +215,10 @@ func (d *driver) giveBack(l *lease, discard bool) func() {
 
 func (d *driver) strike(l *lease) {
 	l.over, d.leases, d.releasedWeight = true, remove(d.leases, l), d.releasedWeight+l.Weight
+	d.hold(l, -1)
 	d.measureLeases(l.Key)
 	if r := l.Resource; r != nil {
-		r.holders, r.idleAt = r.holders-1, d.run.Now()
+		r.returned, r.idleAt = true, d.run.Now()
 	}
 }
 
@@ -305,7 +314,7 @@ func (d *driver) retire(key string) func() {
 		d.retiredIn = d.step
 		d.setbacks++ // those who were waiting may fail
 		for _, r := range covered {
-			r.retired = cmp.Or(r.retired, d.step)
+			r.retired, d.tainted = cmp.Or(r.retired, d.step), true
 		}
 	})
 }
@@ -319,6 +328,7 @@ func (d *driver) close() func() {
 		return nil
 	}
 	d.note(owner, "closes")
+	d.closedInUse = len(d.leases)+len(d.calls) > 0
 	d.closer = d.begin("Close", owner)
 	return d.making(d.closer, func() error { d.ops.Close(); return nil }, func() {
 		d.note(owner, "has closed")

@@ -20,7 +20,7 @@ type Config struct {
 
 const (
 	// maxLeases bounds Size x PerResource, as each scenario ends by taking them all.
-	maxLeases  = 2000
+	maxLeases  = 10_000
 	maxTimeout = 30 * 24 * time.Hour
 )
 

@@ -23,6 +23,7 @@ type driver struct {
 	// on, which comes down only when all is calm.
 	size, limit int
 	keys        []string
+	accounts    []*account
 
 	resources []*Resource // those being made, live, or being destroyed
 	made      int
@@ -37,12 +38,16 @@ type driver struct {
 	// may not have noticed the last.
 	lapses       int
 	lapsingUntil time.Duration
+	// No lease lapses before nextLapse.
+	nextLapse time.Duration
 	// arrival is the call of this step, if nothing else moves.
 	arrival arrival
 	// The last steps in which a Retire and a Resize returned.
 	retiredIn, resizedIn int
 	shrunk               bool // Size has been lowered
+	walks                int  // over the leases, for telling their resources apart
 
+	evidence
 	traps
 	// setbacks counts the hooks that failed or said no. A call that saw one may fail.
 	setbacks int
@@ -71,8 +76,10 @@ type state struct {
 	checks  int // calls of Valid under way
 	// leasedAt is when it was last handed out or begun, and idleAt when it last
 	// became idle.
-	leasedAt, idleAt time.Duration
-	used, spoiled    bool
+	leasedAt, idleAt        time.Duration
+	used, returned, spoiled bool
+	// seenIn is the last walk over the leases that came upon it.
+	seenIn int
 	// condemned is the step in which it was discarded or found invalid, or 0.
 	condemned int
 	// retired is the step in which a Retire that covers it returned, or 0.
@@ -210,39 +217,6 @@ func (d *driver) calm() bool { return d.running == 0 }
 // sharing reports whether capacity is counted in resources, and not in weight.
 func (d *driver) sharing() bool { return d.made > 0 && !d.Weighted }
 
-func (d *driver) count(key string, is func(*Resource) bool) (n int) {
-	for _, r := range d.resources {
-		if r.Key == key && is(r) {
-			n++
-		}
-	}
-	return n
-}
-
-func (d *driver) existing(key string) int { return d.count(key, func(*Resource) bool { return true }) }
-
-func (d *driver) weightOut(key string) (total int) {
-	for _, l := range d.leases {
-		if l.Key == key {
-			total += l.Weight
-		}
-	}
-	return total
-}
-
-// fits reports whether there is capacity for req.
-func (d *driver) fits(req Request) bool {
-	if !d.sharing() {
-		return d.weightOut(req.Key)+req.Weight <= d.size
-	}
-	return d.count(req.Key, func(r *Resource) bool { return r.holders > 0 }) < d.size ||
-		d.existing(req.Key) <= d.size && d.count(req.Key, func(r *Resource) bool { return r.sound() && r.holders < d.config.PerResource }) > 0
-}
-
 func (d *driver) waiters() []*call {
 	return slices.DeleteFunc(slices.Clone(d.calls), func(c *call) bool { return c.kind != acquiring || c.over(d.run.Now()) })
-}
-
-func remove[T any](list []*T, item *T) []*T {
-	return slices.DeleteFunc(list, func(other *T) bool { return other == item })
 }

@@ -32,9 +32,14 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	if t.Keyed {
 		g.keys = contract.OneOf(gen, 1, 2, 2, 3)
 	}
+	if g.large() {
+		if steps := g.tour(); steps != nil {
+			return steps
+		}
+	}
 	var steps []contract.Step
 	// A large pool is brought to the brink first.
-	if n := g.config.Size*g.config.PerResource - g.IntN(3); n > 2 && g.Chance(0.6) {
+	if n := g.leases() - g.IntN(3); n > 2 && (g.Chance(0.6) || g.large() && g.Chance(0.75)) {
 		steps = append(steps, contract.Repeat(int64(n), opAcquire.With()))
 	}
 	mix := append(g.Swarm(allOps...), opAcquire, opAcquire)
@@ -103,7 +108,7 @@ func (g generator) shutdown() (steps []contract.Step) {
 
 // ebb fills a pool and empties it by degrees, so that each resource has a deadline of its own.
 func (g generator) ebb() []contract.Step {
-	leases := min(g.config.Size*g.config.PerResource, 6)
+	leases := min(g.leases(), 6)
 	steps := []contract.Step{contract.Repeat(int64(leases), opAcquire.With())}
 	for range leases {
 		steps = append(steps, g.step(opRelease), g.step(opSleep))

@@ -187,6 +187,7 @@ func (d *driver) create(ctx context.Context, key string) (*Resource, error) {
 	d.made++
 	r := &Resource{ID: d.made, Key: key, state: state{leasedAt: d.run.Now(), doubted: d.retiredIn == d.step || d.underWay(retiring)}}
 	d.resources = append(d.resources, r)
+	d.book(r, 1)
 	d.measureResources(key)
 	d.checkCreate(r)
 	if outcome := d.spring(ctx, hookCreate, r); outcome != succeeds {
@@ -205,7 +206,7 @@ func (d *driver) destroy(r *Resource) {
 	if !d.checkDestroy(r) {
 		return
 	}
-	r.phase = destroying
+	r.phase, d.tainted, d.destroyed = destroying, true, true
 	outcome := d.spring(context.Background(), hookDestroy, r)
 	d.forget(r)
 	abort(outcome)
@@ -213,6 +214,7 @@ func (d *driver) destroy(r *Resource) {
 }
 
 func (d *driver) forget(r *Resource) {
+	d.book(r, -1)
 	r.phase, d.resources = gone, remove(d.resources, r)
 	d.measureResources(r.Key)
 }
@@ -230,7 +232,7 @@ func (d *driver) valid(r *Resource) bool {
 	}
 	d.note(hooks, "finds %v invalid", r)
 	if d.setbacks++; r.condemned == 0 {
-		r.condemned = d.step
+		r.condemned, d.tainted = d.step, true
 	}
 	return false
 }
@@ -241,6 +243,6 @@ func (d *driver) spoil(which int) {
 	used := slices.DeleteFunc(slices.Clone(d.resources), func(r *Resource) bool { return !r.used || r.phase != live })
 	if r := pick(used, which); r != nil && d.calm() && d.Validates {
 		d.run.Fired(opSpoil, "%v goes bad", r)
-		r.spoiled, d.disturbed = true, true
+		r.spoiled, d.disturbed, d.tainted = true, true, true
 	}
 }

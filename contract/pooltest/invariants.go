@@ -13,56 +13,68 @@ var (
 	withinSize = &contract.Invariant{
 		Name:      "pool.within-size",
 		Guarantee: "Resources, counting those being made or destroyed, never pass the size; nor does a semaphore's weight.",
+		Unmet:     "no caller asked for one more than a full pool holds",
 	}
 	withinHolders = &contract.Invariant{
 		Name:      "pool.within-holders",
 		Guarantee: "No resource has more holders than allowed.",
 		Needs:     []*contract.Op{hasResources},
+		Unmet:     "no caller came while every resource had all the holders that it may",
 	}
 	handsOutSound = &contract.Invariant{
 		Name:      "pool.hands-out-sound",
 		Guarantee: "Nothing destroyed, discarded, retired, gone bad or made for another key is handed out.",
 		Needs:     []*contract.Op{hasResources},
+		Unmet:     "no lease was granted after a resource had become unfit",
 	}
 	sparesLeased = &contract.Invariant{
 		Name:      "pool.spares-leased",
 		Guarantee: "Nothing is destroyed while it is leased.",
 		Needs:     []*contract.Op{hasResources},
+		Unmet:     "no lease was out when the pool had a reason to destroy",
 	}
 	reusesIdle = &contract.Invariant{
 		Name:      "pool.reuses-idle",
 		Guarantee: "An idle resource is used before a new one is made.",
 		Needs:     []*contract.Op{hasResources},
+		Unmet:     "no caller came alone while a fresh resource was idle",
 	}
 	noStrandedWaiter = &contract.Invariant{
 		Name:      "pool.no-stranded-waiter",
 		Guarantee: "Capacity never sits idle while those who wait would fit.",
+		Unmet:     "room never came free after a caller had found the pool full",
 	}
 	growthServes = &contract.Invariant{
 		Name:      "pool.growth-serves-waiters",
 		Guarantee: "Room made by Resize goes to those who are already waiting.",
 		Needs:     []*contract.Op{opResize},
+		Unmet:     "no caller was waiting when the pool grew",
 	}
 	refusesOnlyWhenFull = &contract.Invariant{
 		Name:      "pool.refuses-only-when-full",
 		Guarantee: "Acquire fails only when its context ends, a hook fails, the pool closes, or it is full and says so.",
+		Unmet:     "no caller came at the point where the pool fills up",
 	}
 	honoursContext = &contract.Invariant{
 		Name:      "pool.acquire-honours-context",
 		Guarantee: "Acquire returns when its context ends.",
+		Unmet:     "no context ended for a caller who had found the pool full",
 	}
 	failureIsFree = &contract.Invariant{
 		Name:      "pool.failed-acquire-is-free",
 		Guarantee: "An Acquire that is cancelled or fails costs no capacity.",
+		Unmet:     "no Acquire failed in a scenario where nothing else could cost capacity",
 	}
 	idleExpires = &contract.Invariant{
 		Name:      "pool.idle-expires",
 		Guarantee: "An idle resource is destroyed after its timeout, neither before nor long after.",
 		Needs:     []*contract.Op{hasTimeout},
+		Unmet:     "no resource was destroyed for being idle",
 	}
 	capacityReturns = &contract.Invariant{
 		Name:      "pool.capacity-returns",
 		Guarantee: "Once faults have ended and leases are back, the whole capacity can be acquired.",
+		Unmet:     "no scenario used the pool and left it open",
 	}
 	callsReturn = &contract.Invariant{
 		Name:      "pool.calls-return",
@@ -72,6 +84,7 @@ var (
 		Name:      "pool.close-returns",
 		Guarantee: "Close returns once every lease is back.",
 		Needs:     []*contract.Op{opClose},
+		Unmet:     "Close was never called on a pool in use",
 	}
 	destroyedOnce = &contract.Invariant{
 		Name:      "pool.destroyed-once",
@@ -82,16 +95,19 @@ var (
 		Name:      "pool.comes-to-rest",
 		Guarantee: "It does not make, check or destroy resources without end while no time passes.",
 		Needs:     []*contract.Op{hasResources},
+		Unmet:     "no hook was called after a setback",
 	}
 	prewarms = &contract.Invariant{
 		Name:      "pool.prewarms",
 		Guarantee: "With room for a resource and none idle, Prewarm makes one and returns.",
 		Needs:     []*contract.Op{hasWarmth},
+		Unmet:     "Prewarm was never called alone, with room and nothing idle",
 	}
 	statsAgree = &contract.Invariant{
 		Name:      "pool.stats-agree",
 		Guarantee: "At rest, Stats counts the leases and the resources that there are.",
 		Needs:     []*contract.Op{opStats},
+		Unmet:     "Stats was never read at rest after the pool had been used",
 	}
 	renews = &contract.Invariant{
 		Name:      "pool.renews",
@@ -114,12 +130,13 @@ func (d *driver) checkRests() bool {
 		d.allowance, d.allowedAt, d.allowedIn = 1000+20*(len(d.calls)+len(d.resources)+d.limit*d.config.PerResource), now, d.step
 	}
 	d.allowance--
-	return d.check(comesToRest, d.allowance >= 0, "it is calling its hooks over and over, with no time passing")
+	return d.checkIf(d.setbacks > 0, comesToRest, d.allowance >= 0, "it is calling its hooks over and over, with no time passing")
 }
 
 func (d *driver) checkCreate(r *Resource) {
-	n := d.existing(r.Key)
-	d.check(withinSize, n <= d.limit, "it began to make %v, so that %d exist at once, want at most %d", r, n, d.limit)
+	if n := d.existing(r.Key); n > d.limit {
+		d.run.Fail(withinSize, "it began to make %v, so that %d exist at once, want at most %d", r, n, d.limit)
+	}
 }
 
 // checkDestroy reports whether r is there to be destroyed.
@@ -128,7 +145,7 @@ func (d *driver) checkDestroy(r *Resource) bool {
 		return false
 	}
 	// What one holder has found broken is of no use to the others.
-	d.check(sparesLeased, r.holders == 0 || r.condemned > 0 && d.config.PerResource > 1,
+	d.checkIf(len(d.leases) > 0, sparesLeased, r.holders == 0 || r.condemned > 0 && d.config.PerResource > 1,
 		"it destroyed %v while %d held it, want it kept", r, r.holders)
 
 	// A pool may keep only so many idle, and drop the rest as they come back.
@@ -154,28 +171,25 @@ func (d *driver) expect(c *call) {
 		return idle(r) && r.sound() && (d.config.IdleTimeout == 0 || d.run.Now()-r.leasedAt < d.config.IdleTimeout)
 	}
 	// A pool that comes upon a stale one may make another, without looking further.
-	n := d.count(c.Key, idle)
+	n := d.idling(c.Key)
 	c.mustReuse = n > 0 && n == d.count(c.Key, fresh) && d.existing(c.Key) <= d.size
 }
 
 func (d *driver) checkGrant(c *call, l *lease) {
-	if d.run.Pass(refusesOnlyWhenFull); c.outgrown {
-		d.run.Pass(growthServes)
-	}
 	r := l.Resource
-	if r == nil && d.made == 0 || d.Weighted {
-		out := d.weightOut(c.Key)
-		d.check(withinSize, out <= d.limit, "it granted %s, so that %d is out, want at most %d", c.by, out, d.limit)
+	if out := d.weightOut(c.Key); out > d.limit && (r == nil && d.made == 0 || d.Weighted) {
+		d.run.Fail(withinSize, "it granted %s, so that %d is out, want at most %d", c.by, out, d.limit)
 	}
 	if r == nil && d.made == 0 {
 		return
 	}
 	flaw := d.flaw(c, r)
-	if d.check(handsOutSound, flaw == "", "it gave %s %v, %s", c.by, r, flaw); r == nil {
+	if d.checkIf(r != nil && d.tempted(r), handsOutSound, flaw == "", "it gave %s %v, %s", c.by, r, flaw); r == nil {
 		return
 	}
-	d.check(withinHolders, r.holders <= d.config.PerResource, "it gave %s %v, which then had %d holders, want at most %d",
-		c.by, r, r.holders, d.config.PerResource)
+	if r.holders > d.config.PerResource {
+		d.run.Fail(withinHolders, "it gave %s %v, which then had %d holders, want at most %d", c.by, r, r.holders, d.config.PerResource)
+	}
 	if d.Drains {
 		d.checkDrains(l)
 	}
@@ -208,7 +222,6 @@ func (d *driver) flaw(c *call, r *Resource) string {
 func (d *driver) checkRefusal(c *call) {
 	switch {
 	case c.over(d.run.Now()):
-		d.run.Pass(honoursContext)
 	case d.closer != nil || c.setbacks != d.setbacks || d.underWay(retiring) || c.ends != never:
 		// It may also give up early on a deadline that it cannot meet.
 	case !d.RefusesWhenFull:
@@ -247,11 +260,10 @@ func (d *driver) judge() {
 	if !d.underWay(resizing) {
 		d.limit = d.size
 	}
+	d.walked(8 * len(d.calls))
+	d.countWaiters()
 	switch c := d.overdue(); {
 	case c == nil || c != suspect || d.lapsing():
-		if d.closer == nil && d.callers > 0 {
-			d.run.Pass(noStrandedWaiter)
-		}
 	case c.over(d.run.Now()):
 		c.flagged = true
 		d.run.Fail(honoursContext, "%s is still blocked, want it to return when its context ended at %s", c.by, human.Duration(c.ends))
@@ -302,8 +314,16 @@ func (d *driver) checkIdle() {
 		return
 	}
 	usable := func(r *Resource) bool { return idle(r) || r.sound() }
-	for _, r := range d.resources {
-		if unused := d.run.Now() - max(r.idleAt, d.stirred); idle(r) && unused > d.idleLimit() && d.count(r.Key, usable) > d.Retain {
+	now, limit := d.run.Now(), d.idleLimit()
+	for _, a := range d.accounts {
+		if a.leased == a.existing || now-d.stirred <= limit {
+			continue
+		}
+		d.walked(len(d.resources))
+		i := slices.IndexFunc(d.resources, func(r *Resource) bool { return r.Key == a.key && idle(r) && now-r.idleAt > limit })
+		if i >= 0 && d.count(a.key, usable) > d.Retain {
+			r := d.resources[i]
+			unused := now - max(r.idleAt, d.stirred)
 			d.run.Fail(idleExpires, "%v has been idle for %s, want it destroyed after %s\n(if its reaper seldom runs, set Slack; if it keeps a few, Retain)",
 				r, human.Duration(unused), human.Duration(d.config.IdleTimeout))
 		}

@@ -12,9 +12,13 @@ const lapseGrace = time.Second
 // drop it. One that keeps them strands its waiters, and one that ends them early
 // takes what is still leased.
 func (d *driver) lapse() {
-	for {
+	for d.run.Now() >= d.nextLapse {
 		i := slices.IndexFunc(d.leases, func(l *lease) bool { return l.lapses <= d.run.Now() })
 		if i < 0 {
+			d.nextLapse = d.run.Now() + d.LeaseTTL
+			for _, l := range d.leases {
+				d.nextLapse = min(d.nextLapse, l.lapses)
+			}
 			return
 		}
 		l := d.leases[i]

@@ -2,7 +2,6 @@ package pooltest
 
 import (
 	"context"
-	"slices"
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/human"
@@ -27,6 +26,7 @@ func (t *Target) promises() (all []*contract.Invariant) {
 var keepsQueue = &contract.Invariant{
 	Name:      "pool.keeps-queue",
 	Guarantee: "As many callers as Queue wait for a lease to end, and the next is refused.",
+	Unmet:     "no caller came while the pool and its queue were full",
 }
 
 func (d *driver) checkQueue(a arrival, refused bool) {
@@ -34,8 +34,8 @@ func (d *driver) checkQueue(a arrival, refused bool) {
 	case d.Queue == 0:
 	case a.mustRefuse:
 		d.check(keepsQueue, a.returned, "%s is waiting behind %d others, want it refused", a.by, a.ahead)
-	case a.mustNotRefuse:
-		d.check(keepsQueue, !refused, "it refused %s with %d others waiting, want it served or kept waiting", a.by, a.ahead)
+	case a.mustNotRefuse && refused:
+		d.run.Fail(keepsQueue, "it refused %s with %d others waiting, want it served or kept waiting", a.by, a.ahead)
 	}
 }
 
@@ -59,6 +59,7 @@ var keepsIdle = &contract.Invariant{
 	Name:      "pool.keeps-idle",
 	Guarantee: "A sound resource is kept until it has been idle for the whole timeout, and the last Retain for good.",
 	Needs:     []*contract.Op{hasResources},
+	Unmet:     "no resource was left idle for long enough",
 }
 
 // checkKept is called as r is destroyed. Once Size has been lowered, any may be the one too many.
@@ -84,17 +85,29 @@ var drains = &contract.Invariant{
 	Name:      "pool.drains",
 	Guarantee: "The leases asked for since a Resize are on no more resources than it allows.",
 	Needs:     []*contract.Op{opResize},
+	Unmet:     "the leases since a lower Size never filled it",
 }
 
 func (d *driver) checkDrains(granted *lease) {
-	if !d.shrunk || d.underWay(resizing) {
+	if !d.shrunk || d.underWay(resizing) || d.existing(granted.Key) <= d.size {
 		return
 	}
-	n := d.count(granted.Key, func(r *Resource) bool {
-		return slices.ContainsFunc(d.leases, func(l *lease) bool { return l.Resource == r && l.asked > d.resizedIn })
-	})
-	d.check(drains, n <= d.size, "it gave %s %v, so that leases since the Resize are on %d resources, want at most %d",
+	n := d.leasedSinceResize(granted.Key)
+	d.checkIf(n == d.size, drains, n <= d.size, "it gave %s %v, so that leases since the Resize are on %d resources, want at most %d",
 		granted.by, granted.Resource, n, d.size)
+}
+
+// leasedSinceResize counts the resources that have a lease which was asked for since then.
+func (d *driver) leasedSinceResize(key string) (n int) {
+	d.walks++
+	d.walked(len(d.leases))
+	for _, l := range d.leases {
+		if r := l.Resource; r != nil && r.Key == key && r.phase != gone && l.asked > d.resizedIn && r.seenIn != d.walks {
+			r.seenIn = d.walks
+			n++
+		}
+	}
+	return n
 }
 
 var closeWaits = &contract.Invariant{
@@ -105,7 +118,7 @@ var closeWaits = &contract.Invariant{
 
 func (d *driver) checkClosed() {
 	if d.closer.err == nil {
-		d.check(closeWaits, len(d.leases)+len(d.resources) == 0, "Close returned with %d leases out and %d resources left, want none",
+		d.checkIf(d.closedInUse, closeWaits, len(d.leases)+len(d.resources) == 0, "Close returned with %d leases out and %d resources left, want none",
 			len(d.leases), len(d.resources))
 	}
 }

@@ -7,13 +7,31 @@ import (
 
 // The methods here take the lock.
 
-// releaseAll cancels every call that can be, and gives every lease back.
+// cancelNext cancels the oldest call that can be, if any. It needs the lock.
+func (d *driver) cancelNext() func() {
+	if i := slices.IndexFunc(d.calls, func(c *call) bool { return c.cancel != nil && !c.over(d.run.Now()) }); i >= 0 {
+		return d.cancel(d.calls[i])
+	}
+	return nil
+}
+
+// cancelAll cancels every call that can be.
+func (d *driver) cancelAll() {
+	for again := true; again; {
+		d.perform(func() func() {
+			f := d.cancelNext()
+			again = f != nil
+			return f
+		})
+	}
+}
+
+// releaseAll does that too, and gives every lease back.
 func (d *driver) releaseAll() {
 	for again := true; again; {
 		d.perform(func() func() {
-			i := slices.IndexFunc(d.calls, func(c *call) bool { return c.cancel != nil && !c.over(d.run.Now()) })
-			if i >= 0 {
-				return d.cancel(d.calls[i])
+			if f := d.cancelNext(); f != nil {
+				return f
 			}
 			again = len(d.leases) > 0
 			return d.giveBack(pick(d.leases, 0), false)
@@ -25,14 +43,16 @@ func (d *driver) releaseAll() {
 func (d *driver) recover() {
 	d.heal()
 	d.judge()
+	d.demandRest()
 	d.releaseAll()
 	d.judge()
 	if d.is(func() bool { return d.closer == nil }) {
-		if d.is(func() bool { return len(d.keys) == 0 }) {
+		used := d.is(func() bool { return len(d.keys) > 0 })
+		if !used {
 			d.perform(func() func() { d.use(d.request(nil).Key); return nil })
 		}
 		for _, key := range d.keys {
-			d.demandCapacity(key)
+			d.demandCapacity(key, used)
 		}
 		if d.is(func() bool { return d.config.IdleTimeout > 0 && len(d.resources) > 0 }) {
 			d.sleep(d.idleLimit() + 1)
@@ -53,15 +73,15 @@ func (d *driver) recover() {
 	d.checkEnd()
 }
 
-// demandCapacity acquires all that there should be for a key, and gives it back.
-func (d *driver) demandCapacity(key string) {
+// fill acquires all that should be left for a key. It returns how much is then out,
+// counting what has lapsed meanwhile, and how much should be.
+func (d *driver) fill(key string) (got, want int) {
 	d.lock()
-	failed, released, plain := d.failedWeight, d.releasedWeight, !d.disturbed
-	lapses := d.lapses
+	lapses, out := d.lapses, d.weightOut(key)
 	held := func() int { return d.weightOut(key) + d.lapses - lapses }
 	d.mu.Unlock()
 	// The first lease shows whether capacity is counted in resources.
-	for asked, short := 0, false; !short && d.is(func() bool { return asked < d.capacity() }); asked++ {
+	for asked, short := out, false; !short && d.is(func() bool { return asked < d.capacity() }); asked++ {
 		d.perform(func() func() { return d.acquire(Request{Key: key, Weight: 1}, false, 0) })
 		isShort := func() bool { return held() <= asked }
 		if short = d.is(isShort); short {
@@ -73,15 +93,64 @@ func (d *driver) demandCapacity(key string) {
 		}
 	}
 	d.lock()
-	got, want := held(), d.capacity()
-	d.check(capacityReturns, got >= want, "with every fault ended and every lease back, it granted %d%s, want %d",
-		got, d.describeKey(key), want)
-	// The failures are to blame if nothing else happened, and if releases, of which
-	// some did work, cannot account for it.
-	if missing := want - got; failed > 0 && plain && missing <= failed && (missing < released || released == 0) {
-		d.check(failureIsFree, missing <= 0, "after Acquire had failed, it granted %d%s, want %d", got, d.describeKey(key), want)
+	defer d.mu.Unlock()
+	return held(), d.capacity()
+}
+
+// A history is what may have cost the pool capacity.
+type history struct {
+	failed, released int
+	disturbed        bool
+}
+
+// history needs the lock.
+func (d *driver) history() history { return history{d.failedWeight, d.releasedWeight, d.disturbed} }
+
+// blamesFailures reports whether failed calls are to blame for so much going missing:
+// nothing else happened, and releases, of which some did work, cannot account for it.
+func (h history) blamesFailures(missing int) bool {
+	return h.failed > 0 && !h.disturbed && missing <= h.failed && (missing < h.released || h.released == 0)
+}
+
+// demandRest acquires all that failed calls should have left, while the scenario's
+// leases are still out. A pool may make good such a loss as leases come back, and
+// demandCapacity would not see it.
+func (d *driver) demandRest() {
+	var past history
+	if d.is(func() bool {
+		past = d.history()
+		return d.closer != nil || len(d.leases) == 0 || !past.blamesFailures(1)
+	}) {
+		return
 	}
+	d.cancelAll()
+	for _, key := range d.keys {
+		var out int
+		if d.is(func() bool { out = d.weightOut(key); return len(d.calls) > 0 || out >= d.capacity() }) {
+			continue
+		}
+		got, want := d.fill(key)
+		d.lock()
+		if !d.disturbed && past.blamesFailures(want-got) {
+			d.check(failureIsFree, got >= want, "after Acquire had failed, and with %d still out, it granted %d more%s, want %d",
+				out, got-out, d.describeKey(key), want-out)
+		}
+		d.releasedWeight -= got - out // giving these back is no part of the scenario
+		d.mu.Unlock()
+	}
+}
+
+// demandCapacity acquires all that there should be for a key, and gives it back.
+func (d *driver) demandCapacity(key string, used bool) {
+	d.lock()
+	past := d.history()
 	d.mu.Unlock()
+	got, want := d.fill(key)
+	d.checkIf(used, capacityReturns, got >= want, "with every fault ended and every lease back, it granted %d%s, want %d",
+		got, d.describeKey(key), want)
+	if past.blamesFailures(max(want-got, 1)) {
+		d.check(failureIsFree, got >= want, "after Acquire had failed, it granted %d%s, want %d", got, d.describeKey(key), want)
+	}
 	d.audit(key)
 	d.releaseAll()
 }
@@ -103,7 +172,7 @@ func (d *driver) checkEnd() {
 	}
 	// A Close that a hook's panic has cut short cannot be held to the rest.
 	if d.closer == nil || d.closer.err != nil ||
-		!d.check(closeReturns, d.closer.returned, "Close has not returned, though every lease is back") {
+		!d.checkIf(d.closedInUse, closeReturns, d.closer.returned, "Close has not returned, though every lease is back") {
 		return
 	}
 	if d.made > 0 {

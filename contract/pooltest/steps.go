@@ -12,7 +12,7 @@ var (
 	key     = contract.Choice("key", "a", "b", "c")
 	ctx     = contract.Choice("context", "live", "cancelled")
 	timeout = contract.Duration("timeout", 0, 0, maxTimeout) // 0 for none
-	which   = contract.Int("which", 0, 0, maxLeases)         // from the oldest, wrapping round
+	which   = contract.Int("which", 0, 0, 2000)              // from the oldest, wrapping round
 	length  = contract.Duration("for", time.Second, 0, 20*maxTimeout)
 	first   = contract.Choice("first", "release", "cancel")
 	newSize = contract.Int("to", 1, 1, maxLeases)

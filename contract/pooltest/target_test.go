@@ -29,7 +29,7 @@ func TestBadTargets(t *testing.T) {
 	for want, target := range map[string]pooltest.Target{
 		"needs a New":        {},
 		"Size is 0":          {New: channelSemaphore, Configs: []pooltest.Config{{}}},
-		"2000 leases":        {New: channelSemaphore, Configs: []pooltest.Config{{Size: 100, PerResource: 100}}},
+		"10000 leases":       {New: channelSemaphore, Configs: []pooltest.Config{{Size: 100, PerResource: 101}}},
 		"IdleTimeout is -1s": {New: channelSemaphore, Configs: []pooltest.Config{{Size: 1, IdleTimeout: -time.Second}}},
 		"does not share":     {New: channelSemaphore, Weighted: true, Configs: []pooltest.Config{{Size: 1, PerResource: 2}}},
 		"Slack is -1s":       {New: channelSemaphore, Slack: -time.Second},
