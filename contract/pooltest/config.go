@@ -20,7 +20,9 @@ type Config struct {
 
 const (
 	// maxLeases bounds Size x PerResource, as each scenario ends by taking them all.
-	maxLeases  = 10_000
+	maxLeases = 10_000
+	// maxDrawn bounds it for settings that are not pinned, of which there are many.
+	maxDrawn   = 2000
 	maxTimeout = 30 * 24 * time.Hour
 )
 
@@ -55,7 +57,7 @@ func (c Config) nonsense() []Config {
 
 func (t *Target) fit(args contract.Args) contract.Args {
 	c := configOf(args)
-	if c.PerResource = min(c.PerResource, maxLeases/c.Size); t.Weighted {
+	if c.PerResource = max(1, min(c.PerResource, maxDrawn/c.Size)); t.Weighted {
 		c.PerResource = 1
 	}
 	if c.IdleTimeout > 0 {

@@ -16,6 +16,7 @@ package bytecode
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/shakedown/shakedown/contract"
@@ -53,9 +54,15 @@ var (
 	firstAlone = map[string][]string{"limiter": {"allow-n", "allow", "start-wait"}, "workers": {"sleep"}}
 )
 
+// largest holds the fields whose limits have since been raised for pinned settings. An
+// input keeps to the first, and so means what it did, and plays within Go's time limit.
+var largest = map[[2]string]int64{
+	{"pool", "size"}: 2000, {"pool", "per-resource"}: 2000, {"pool", "weight"}: 2000, {"pool", "to"}: 2000, {"workers", "size"}: 1024,
+}
+
 // Decode returns the scenario that data stands for, with no schedule.
 func Decode(p *play.Plan, data []byte) contract.Scenario {
-	d := decoder{ops: p.Ops, data: data[:min(len(data), maxBytes)]}
+	d := decoder{contract: p.Contract, ops: p.Ops, data: data[:min(len(data), maxBytes)]}
 	if rest, ok := bytes.CutPrefix(d.data, []byte(header)); ok && len(rest) > 0 {
 		d.ops, d.data = p.Ops[:min(max(int(rest[0]), 1), len(p.Ops))], rest[1:]
 	} else if n, ok := firstOps[p.Contract]; ok {
@@ -77,7 +84,8 @@ func Decode(p *play.Plan, data []byte) contract.Scenario {
 var pinned = contract.Int("pinned", 0, 0, 1<<20)
 
 type decoder struct {
-	ops []*contract.Op
+	contract string
+	ops      []*contract.Op
 	// alone names ops that are not to race.
 	alone  []string
 	data   []byte
@@ -131,7 +139,10 @@ func (d *decoder) args(fields []*contract.Field) contract.Args {
 			end = len(d.data)
 		}
 		if len(fields) > 0 {
-			args = args.With(value(fields[field%len(fields)], form, d.data[:end], d.config))
+			f := fields[field%len(fields)]
+			bounded := *f
+			bounded.Max = cmp.Or(largest[[2]string{d.contract, f.Name}], f.Max)
+			args = args.With(f.Clamp(value(&bounded, form, d.data[:end], d.config).Raw))
 		}
 		d.data = d.data[end:]
 	}

@@ -60,7 +60,7 @@ func twoBugs(easy bool) *contract.Spec {
 			if step.Op == opIdle {
 				idled++
 			}
-			r.Check(first, !(easy && step.Op == opPoke) && idled < 9, "it broke")
+			r.Check(first, (!easy || step.Op != opPoke) && idled < 9, "it broke")
 		}
 	}
 	return target

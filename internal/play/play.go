@@ -80,7 +80,14 @@ type Finding struct {
 
 // TestEnded stands for an invariant in the one finding of a scenario whose adapter has
 // failed the test, failed and stopped it, or skipped it. The message says which.
-const TestEnded, TestFailed, TestStopped, TestSkipped = "(test)", "failed", "stopped", "skipped"
+const TestEnded = "(test)"
+
+// The messages of a [TestEnded].
+const (
+	TestFailed  = "failed"
+	TestStopped = "stopped"
+	TestSkipped = "skipped"
+)
 
 // Finding returns the finding for the named invariant, or nil.
 func (o *Outcome) Finding(invariant string) *Finding {

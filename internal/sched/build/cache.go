@@ -12,7 +12,7 @@ import (
 // once makes the file at path unless it is there. Processes that want it at the
 // same time wait for the first. The function gets an empty folder to work in, and
 // returns the path of what it has made there.
-func once(path string, make func(scratch string) (string, error)) error {
+func once(path string, create func(scratch string) (string, error)) error {
 	if os.Chtimes(path, time.Now(), time.Now()) == nil {
 		return nil
 	}
@@ -32,7 +32,7 @@ func once(path string, make func(scratch string) (string, error)) error {
 	if err := os.MkdirAll(scratch, 0o777); err != nil {
 		return err
 	}
-	made, err := make(scratch)
+	made, err := create(scratch)
 	if err != nil {
 		return err
 	}

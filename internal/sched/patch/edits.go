@@ -18,11 +18,11 @@ func first(function, statements string) edit {
 	return edit{after: "\nfunc " + function, old: "{\n", new: "{ " + statements + "\n"}
 }
 
-func within(function, old, new string) edit {
-	return edit{after: "\nfunc " + function, old: old, new: new}
+func within(function, old, with string) edit {
+	return edit{after: "\nfunc " + function, old: old, new: with}
 }
 
-func all(old, new string) edit { return edit{old: old, new: new, all: true} }
+func all(old, with string) edit { return edit{old: old, new: with, all: true} }
 
 func point(op, object string) string {
 	return "batonPoint(" + op + ", uintptr(unsafe.Pointer(" + object + ")));"
