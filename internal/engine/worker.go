@@ -53,7 +53,6 @@ func (w *worker) do(req request) response {
 		return w.ask(req)
 	}
 	resp.Outcome, resp.Next = nil, resp.Next-1
-	resp.Tally.Work += restartCost
 	return resp
 }
 
@@ -72,9 +71,9 @@ func (w *worker) ask(req request) response {
 	if json.NewEncoder(w.in).Encode(req) == nil && read(w, &resp) {
 		if out := resp.Outcome; out != nil && out.Finding(play.TestEnded) != nil {
 			out.Finding(play.TestEnded).Stacks = logged(w.stdout.String())
-			out.Work += restartCost
 		}
 		if resp.Littered {
+			resp.Tally.Work += restartCost
 			_ = w.stop()
 		}
 		return resp
