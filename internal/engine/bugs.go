@@ -74,7 +74,7 @@ func (s *search) known() map[string]known {
 		case k.Causes == nil, name == s.Until && !accepted:
 			continue
 		case accepted && failing == 0: // here another cause would change the verdict
-			k.Closed, k.Open = s.looks[name] >= 3*maxLooks, s.looks[name] < openLooks
+			k.Closed, k.Open = s.looks[name] >= 3*maxLooks || s.looked >= 2*lookWork && s.looks[name] > 0, s.looks[name] < openLooks
 		default:
 			k.Closed = s.Until != "" || s.plan.Waive[name] != "" || failing >= maxCauses || s.looks[name] >= maxLooks || s.looked >= lookWork
 		}
@@ -129,7 +129,10 @@ func (s *search) add(b *bug) {
 			small.cause(small.lead()).within(causeOf(large.scenario, *f)) && f.Site == small.findings[0].Site
 	}
 	for _, other := range s.bugs {
-		if shows(other, b) || alike(other, b) && other.lead() == b.lead() && other.cause(b.lead()).same(b.cause(b.lead())) {
+		// A crash or a hang that only this scenario shows is news, however it begins.
+		again := alike(other, b) && other.lead() == b.lead() && other.cause(b.lead()).same(b.cause(b.lead())) &&
+			(s.plan.Owns(b.shrunkFor) || other.finding(b.shrunkFor) != nil)
+		if again || shows(other, b) {
 			b.within = other
 		}
 	}

@@ -15,12 +15,14 @@ type cause struct {
 	Race bool
 	// Site is the line of a crash, or those that started what leaked.
 	Site string
+	// Pauses are the forced switches.
+	Pauses []contract.Pause
 }
 
 func causeOf(s contract.Scenario, f play.Finding) cause {
 	ops := opsOf(nil, s.Steps)
 	slices.Sort(ops)
-	return cause{slices.Compact(ops), play.Together(s.Steps), f.Site}
+	return cause{slices.Compact(ops), play.Together(s.Steps), f.Site, s.Schedule.Pauses}
 }
 
 func opsOf(ops []string, steps []contract.Step) []string {
@@ -49,7 +51,18 @@ func (c cause) same(other cause) bool {
 	if c.Site != "" || other.Site != "" {
 		return c.Site == other.Site
 	}
-	return (c.Race || !other.Race) && (c.within(other) || other.within(c))
+	return (c.Race || !other.Race) && (c.within(other) || other.within(c)) || c.pausesBeside(other)
+}
+
+// pausesBeside reports whether both stop a goroutine at one place, give or take the
+// lines of a statement or two. Many kinds of step can run into one such window.
+func (c cause) pausesBeside(other cause) bool {
+	const near = 5
+	return slices.ContainsFunc(c.Pauses, func(p contract.Pause) bool {
+		return p.Line > 0 && slices.ContainsFunc(other.Pauses, func(q contract.Pause) bool {
+			return q.File == p.File && max(p.Line-q.Line, q.Line-p.Line) <= near
+		})
+	})
 }
 
 // known is what a search has learnt of one invariant.
