@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
@@ -135,8 +136,24 @@ func (c *failure) shrinkSchedule() {
 		}
 	}
 	*c = best
+	c.wakeSleepers()
 	if s := c.scenario.Schedule; s.Seed != 0 && s.Strategy == "" {
 		c.trySchedule(contract.Schedule{Pauses: s.Pauses}, retries{})
+	}
+}
+
+// wakeSleepers makes a plain pause of each that has no need of a timer. That counts
+// fewer visits, so it may be any of the last few.
+func (c *failure) wakeSleepers() {
+	for i := 0; i < len(c.scenario.Schedule.Pauses); i++ {
+		s := c.scenario.Schedule
+		p := s.Pauses[i]
+		for visit := p.Visit; p.Sleep && visit > max(0, p.Visit-4); visit-- {
+			s.Pauses = slices.Clone(s.Pauses)
+			if s.Pauses[i].Sleep, s.Pauses[i].Visit = false, visit; c.trySchedule(s, retries{}) {
+				break
+			}
+		}
 	}
 }
 
