@@ -108,3 +108,16 @@ func TestAnEarlierScenariosTimerIsNotBlamed(t *testing.T) {
 		t.Errorf("found %v in the scenario that armed the timer, want a leak", out.Findings)
 	}
 }
+
+func TestARaceOfNothingThatIsOfferedIsNotPlayed(t *testing.T) {
+	plan, played := toy(t), 0
+	plan.Play = func(r contract.Run) {
+		r.Offer(opFail, false)
+		for range r.Steps() {
+			played++
+		}
+	}
+	if plan.Run(t, contract.Scenario{Steps: []contract.Step{contract.Together(opFail.With(), opFail.With()), opSkip.With()}}, opts); played != 1 {
+		t.Errorf("%d steps were played, want only the second", played)
+	}
+}

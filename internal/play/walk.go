@@ -58,6 +58,9 @@ func (r *run) prepare(step *contract.Step) *contract.Step {
 	}
 	if slices.ContainsFunc(step.Steps, r.lacks) {
 		step = new(contract.Together(slices.DeleteFunc(slices.Clone(step.Steps), r.lacks)...))
+		if len(step.Steps) == 0 {
+			return nil
+		}
 	}
 	r.planned(step.Op)
 	for i := range step.Steps {
