@@ -173,3 +173,10 @@ func TestEveryWayToBuild(t *testing.T) {
 	u.run("go", "work", "init", ".")
 	u.want(u.test("-tags=racy"), found)
 }
+
+func TestAnotherToolexecIsNotReplaced(t *testing.T) {
+	_, err := build.Find(t.Context(), "", append(os.Environ(), "GOFLAGS=-toolexec=env"))
+	if err == nil || !strings.Contains(err.Error(), "-toolexec of its own") {
+		t.Errorf("got %v, want it refused", err)
+	}
+}

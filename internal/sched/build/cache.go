@@ -13,7 +13,8 @@ import (
 // same time wait for the first. The function gets an empty folder to work in, and
 // returns the path of what it has made there.
 func once(path string, create func(scratch string) (string, error)) error {
-	if os.Chtimes(path, time.Now(), time.Now()) == nil {
+	if _, err := os.Stat(path); err == nil {
+		_ = os.Chtimes(path, time.Now(), time.Now()) // in a cache that cannot be written, nothing is pruned
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {

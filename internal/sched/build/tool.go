@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"go/version"
 	"io/fs"
@@ -52,6 +53,8 @@ func Find(ctx context.Context, dir string, env []string) (*Toolchain, error) {
 		return nil, fmt.Errorf("the scheduler knows %s, and this is %s", strings.Join(releases, " and "), release)
 	case !slices.Contains(processors, t.settings.GOARCH):
 		return nil, fmt.Errorf("the scheduler knows %s, and this is %s", strings.Join(processors, " and "), t.settings.GOARCH)
+	case toolexec.MatchString(t.settings.GOFLAGS) && !strings.Contains(t.settings.GOFLAGS, t.cache()):
+		return nil, errors.New("GOFLAGS has a -toolexec of its own, and the go command takes only one")
 	}
 	return t, nil
 }
@@ -78,7 +81,7 @@ func (t *Toolchain) Flag(ctx context.Context) (string, error) {
 	return "-toolexec=" + quote(tool), err
 }
 
-// Flags returns the GOFLAGS in force, with that flag in place of any other of its kind.
+// Flags returns the GOFLAGS in force, with that flag in place of an earlier version of it.
 func (t *Toolchain) Flags(ctx context.Context) (string, error) {
 	flag, err := t.Flag(ctx)
 	if strings.Contains(flag, `"`) {
