@@ -23,6 +23,9 @@ type Spec struct {
 	Invariants []*Invariant
 	// Waive maps the name of an invariant to the reason why it may be broken.
 	Waive map[string]string
+	// Declarations, if set, lists what the target has not declared and could, those
+	// that give up least first.
+	Declarations func() []Declaration
 
 	// Config lists the dimensions of a configuration.
 	Config []*Field

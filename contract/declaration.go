@@ -1,0 +1,20 @@
+package contract
+
+// A Declaration is one line that a user could add to a target, to say that some
+// behaviour is meant. After a violation a search tries them, alone and together, and
+// prints those with which it has seen the violation go.
+type Declaration struct {
+	// Line sets one field, as in the target's literal: "Policy: limitertest.FixedWindow,".
+	// It replaces any line for the same field.
+	Line string
+	// GivesUp says, in a sentence, what is then no longer checked.
+	GivesUp string
+	// Target is the target with that line. It has the same Ops and Config fields.
+	Target Target
+}
+
+// Declare returns the declaration that set makes to a copy of t.
+func Declare[T Target](t T, line, givesUp string, set func(*T)) Declaration {
+	set(&t)
+	return Declaration{Line: line, GivesUp: givesUp, Target: t}
+}
