@@ -16,6 +16,7 @@ import (
 
 	"github.com/shakedown/shakedown/chaos"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -99,6 +100,9 @@ func farming(promise chaos.Pods, maxPods, perPod int, pace time.Duration) chaos.
 }
 
 func TestEverySizeOfLimitIsReachedOrNotExercised(t *testing.T) {
+	if sim.Slowdown > 1 {
+		t.Skip("under the race detector, a search does too little for the largest")
+	}
 	const reachable = 100
 	for invariant, limited := range map[string]func(promised, kept int) chaos.Experiment{
 		"service.pods-within-bounds": func(promised, kept int) chaos.Experiment { return farming(chaos.Pods{Max: promised}, kept, 1, 0) },
@@ -128,6 +132,9 @@ func TestEverySizeOfLimitIsReachedOrNotExercised(t *testing.T) {
 }
 
 func TestAServiceThatAddsPodsOneByOneIsTakenToItsCap(t *testing.T) {
+	if sim.Slowdown > 1 {
+		t.Skip("under the race detector, a search does too little for the largest")
+	}
 	const invariant, promised = "service.pods-within-bounds", 20
 	for kept, want := range map[int]contract.Verdict{promised: contract.Held, promised + 1: contract.Violated} {
 		t.Run(string(want), func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/backofftest"
+	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -46,6 +47,9 @@ func TestEverySizeOfCapIsReached(t *testing.T) {
 
 // The size of a budget is how many delays it has room for.
 func TestEverySizeOfBudgetIsReachedOrNotExercised(t *testing.T) {
+	if sim.Slowdown > 1 {
+		t.Skip("under the race detector, a search does too little for the largest")
+	}
 	const delay, reachable = time.Millisecond, 100_000
 	for size := time.Duration(1); size*delay <= 10*365*24*time.Hour; size *= 10 {
 		c := config{Base: delay, Max: delay, Budget: size * delay}

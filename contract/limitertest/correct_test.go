@@ -97,8 +97,11 @@ func slidingLog(c limitertest.Config) (limitertest.Ops, error) {
 	if !hasInterval(c) {
 		return limitertest.Ops{}, errNoInterval
 	}
+	var mu sync.Mutex
 	var expiries []time.Time
 	return limitertest.Ops{Allow: func() bool {
+		mu.Lock()
+		defer mu.Unlock()
 		for len(expiries) > 0 && !expiries[0].After(time.Now()) {
 			expiries = expiries[1:]
 		}

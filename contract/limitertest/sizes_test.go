@@ -63,11 +63,14 @@ func TestTooGenerousALimiterIsNeverHeld(t *testing.T) {
 }
 
 func TestALargeLimiterHoldsAndSaysForHowLong(t *testing.T) {
+	if sim.Slowdown > 1 {
+		t.Skip("under the race detector, a search does too little for the largest")
+	}
 	for _, w := range ways {
 		t.Run(w.name, func(t *testing.T) {
 			t.Parallel()
 			target := w.target(w.reach/10, func(c limitertest.Config) *rate.Limiter { return rate.NewLimiter(rate.Limit(c.Rate), c.Burst) })
-			r := props.Search(t, target, props.Effort(max(1, sim.Slowdown/2)))
+			r := props.Search(t, target)
 			for _, result := range r.Results {
 				if result.Verdict != contract.Held {
 					t.Error(result)

@@ -11,6 +11,7 @@ import (
 	"github.com/shakedown/shakedown/contract/pooltest"
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/corpus/bugs"
+	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -34,6 +35,9 @@ func sized(target pooltest.Target, size, extra int) pooltest.Target {
 }
 
 func TestTheLimitIsTestedAtEverySize(t *testing.T) {
+	if sim.Slowdown > 1 {
+		t.Skip("under the race detector, a search does too little for the largest")
+	}
 	for _, kind := range kinds {
 		for size := 1; size <= 10_000; size *= 10 {
 			effort := props.Effort(0.03 + float64(size)/40_000)

@@ -8,6 +8,7 @@ import (
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/workertest"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -23,6 +24,9 @@ func sized(size, extra int) workertest.Target {
 }
 
 func TestTheLimitIsTestedAtEverySize(t *testing.T) {
+	if sim.Slowdown > 1 {
+		t.Skip("under the race detector, a search does too little for the largest")
+	}
 	for size := 1; size <= 10_000; size *= 10 {
 		effort := props.Effort(0.03 + float64(size)/40_000)
 		for flaw, extra := range map[string]int{"no-limit": 1 << 30, "off-by-one": 1} {
