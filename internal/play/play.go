@@ -130,6 +130,9 @@ func (r *run) outcome(end sim.Ending, stall *sim.Stall) Outcome {
 		Litter:    litter(end),
 		Spinning:  end.Spinning,
 	}
+	if end.Missed != nil && len(out.Findings) > 0 {
+		out.Findings, out.Stall = nil, end.Missed
+	}
 	if r.collect(&out); len(out.Findings) > 0 {
 		out.Schedule = followed(r.scenario.Schedule, end)
 	}

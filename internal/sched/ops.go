@@ -29,4 +29,5 @@ const (
 	OpYield
 	OpClock
 	OpIO
+	OpNet
 )

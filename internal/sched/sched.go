@@ -29,7 +29,7 @@ const module = "github.com/shakedown/shakedown/"
 
 // quiet is the harness. Its own races are not the subject, so it is never paused.
 var quiet = []string{
-	module + "internal/sched.", module + "internal/sim.", module + "internal/play.", module + "internal/engine.",
+	module + "internal/sched.", module + "internal/sim.", module + "internal/play.", module + "internal/engine.", module + "internal/simnet.",
 	module + "contract.", module + "contract/", module + "chaos.", module + "chaos/",
 }
 

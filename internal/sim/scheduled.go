@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/internal/sched"
+	"github.com/shakedown/shakedown/internal/simnet"
 )
 
 // A spin is so many operations that other goroutines can observe, with no step of the
@@ -30,6 +31,7 @@ func (w *World) runScheduled(body func()) Ending {
 	turn.Lock()
 	defer turn.Unlock()
 	watch(w)
+	simnet.Reset()
 	var ended time.Duration
 	result := sched.Run(w.Schedule, sched.Options{Trace: w.Trace, MaxDelay: w.MaxDelay, SpinSteps: setUpSteps}, func() {
 		w.counted = counted()
@@ -41,7 +43,6 @@ func (w *World) runScheduled(body func()) Ending {
 	if result.End != sched.Returned {
 		w.count()
 	}
-	w.OnJam = nil // it may be all that keeps the target from its finalizer
 
 	// Whoever stopped in the middle of writing to a map has left it unusable.
 	end := Ending{Spoiled: slices.ContainsFunc(result.Left, func(g sched.Goroutine) bool { return g.Op == sched.OpMapWrite })}
@@ -63,6 +64,10 @@ func (w *World) runScheduled(body func()) Ending {
 		end.Spoiled, end.Stall = true, &Stall{Tainted: true, Why: left.describe(onLock) + ", which an earlier scenario left locked"}
 	case sched.Abandoned:
 		end = w.abandoned(left)
+	}
+	if what, stack := simnet.Missed(); what != "" {
+		stack = Tidy(stack)
+		end.Missed = &Stall{Stacks: stack, Why: fmt.Sprintf("at %s it %s; the machine's network is out of reach, so serve it from the adapter", Site(stack), what)}
 	}
 	if end.Pauses = sched.Pauses(); w.Trace {
 		end.Story = story(sched.Events())
@@ -107,7 +112,8 @@ func (w *World) waitScheduled(d time.Duration) {
 
 // linger gives the goroutines that the body has left time to end, or to get their locks.
 func (w *World) linger() {
-	if w.OnJam = nil; sched.Alone() {
+	w.OnJam = nil // it may be all that keeps the target from its finalizer
+	if sched.Alone() {
 		return
 	}
 	w.waitScheduled(0)

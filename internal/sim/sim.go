@@ -43,6 +43,9 @@ type Ending struct {
 	Leak *Trouble
 	// Stall is set if the run was given up with nothing decided.
 	Stall *Stall
+	// Missed is set if the run looked for something on the machine's network. Whatever
+	// went wrong may follow from that.
+	Missed *Stall
 	// Spinning says that a goroutine was left burning CPU, and Spoiled that the
 	// process is unfit for another run in some other way.
 	Spinning, Spoiled bool

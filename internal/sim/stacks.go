@@ -83,7 +83,7 @@ type frame struct{ function, place string }
 var plumbing = []string{
 	"runtime.", "runtime/debug.", "panic", "internal/", "sync.", "testing.", "testing/synctest.", "time.",
 	"github.com/shakedown/shakedown/internal/sim.", "github.com/shakedown/shakedown/internal/play.",
-	"github.com/shakedown/shakedown/internal/sched.", "sync/atomic.",
+	"github.com/shakedown/shakedown/internal/sched.", "github.com/shakedown/shakedown/internal/simnet.", "sync/atomic.", "net.",
 }
 
 // frames returns the calls on the stack, innermost first, without the plumbing.

@@ -18,6 +18,7 @@ var opNames = map[sched.Op]string{
 	sched.OpCondWait: "Cond.Wait", sched.OpSignal: "a signal", sched.OpGroupAdd: "WaitGroup.Add or Done", sched.OpGroupWait: "WaitGroup.Wait",
 	sched.OpAtomic: "an atomic operation", sched.OpSyncMap: "a use of a sync.Map", sched.OpMapWrite: "the end of a write to a map",
 	sched.OpSleep: "Sleep", sched.OpYield: "Gosched", sched.OpClock: "a change to a timer", sched.OpIO: "real input or output",
+	sched.OpNet: "a network call",
 }
 
 func who(a sched.Actor) string {

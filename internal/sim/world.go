@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/internal/sched"
+	"github.com/shakedown/shakedown/internal/simnet"
 )
 
 // Estimates of CPU time, from which a search of fixed size reckons its work.
@@ -102,6 +103,7 @@ func (w *World) Rewind() {
 	w.limit.Store(int64(w.Limit))
 	if w.scheduled {
 		sched.SetSpinSteps(setUpSteps)
+		simnet.Reset()
 		sched.Restart(w.Schedule)
 		w.counted = counted()
 	} else {

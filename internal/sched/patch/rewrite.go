@@ -21,6 +21,8 @@ var added = map[string][]string{
 	"sync":                  {"ops.go", "point.go", "sync.go"},
 	"sync/atomic":           {"ops.go", "point.go"},
 	"internal/runtime/maps": {"ops.go", "point.go"},
+	"internal/poll":         {"poll.go"},
+	"net":                   {"net.go"},
 }
 
 // harness matches our own packages, whose atomics are never a reason to pause.

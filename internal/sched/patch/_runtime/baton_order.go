@@ -117,10 +117,10 @@ func batonDecide(gp *g, object uintptr) {
 		batonStandBack(gp)
 	case o.sleepy && batonSleeps(gp, rivals):
 		b.sleepers.pushBack(gp)
-		batonStop(gp)
+		batonHandOver(waitReasonSynctestRun)
 	case rivals && batonPauses(gp, false):
 		b.slow.pushBack(gp)
-		batonStop(gp)
+		batonHandOver(waitReasonSynctestRun)
 	default:
 		batonTell(gp, Does)
 	}
@@ -131,11 +131,6 @@ func batonDecide(gp *g, object uintptr) {
 			}
 		})
 	}
-}
-
-func batonStop(gp *g) {
-	batonPublish(gp)
-	batonHandOver(waitReasonSynctestRun)
 }
 
 // batonStandBack lets everyone else run first, as a loop that waits for them needs.
@@ -150,7 +145,7 @@ func batonStandBack(gp *g) {
 	} else {
 		b.slow.pushBack(gp)
 	}
-	batonStop(gp)
+	batonHandOver(waitReasonSynctestRun)
 }
 
 // batonYield is runtime.Gosched. It reports whether the caller is in the bubble.

@@ -174,7 +174,10 @@ func batonAdmit(gp *g) {
 }
 
 // batonHandOver parks the caller, who has queued itself if it wants to go on.
-func batonHandOver(reason waitReason) { gopark(batonPassOn, nil, reason, traceBlockSynctest, 1) }
+func batonHandOver(reason waitReason) {
+	batonPublish(getg())
+	gopark(batonPassOn, nil, reason, traceBlockSynctest, 1)
+}
 
 func batonPassOn(*g, unsafe.Pointer) bool {
 	batonPass()
