@@ -10,8 +10,8 @@
 // The values before the first step are the configuration. A group's fields are
 // how many of the following steps it holds, and how often it repeats them.
 //
-// An index wraps round, so an input begins by saying how many ops its contract had.
-// It then stands for the same steps when more have been added at the end.
+// An index wraps round, so an input begins by saying how many ops and settings its
+// contract had. It then stands for the same scenario when more have been added at the end.
 package bytecode
 
 import (
@@ -44,14 +44,15 @@ var (
 	group = []*contract.Field{times.Field, span.Field}
 )
 
-// header is followed by the count of ops.
+// header is followed by the counts of ops and of settings.
 const header = "\x00shk"
 
-// firstOps holds the counts for inputs with no header, as the first release wrote them,
+// firstOps and firstSettings hold the counts for inputs with no header, as the first release wrote them,
 // and firstAlone the ops that did not race then.
 var (
-	firstOps   = map[string]int{"backoff": 4, "limiter": 9, "pool": 19, "runner": 9, "service": 25, "workers": 6}
-	firstAlone = map[string][]string{"limiter": {"allow-n", "allow", "start-wait"}, "workers": {"sleep"}}
+	firstOps      = map[string]int{"backoff": 4, "limiter": 9, "pool": 19, "runner": 9, "service": 25, "workers": 6}
+	firstSettings = map[string]int{"backoff": 5, "limiter": 2, "pool": 3, "runner": 4, "workers": 1}
+	firstAlone    = map[string][]string{"limiter": {"allow-n", "allow", "start-wait"}, "workers": {"sleep"}}
 )
 
 // largest holds the fields whose limits have since been raised for pinned settings. An
@@ -63,16 +64,18 @@ var largest = map[[2]string]int64{
 // Decode returns the scenario that data stands for, with no schedule.
 func Decode(p *play.Plan, data []byte) contract.Scenario {
 	d := decoder{contract: p.Contract, ops: p.Ops, data: data[:min(len(data), maxBytes)]}
-	if rest, ok := bytes.CutPrefix(d.data, []byte(header)); ok && len(rest) > 0 {
-		d.ops, d.data = p.Ops[:min(max(int(rest[0]), 1), len(p.Ops))], rest[1:]
+	settings := len(p.Config)
+	if rest, ok := bytes.CutPrefix(d.data, []byte(header)); ok && len(rest) > 1 {
+		d.ops, settings, d.data = p.Ops[:min(max(int(rest[0]), 1), len(p.Ops))], int(rest[1]), rest[2:]
 	} else if n, ok := firstOps[p.Contract]; ok {
+		settings = cmp.Or(firstSettings[p.Contract], settings)
 		d.ops, d.alone = p.Ops[:min(n, len(p.Ops))], firstAlone[p.Contract]
 	}
 	if n := len(p.Pinned); n > 0 {
 		d.config = p.Pinned[pinned.In(d.args([]*contract.Field{pinned.Field}))%n]
 	} else {
 		// What the bytes leave out is plain, but is still shown.
-		args := d.args(p.Config)
+		args := d.args(p.Config[:min(settings, len(p.Config))])
 		for _, f := range p.Config {
 			d.config = append(d.config, contract.Arg{Field: f, Raw: args.Raw(f)})
 		}
@@ -151,7 +154,7 @@ func (d *decoder) args(fields []*contract.Field) contract.Args {
 
 // Encode returns bytes that decode to s, if s is within the limits.
 func Encode(p *play.Plan, s contract.Scenario) []byte {
-	data := append([]byte(header), byte(len(p.Ops)))
+	data := append([]byte(header), byte(len(p.Ops)), byte(len(p.Config)))
 	if len(p.Pinned) > 0 {
 		data = appendArgs(data, []*contract.Field{pinned.Field}, contract.Args{pinned.Is(slices.IndexFunc(p.Pinned, s.Config.Equal))})
 	} else {

@@ -56,7 +56,7 @@ func TestOneByteChangesTwoStepsAtMost(t *testing.T) {
 		s.Steps = slices.DeleteFunc(s.Steps, func(s contract.Step) bool { return s.IsRepeat() || s.IsTogether() })
 		data := bytecode.Encode(p, s)
 		// Any byte but the start of a group, which takes in the steps after it, after the header.
-		const header = 5
+		const header = 6
 		data = slices.Insert(data, header+rng.IntN(len(data)+1-header), byte(rng.IntN(252)))
 		before, after := s.Steps, bytecode.Decode(p, data).Steps
 		for len(before) > 0 && len(after) > 0 && before[0].Equal(after[0]) {
