@@ -103,7 +103,15 @@ func (g goroutine) frames() []frame {
 		place, _, _ := strings.Cut(strings.TrimSpace(lines[i]), " +0x")
 		frames = append(frames, frame{function, place})
 	}
+	// A contract that passes a panic on is at the top of its stack, and must not be taken for its site.
+	if rest := slices.DeleteFunc(slices.Clone(frames), frame.inContract); len(rest) > 0 {
+		return rest
+	}
 	return frames
+}
+
+func (f frame) inContract() bool {
+	return strings.HasPrefix(f.function, "github.com/shakedown/shakedown/contract/") && !strings.Contains(f.place, "_test.go:")
 }
 
 // render writes the stacks that have something to say, each different one once.
