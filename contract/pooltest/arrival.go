@@ -52,7 +52,7 @@ func (d *driver) weigh(a *arrival) {
 	// Of the leases that its resources have room for, the pool can surely give
 	// sure, and maybe as many as possible. shareable of those are on leased ones.
 	var sure, possible, shareable, leased int
-	per, room := d.config.PerResource, d.size-d.existing(a.Key)
+	per, room := d.per, d.size-d.existing(a.Key)
 	d.walked(len(d.resources))
 	for _, r := range d.resources {
 		if r.Key != a.Key {

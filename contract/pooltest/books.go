@@ -34,7 +34,7 @@ func (d *driver) book(r *Resource, sign int) {
 	if r.holders > 0 {
 		a.leased += sign
 	}
-	if r.holders >= d.config.PerResource {
+	if r.holders >= d.per {
 		a.crowded += sign
 	}
 }
@@ -45,6 +45,17 @@ func (d *driver) hold(l *lease, sign int) {
 	if r := l.Resource; r != nil {
 		d.book(r, -1)
 		r.holders += sign
+		d.book(r, 1)
+	}
+}
+
+// share holds the pool to its PerResource from now on, as it has been seen to have one.
+func (d *driver) share() {
+	for _, r := range d.resources {
+		d.book(r, -1)
+	}
+	d.per = d.config.PerResource
+	for _, r := range d.resources {
 		d.book(r, 1)
 	}
 }
@@ -79,7 +90,7 @@ func (d *driver) fits(req Request) bool {
 	if !d.sharing() {
 		return a.weight+req.Weight <= d.size
 	}
-	vacant := func(r *Resource) bool { return r.sound() && r.holders < d.config.PerResource }
+	vacant := func(r *Resource) bool { return r.sound() && r.holders < d.per }
 	return a.leased < d.size || a.existing <= d.size && a.crowded < a.existing && d.count(req.Key, vacant) > 0
 }
 

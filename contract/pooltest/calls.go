@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	acquiring, prewarming, resizing, retiring = "Acquire", "Prewarm", "Resize", "Retire"
+	acquiring, prewarming, resizing, retiring, releasing = "Acquire", "Prewarm", "Resize", "Retire", "Release"
 
 	never = time.Duration(math.MaxInt64)
 	// maxCalls keeps a repeat of calls that block from growing without end.
@@ -44,12 +44,17 @@ type call struct {
 	ends   time.Duration // when its context does, or never
 	// How things stood when it began.
 	step, setbacks, made int
+	began                time.Duration
 	// What it must get, if it was made alone while all was calm.
 	judged, mustFit, mustReuse bool
 	// outgrown says that the pool grew while it waited, and may have room for it.
 	outgrown bool
 	// waited says that it was seen waiting, with no room for it and no hook running.
 	waited bool
+
+	// For a request: lease is the one that it has, and cutOff a connection that was closed under it.
+	lease  *lease
+	cutOff *Resource
 
 	err               error
 	returned, flagged bool
@@ -66,10 +71,12 @@ type lease struct {
 	// lapses is when it ends by itself, if there is a LeaseTTL.
 	lapses time.Duration
 	over   bool
+	// request is set for a pool with Connect.
+	request *call
 }
 
 func (d *driver) begin(kind string, by caller) *call {
-	c := &call{kind: kind, by: by, ends: never, step: d.step, setbacks: d.setbacks, made: d.made}
+	c := &call{kind: kind, by: by, ends: never, step: d.step, setbacks: d.setbacks, made: d.made, began: d.run.Now()}
 	d.calls = append(d.calls, c)
 	return c
 }
@@ -134,6 +141,9 @@ func (d *driver) acquire(req Request, cancelled bool, timeout time.Duration) fun
 	if d.run.Tracing() {
 		d.note(c.by, "acquires%s", d.describe(req, cancelled))
 	}
+	if d.Connect != nil {
+		return d.makeRequest(ctx, c)
+	}
 	var got Lease
 	return d.making(c, func() (err error) {
 		got, err = d.ops.Acquire(ctx, req)
@@ -174,6 +184,15 @@ func (d *driver) granted(c *call, got Lease) {
 	}
 	// The context outlives the call, as some pools tie a lease to it.
 	l := &lease{Lease: got, Request: c.Request, by: c.by, asked: c.step, lapses: d.run.Now() + d.LeaseTTL}
+	if r := got.Resource; r != nil {
+		d.checkAge(c, r)
+		if r.holders >= d.per && d.per < d.config.PerResource {
+			d.share()
+		}
+	}
+	if c.setbacks == d.setbacks {
+		d.setbacksAtGrant = d.setbacks
+	}
 	d.leases = append(d.leases, l)
 	d.hold(l, 1)
 	d.discards, d.renewable = d.discards || got.Discard != nil, d.renewable || got.Renew != nil
@@ -198,6 +217,9 @@ func (d *driver) giveBack(l *lease, discard bool) func() {
 		d.countSpared(l.Resource)
 	}
 	d.strike(l)
+	if l.request != nil {
+		return d.answer(l)
+	}
 	if discard {
 		if r := l.Resource; r != nil && r.condemned == 0 {
 			r.condemned, d.tainted = d.step, true
@@ -207,7 +229,7 @@ func (d *driver) giveBack(l *lease, discard bool) func() {
 		return d.simple("Discard", l.by, l.Discard)
 	}
 	d.note(l.by, "releases")
-	return d.making(d.begin("Release", l.by), func() error { l.Release(); return nil }, func() {
+	return d.making(d.begin(releasing, l.by), func() error { l.Release(); return nil }, func() {
 		d.ended = l
 		d.run.Pass(callsReturn)
 	})
@@ -228,7 +250,7 @@ func (d *driver) releaseAgain() func() {
 	}
 	d.disturbed = true
 	d.note(d.ended.by, "releases again")
-	return d.simple("Release", d.ended.by, d.ended.Release)
+	return d.simple(releasing, d.ended.by, d.ended.Release)
 }
 
 func (d *driver) cancel(c *call) func() {

@@ -22,8 +22,10 @@ type driver struct {
 	// size is what the pool was last told. limit is the most that it may be acting
 	// on, which comes down only when all is calm.
 	size, limit int
-	keys        []string
-	accounts    []*account
+	// per is how many leases a resource is known to take.
+	per      int
+	keys     []string
+	accounts []*account
 
 	resources []*Resource // those being made, live, or being destroyed
 	made      int
@@ -49,8 +51,13 @@ type driver struct {
 
 	evidence
 	traps
+	connections
 	// setbacks counts the hooks that failed or said no. A call that saw one may fail.
-	setbacks int
+	setbacks, setbacksAtGrant int
+	// createFailed is when a Create last did, or never, and unblocked when a hook last ended its wait.
+	createFailed, unblocked time.Duration
+	// The last steps in which a resource was destroyed, and one that had been idle for a while.
+	destroyedIn, droppedIn int
 	// stirred is when something last happened that may restart an idle timer.
 	stirred time.Duration
 	// sleptFrom is when the driver went to sleep, or never while it is awake.
@@ -86,6 +93,14 @@ type state struct {
 	retired int
 	// doubted says that the pool may fairly keep it or drop it.
 	doubted bool
+	// begun and born are when its Create began and ended. lateLeases counts those past its lifetime.
+	begun, born time.Duration
+	lateLeases  int
+	// cutShort says that Close was free to destroy it while it was leased, and did.
+	cutShort bool
+	// dialled says that it is a connection, and wire is that once it is made.
+	dialled bool
+	wire    *wire
 }
 
 // sound reports whether the pool has no excuse not to use it.
@@ -94,13 +109,17 @@ func (s *state) sound() bool { return s.phase == live && !s.spoiled && s.condemn
 func idle(r *Resource) bool { return r.holders == 0 }
 
 func (t *Target) play(run contract.Run) {
-	config := configOf(run.Config())
-	d := &driver{Target: t, run: run, config: config, size: config.Size, limit: config.Size, step: 1, sleptFrom: never}
-	ops, err := t.New(config, Hooks{Create: d.create, Destroy: d.destroy, Valid: d.valid})
+	config := t.configOf(run.Config())
+	d := &driver{Target: t, run: run, config: config, size: config.Size, limit: config.Size, per: 1, step: 1, sleptFrom: never, createFailed: never}
+	if t.mustShare() {
+		d.per = config.PerResource
+	}
+	ops, err := d.build()
+	defer d.stopServer()
 	if t.ChecksConfig && !d.check(checksConfig, err == nil, "it refused a configuration that makes sense: %v", err) {
 		return
 	}
-	if err == nil && ops.Acquire == nil {
+	if err == nil && ops.Acquire == nil && t.New != nil {
 		err = errors.New("its Ops have no Acquire")
 	}
 	if err != nil {
@@ -124,6 +143,12 @@ func (t *Target) play(run contract.Run) {
 			d.do(step)
 		}
 		d.judge()
+		if step.Op == opSleep {
+			d.demandMinimum()
+		}
+	}
+	if t.Connect != nil && bare && !d.checkConnects() {
+		return
 	}
 	if t.ChecksConfig && bare { // every search begins with such scenarios
 		d.checkRefusesNonsense()
@@ -132,6 +157,13 @@ func (t *Target) play(run contract.Run) {
 		d.recover()
 	}
 	d.declare()
+}
+
+func (d *driver) build() (Ops, error) {
+	if d.Connect != nil {
+		return d.connect()
+	}
+	return d.New(d.config, Hooks{Create: d.create, Destroy: d.destroy, Valid: d.valid})
 }
 
 // do plays a step, or several together, and settles. It takes the lock.

@@ -18,6 +18,9 @@ type evidence struct {
 	tainted, destroyed bool
 	// closedInUse says that Close was called with a lease out or a call under way.
 	closedInUse bool
+	// outlived says that the pool has destroyed a resource for its age, and expired one
+	// for being idle.
+	outlived, expired bool
 }
 
 // checkIf is check, but counts a pass only if the bound was reached.
@@ -58,7 +61,7 @@ func (d *driver) countHeldBack(c *call) {
 	} else {
 		d.passIf(a.weight+c.Weight == d.limit+1, withinSize)
 	}
-	d.passIf(a.crowded > 0, withinHolders)
+	d.passIf(a.crowded > 0 && d.per == d.config.PerResource, withinHolders)
 	d.passIf(a.leased > 0 && d.destroyed, sparesLeased)
 	if d.Drains && d.shrunk && !d.underWay(resizing) {
 		d.passIf(d.leasedSinceResize(c.Key) == d.size, drains)
@@ -70,7 +73,7 @@ func (d *driver) countFailure(c *call) {
 	full := d.closer == nil && !d.fits(c.Request)
 	switch {
 	case c.over(d.run.Now()):
-		d.passIf(c.waited || full, honoursContext)
+		d.passIf((c.waited || full) && !d.IgnoresContext, honoursContext)
 	case full && c.judged && !c.mustFit && !c.waited && c.setbacks == d.setbacks:
 		d.turnedAway = true
 		d.countHeldBack(c)
@@ -93,7 +96,7 @@ func (d *driver) countGrant(c *call, r *Resource) {
 // tempted reports whether the pool had anything unfit that it might have handed out
 // instead of r. If no step can make a resource unfit, one that has come back must do.
 func (d *driver) tempted(r *Resource) bool {
-	if d.discards || d.Validates || d.Keyed || d.ops.Retire != nil {
+	if d.discards || d.Connect != nil || d.Validates || d.Keyed || d.ops.Retire != nil {
 		return d.tainted || d.existing(r.Key) < len(d.resources)
 	}
 	return d.tainted || r.returned
@@ -103,5 +106,5 @@ func (d *driver) tempted(r *Resource) bool {
 // pool may have had a reason to destroy.
 func (d *driver) countSpared(r *Resource) {
 	overdue := d.config.IdleTimeout > 0 && d.run.Now()-r.leasedAt > d.config.IdleTimeout
-	d.passIf(r.phase == live && (d.closer != nil || r.retired > 0 || overdue || d.existing(r.Key) > d.size), sparesLeased)
+	d.passIf(r.phase == live && (d.closer != nil && !d.CloseEndsLeases || r.retired > 0 || overdue || d.existing(r.Key) > d.size), sparesLeased)
 }

@@ -8,13 +8,19 @@ import (
 )
 
 // Small pools fill up in a few steps, and it is when full that pools go wrong.
-func drawConfig(g *contract.Gen) contract.Args {
+func (t *Target) drawConfig(g *contract.Gen) contract.Args {
 	c := Config{Size: contract.OneOf(g, 1, 1, 1, 2, 2, 2, 3, 3, 4, 8), PerResource: 1}
 	if g.Chance(0.25) {
 		c.PerResource = contract.OneOf(g, 2, 2, 3)
 	}
 	if g.Chance(0.25) {
 		c.IdleTimeout = contract.OneOf(g, time.Second, 5*time.Second, 30*time.Second, 2*time.Minute, g.Interval())
+	}
+	if t.takes()&MaxLifetime != 0 && g.Chance(0.25) {
+		c.MaxLifetime = contract.OneOf(g, 5*time.Second, 30*time.Second, 2*time.Minute, 10*time.Minute)
+	}
+	if t.takes()&MinIdle != 0 && g.Chance(0.3) {
+		c.MinIdle = contract.OneOf(g, 1, 1, 1+g.IntN(c.Size))
 	}
 	return c.args()
 }
@@ -28,7 +34,7 @@ type generator struct {
 }
 
 func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
-	g := generator{Gen: gen, Target: t, config: configOf(gen.Config), keys: 1}
+	g := generator{Gen: gen, Target: t, config: t.configOf(gen.Config), keys: 1}
 	if t.Keyed {
 		g.keys = contract.OneOf(gen, 1, 2, 2, 3)
 	}
@@ -49,10 +55,16 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	if g.config.IdleTimeout > 0 && g.Chance(0.1) {
 		return g.ebb()
 	}
+	if g.config.MaxLifetime > 0 && g.Chance(0.15) {
+		return g.busy()
+	}
+	if g.Connect != nil && g.Chance(0.05) {
+		steps = append(steps, g.outage())
+	}
 	if g.Chance(0.2) {
 		return append(steps, g.contention(mix)...)
 	}
-	if g.Offers(opClose) && g.Offers(opHold) && g.Chance(0.08) {
+	if g.Offers(opClose) && g.Offers(opResume) && g.Chance(0.08) {
 		return g.shutdown()
 	}
 	racy := g.Chance(0.25)
@@ -60,7 +72,7 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 		switch {
 		case racy && g.Chance(0.25):
 			steps = append(steps, g.race(mix))
-		case g.Offers(opHold) && g.Chance(0.08):
+		case g.Offers(opResume) && g.Chance(0.08):
 			steps = append(steps, g.interruption(mix)...)
 		default:
 			steps = append(steps, g.step(contract.OneOf(gen, mix...)))
@@ -72,9 +84,42 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	return steps
 }
 
+// hold returns a step that blocks the next call of some hook until it is resumed.
+func (g generator) hold() contract.Step {
+	if g.Connect == nil {
+		return g.step(opHold)
+	}
+	return g.holdIn(contract.OneOf(g.Gen, hookCreate, hookDestroy))
+}
+
+func (g generator) holdIn(name string) contract.Step {
+	switch {
+	case g.Connect == nil:
+		return opHold.With(hook.Is(name))
+	case name == hookCreate:
+		return opIgnoreDial.With()
+	}
+	return opSlowClose.With(length.Is(time.Minute))
+}
+
+// outage refuses so many dials in a row that a pool runs out of retries.
+func (g generator) outage() contract.Step {
+	return contract.Repeat(g.Magnitude(2, maxCalls), opRefuseDial.With())
+}
+
+// busy keeps a pool in use for longer than its resources may live, with or without a waiter.
+func (g generator) busy() []contract.Step {
+	pause := opSleep.With(length.Is((g.config.MaxLifetime + g.Slack) / 2))
+	round := []contract.Step{opAcquire.With(), opRelease.With(), pause}
+	if g.Chance(0.5) {
+		return []contract.Step{contract.Repeat(6, round...)}
+	}
+	return []contract.Step{acquires(min(g.leases(), 3)), contract.Repeat(6, round...)}
+}
+
 // interruption holds a call inside a hook while other things happen.
 func (g generator) interruption(mix []*contract.Op) []contract.Step {
-	steps := []contract.Step{g.step(opHold), g.step(contract.OneOf(g.Gen, g.offered(opAcquire, opAcquire, opPrewarm, opDiscard)...))}
+	steps := []contract.Step{g.hold(), g.step(contract.OneOf(g.Gen, g.offered(opAcquire, opAcquire, opPrewarm, opDiscard, opReset)...))}
 	for range 1 + g.IntN(2) {
 		steps = append(steps, g.step(contract.OneOf(g.Gen, append(g.offered(opClose, opRetire, opCancel, opResize, opAcquire), mix...)...)))
 	}
@@ -90,11 +135,11 @@ func (g generator) interruption(mix []*contract.Op) []contract.Step {
 func (g generator) shutdown() (steps []contract.Step) {
 	var ends []contract.Step
 	for range 1 + g.IntN(2) {
-		op, in := contract.OneOf(g.Gen, g.offered(opAcquire, opPrewarm, opDiscard)...), hookCreate
-		if op == opDiscard {
+		op, in := contract.OneOf(g.Gen, g.offered(opAcquire, opPrewarm, opDiscard, opReset)...), hookCreate
+		if op == opDiscard || op == opReset {
 			steps, in = slices.Insert(steps, 0, opAcquire.With()), hookDestroy
 		}
-		steps = append(steps, opHold.With(hook.Is(in)), op.With())
+		steps = append(steps, g.holdIn(in), op.With())
 		ends = append(ends, opResume.With(outcome.Is(contract.OneOf(g.Gen, succeeds, succeeds, fails))))
 	}
 	if g.Chance(0.3) {

@@ -49,9 +49,31 @@ type traps struct {
 }
 
 func (d *driver) arm(hook string, t trap) {
-	if t.hook = hook; len(d.armed) < maxCalls && (hook != hookValid || d.Validates) {
+	if t.hook = hook; len(d.armed) < maxCalls && (hook != hookValid || d.Validates || d.Connect != nil) {
 		d.armed = append(d.armed, &t)
 	}
+}
+
+// disarm returns the trap that is set for the hook's next call, if any.
+func (d *driver) disarm(hook string) *trap {
+	i := slices.IndexFunc(d.armed, func(t *trap) bool { return t.hook == hook })
+	if i < 0 {
+		return nil
+	}
+	t := d.armed[i]
+	d.armed = slices.Delete(d.armed, i, i+1)
+	return t
+}
+
+// word returns what the timeline calls a hook.
+func (d *driver) word(hook string) string {
+	switch {
+	case d.Connect == nil:
+		return hook
+	case hook == hookCreate:
+		return "dial"
+	}
+	return "close"
 }
 
 func (d *driver) resume(t *trap, outcome string) func() {
@@ -101,16 +123,15 @@ func (d *driver) spring(ctx context.Context, hook string, r *Resource) string {
 	if !d.checkRests() {
 		d.park()
 	}
-	i := slices.IndexFunc(d.armed, func(t *trap) bool { return t.hook == hook })
-	if i < 0 {
+	t := d.disarm(hook)
+	if t == nil {
 		return succeeds
 	}
-	t := d.armed[i]
-	d.armed = slices.Delete(d.armed, i, i+1)
 	outcome, blocks := t.outcome, t.holds || t.delay > 0
 	if blocks {
-		d.run.Fired(t.op, "%s blocks on %v", hook, r)
-		outcome = d.block(ctx, t)
+		d.run.Fired(t.op, "%s blocks on %v", d.word(hook), r)
+		d.catch(t)
+		outcome = d.await(ctx, t)
 	}
 	if outcome == panics && !d.SurvivesHookPanic || outcome == exits && !d.SurvivesHookGoexit {
 		outcome = fails
@@ -120,9 +141,9 @@ func (d *driver) spring(ctx context.Context, hook string, r *Resource) string {
 	}
 	if outcome != succeeds {
 		if blocks {
-			d.note(hooks, "%s %s on %v", hook, outcome, r)
+			d.note(hooks, "%s %s on %v", d.word(hook), outcome, r)
 		} else {
-			d.run.Fired(t.op, "%s %s on %v", hook, outcome, r)
+			d.run.Fired(t.op, "%s %s on %v", d.word(hook), outcome, r)
 		}
 		d.setbacks++
 		d.panicked = d.panicked || outcome == panics
@@ -140,7 +161,14 @@ func (d *driver) park() {
 	select {}
 }
 
-func (d *driver) block(ctx context.Context, t *trap) string {
+// catch counts a trap as running, until await returns.
+func (d *driver) catch(t *trap) {
+	t.resume = make(chan string, 1)
+	d.held, d.running = append(d.held, t), d.running+1
+}
+
+// await lets go of the lock until the trap ends, and returns how it does.
+func (d *driver) await(ctx context.Context, t *trap) string {
 	var timer <-chan time.Time
 	var done <-chan struct{}
 	if !t.holds {
@@ -149,12 +177,10 @@ func (d *driver) block(ctx context.Context, t *trap) string {
 	if t.heeds {
 		done = ctx.Done()
 	}
-	t.resume = make(chan string, 1)
-	d.held, d.running = append(d.held, t), d.running+1
 	d.mu.Unlock()
 	defer func() {
 		d.lock()
-		d.held, d.running, d.stirred = remove(d.held, t), d.running-1, d.run.Now()
+		d.held, d.running, d.stirred, d.unblocked = remove(d.held, t), d.running-1, d.run.Now(), d.run.Now()
 	}()
 	select {
 	case outcome := <-t.resume:
@@ -185,18 +211,19 @@ func (d *driver) create(ctx context.Context, key string) (*Resource, error) {
 		key = ""
 	}
 	d.made++
-	r := &Resource{ID: d.made, Key: key, state: state{leasedAt: d.run.Now(), doubted: d.retiredIn == d.step || d.underWay(retiring)}}
+	r := &Resource{ID: d.made, Key: key, state: state{leasedAt: d.run.Now(), begun: d.run.Now(), dialled: d.Connect != nil, doubted: d.retiredIn == d.step || d.underWay(retiring)}}
 	d.resources = append(d.resources, r)
 	d.book(r, 1)
 	d.measureResources(key)
 	d.checkCreate(r)
 	if outcome := d.spring(ctx, hookCreate, r); outcome != succeeds {
+		d.createFailed = d.run.Now()
 		d.forget(r)
 		abort(outcome)
 		return nil, errCreate
 	}
 	d.note(hooks, "makes %v", r)
-	r.phase, r.idleAt = live, d.run.Now()
+	r.phase, r.idleAt, r.born = live, d.run.Now(), d.run.Now()
 	return r, nil
 }
 
@@ -206,7 +233,11 @@ func (d *driver) destroy(r *Resource) {
 	if !d.checkDestroy(r) {
 		return
 	}
-	r.phase, d.tainted, d.destroyed = destroying, true, true
+	r.phase, r.cutShort, d.tainted, d.destroyed = destroying, d.closeEndsAll() && !idle(r), true, true
+	d.destroyedIn = d.step
+	if d.run.Now()-r.idleAt >= time.Second {
+		d.droppedIn = d.step
+	}
 	outcome := d.spring(context.Background(), hookDestroy, r)
 	d.forget(r)
 	abort(outcome)

@@ -117,11 +117,15 @@ var (
 )
 
 func (t *Target) invariants() []*contract.Invariant {
-	return append([]*contract.Invariant{
-		withinSize, withinHolders, handsOutSound, sparesLeased, reusesIdle, noStrandedWaiter, growthServes,
-		refusesOnlyWhenFull, honoursContext, failureIsFree, idleExpires, capacityReturns, callsReturn, closeReturns, destroyedOnce,
-		comesToRest, prewarms, statsAgree, renews,
-	}, t.promises()...)
+	lacks := map[*contract.Invariant]bool{
+		connects: t.Connect == nil, honoursContext: t.IgnoresContext, withinLifetime: t.takes()&MaxLifetime == 0, keepsMinimum: t.takes()&MinIdle == 0,
+	}
+	all := slices.DeleteFunc([]*contract.Invariant{
+		connects, withinSize, withinHolders, handsOutSound, sparesLeased, reusesIdle, noStrandedWaiter, growthServes,
+		refusesOnlyWhenFull, honoursContext, failureIsFree, idleExpires, withinLifetime, keepsMinimum, capacityReturns, callsReturn,
+		closeReturns, destroyedOnce, comesToRest, prewarms, statsAgree, renews,
+	}, func(inv *contract.Invariant) bool { return lacks[inv] })
+	return append(all, t.promises()...)
 }
 
 // checkRests is called by each hook. No step calls for nearly so many as it allows.
@@ -134,32 +138,48 @@ func (d *driver) checkRests() bool {
 }
 
 func (d *driver) checkCreate(r *Resource) {
-	if n := d.existing(r.Key); n > d.limit {
+	if n := d.existing(r.Key); n > d.limit && !d.FreesBeforeClose && !d.DialsAside {
 		d.run.Fail(withinSize, "it began to make %v, so that %d exist at once, want at most %d", r, n, d.limit)
+	}
+}
+
+// checkSize is for a pool that may pass its size for a while, and so is judged when it has settled.
+func (d *driver) checkSize() {
+	for _, a := range d.accounts {
+		if a.existing <= d.limit || !d.FreesBeforeClose && !d.DialsAside {
+			continue
+		}
+		// An idle one may be in line behind one that is being destroyed.
+		closing := d.FreesBeforeClose && slices.ContainsFunc(d.resources, func(r *Resource) bool { return r.phase == destroying })
+		n := d.count(a.key, func(r *Resource) bool {
+			return (!closing || r.phase == making || !idle(r)) && (d.calm() || !d.DialsAside || r.used)
+		})
+		if n > d.limit {
+			d.run.Fail(withinSize, "it has %d resources%s at once, want at most %d", n, d.describeKey(a.key), d.limit)
+		}
 	}
 }
 
 // checkDestroy reports whether r is there to be destroyed.
 func (d *driver) checkDestroy(r *Resource) bool {
+	if r != nil && r.returned && r.phase > live && r.cutShort {
+		return false // Close has destroyed it, and now its lease is back
+	}
 	if !d.check(destroyedOnce, r != nil && r.phase == live, "it destroyed %v, which was not there to destroy", r) {
 		return false
 	}
 	// What one holder has found broken is of no use to the others.
-	d.checkIf(len(d.leases) > 0, sparesLeased, r.holders == 0 || r.condemned > 0 && d.config.PerResource > 1,
+	d.checkIf(len(d.leases) > 0, sparesLeased, r.holders == 0 || r.condemned > 0 && d.config.PerResource > 1 || d.closeEndsAll(),
 		"it destroyed %v while %d held it, want it kept", r, r.holders)
-
-	// A pool may keep only so many idle, and drop the rest as they come back.
-	now := d.run.Now()
 	if d.KeepsIdle {
 		d.checkKept(r)
 	}
-	if age := now - r.leasedAt; d.config.IdleTimeout > 0 && r.sound() && r.holders == 0 && d.closer == nil &&
-		now > max(r.idleAt, d.stirred, d.sleptFrom) && d.existing(r.Key) <= d.size {
-		d.check(idleExpires, age >= d.config.IdleTimeout, "it destroyed %v only %s after its last use, want it kept for %s",
-			r, human.Duration(age), human.Duration(d.config.IdleTimeout))
-	}
+	d.checkTimely(r)
 	return true
 }
+
+// closeEndsAll reports whether the pool may now destroy what is leased.
+func (d *driver) closeEndsAll() bool { return d.CloseEndsLeases && d.closer != nil }
 
 // expect works out what an Acquire must get, when nothing else is going on.
 func (d *driver) expect(c *call) {
@@ -168,7 +188,7 @@ func (d *driver) expect(c *call) {
 	}
 	c.judged, c.mustFit = true, d.fits(c.Request)
 	fresh := func(r *Resource) bool {
-		return idle(r) && r.sound() && (d.config.IdleTimeout == 0 || d.run.Now()-r.leasedAt < d.config.IdleTimeout)
+		return idle(r) && r.sound() && !d.aged(r) && (d.config.IdleTimeout == 0 || d.run.Now()-r.leasedAt < d.config.IdleTimeout)
 	}
 	// A pool that comes upon a stale one may make another, without looking further.
 	n := d.idling(c.Key)
@@ -193,7 +213,9 @@ func (d *driver) checkGrant(c *call, l *lease) {
 	if d.Drains {
 		d.checkDrains(l)
 	}
-	if c.mustReuse && c.step == d.step && c.setbacks == d.setbacks {
+	// With no IdleTimeout given, the pool may have one of its own, and apply it now.
+	ownTimeout := d.config.IdleTimeout == 0 && d.droppedIn == d.step && !d.KeepsIdle
+	if c.mustReuse && c.step == d.step && c.setbacks == d.setbacks && !ownTimeout {
 		d.check(reusesIdle, r.ID <= c.made, "it made %v for %s while another sat idle", r, c.by)
 	}
 }
@@ -209,7 +231,7 @@ func (d *driver) flaw(c *call, r *Resource) string {
 		return "which had been retired"
 	case r.condemned >= c.step && d.config.PerResource > 1:
 		return "" // another holder condemned it while this call was under way
-	case r.phase != live:
+	case r.phase != live && !d.closeEndsAll():
 		return "which it had destroyed"
 	case r.condemned > 0:
 		return "which had been discarded or found invalid"
@@ -224,18 +246,33 @@ func (d *driver) checkRefusal(c *call) {
 	case c.over(d.run.Now()):
 	case d.closer != nil || c.setbacks != d.setbacks || d.underWay(retiring) || c.ends != never:
 		// It may also give up early on a deadline that it cannot meet.
+	case d.run.Now() > c.began && (!d.calm() || d.unblocked > c.began):
+		// It may give up on a hook that takes too long.
+	case d.RemembersFailure && d.remembers():
+	case c.kind == releasing:
+		d.run.Fail(refusesOnlyWhenFull, "it failed %s with %q, though the reply had come", c.by, c.err)
 	case !d.RefusesWhenFull:
-		d.run.Fail(refusesOnlyWhenFull, "it failed %s with %q, want it served or kept waiting\n"+
-			"(if it refuses when it is full, set RefusesWhenFull)", c.by, c.err)
+		d.run.Fail(refusesOnlyWhenFull, "it failed %s with %q, want it served or kept waiting", c.by, c.err)
+	case d.config.MinIdle > 0 && d.destroyedIn == d.step:
+		// What it makes to replace those may fill it.
 	case c.judged && c.step == d.step:
 		d.check(refusesOnlyWhenFull, !c.mustFit, "it failed %s with %q, though there was room for it", c.by, c.err)
 	}
 }
 
+// backOff is how long a pool may wait, after a failure, before it tries again.
+const backOff = 30 * time.Second
+
+// remembers reports whether a failed Create may still be on the pool's mind. A slow hook
+// may keep it from learning better.
+func (d *driver) remembers() bool {
+	return d.createFailed != never && (!d.calm() || d.run.Now() < max(d.createFailed, d.unblocked)+backOff)
+}
+
 // patience is how long a pool may take to act: it may poll, or back off after a failure.
 func (d *driver) patience() time.Duration {
 	if d.is(func() bool { return d.setbacks > 0 }) {
-		return 30 * time.Second
+		return backOff
 	}
 	return time.Second
 }
@@ -254,6 +291,7 @@ func (d *driver) judge() {
 	}
 	d.lock()
 	defer d.mu.Unlock()
+	d.checkSize()
 	if !d.calm() {
 		return
 	}
@@ -264,7 +302,7 @@ func (d *driver) judge() {
 	d.countWaiters()
 	switch c := d.overdue(); {
 	case c == nil || c != suspect || d.lapsing():
-	case c.over(d.run.Now()):
+	case c.over(d.run.Now()) && !d.IgnoresContext:
 		c.flagged = true
 		d.run.Fail(honoursContext, "%s is still blocked, want it to return when its context ended at %s", c.by, human.Duration(c.ends))
 	default:
@@ -283,7 +321,7 @@ func (d *driver) judge() {
 
 func (d *driver) capacity() int {
 	if d.sharing() {
-		return d.size * d.config.PerResource
+		return d.size * d.per
 	}
 	return d.size
 }
@@ -295,37 +333,9 @@ func (d *driver) overdue() *call {
 	}
 	for _, c := range d.calls {
 		blocks := func(other *call) bool { return other.kind == acquiring && other.Key == c.Key && !d.fits(other.Request) }
-		if c.kind == acquiring && !c.flagged && (c.ends != never && c.over(d.run.Now()) || d.closer == nil && !slices.ContainsFunc(d.calls, blocks)) {
+		if c.kind == acquiring && !c.flagged && (c.over(d.run.Now()) && !d.IgnoresContext || d.closer == nil && !slices.ContainsFunc(d.calls, blocks)) {
 			return c
 		}
 	}
 	return nil
-}
-
-func (d *driver) idleLimit() time.Duration {
-	if d.KeepsIdle {
-		return d.config.IdleTimeout + d.Slack
-	}
-	return 2*d.config.IdleTimeout + d.Slack
-}
-
-func (d *driver) checkIdle() {
-	if d.config.IdleTimeout == 0 || d.closer != nil {
-		return
-	}
-	usable := func(r *Resource) bool { return idle(r) || r.sound() }
-	now, limit := d.run.Now(), d.idleLimit()
-	for _, a := range d.accounts {
-		if a.leased == a.existing || now-d.stirred <= limit {
-			continue
-		}
-		d.walked(len(d.resources))
-		i := slices.IndexFunc(d.resources, func(r *Resource) bool { return r.Key == a.key && idle(r) && now-r.idleAt > limit })
-		if i >= 0 && d.count(a.key, usable) > d.Retain {
-			r := d.resources[i]
-			unused := now - max(r.idleAt, d.stirred)
-			d.run.Fail(idleExpires, "%v has been idle for %s, want it destroyed after %s\n(if its reaper seldom runs, set Slack; if it keeps a few, Retain)",
-				r, human.Duration(unused), human.Duration(d.config.IdleTimeout))
-		}
-	}
 }

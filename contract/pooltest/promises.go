@@ -47,7 +47,7 @@ var makesOnDemand = &contract.Invariant{
 
 func (d *driver) checkDemand(a arrival, made int) {
 	switch {
-	case !d.OnDemand:
+	case !d.OnDemand || d.config.MinIdle > 0:
 	case a.mustMake:
 		d.check(makesOnDemand, made == 1, "it began to make %d resources for %s, want 1", made, a.by)
 	case a.mustNotMake:
@@ -64,7 +64,7 @@ var keepsIdle = &contract.Invariant{
 
 // checkKept is called as r is destroyed. Once Size has been lowered, any may be the one too many.
 func (d *driver) checkKept(r *Resource) {
-	if !r.sound() || !idle(r) || d.closer != nil || d.shrunk {
+	if !r.sound() || !idle(r) || d.closer != nil || d.shrunk || d.aged(r) {
 		return
 	}
 	if r.checks > 0 {

@@ -43,6 +43,7 @@ func (d *driver) releaseAll() {
 func (d *driver) recover() {
 	d.heal()
 	d.judge()
+	d.demandMinimum()
 	d.demandRest()
 	d.releaseAll()
 	d.judge()
@@ -58,6 +59,7 @@ func (d *driver) recover() {
 			d.sleep(d.idleLimit() + 1)
 			d.judge()
 		}
+		d.demandMinimum()
 		d.perform(d.close)
 	}
 	if d.ops.Close != nil {
@@ -76,6 +78,9 @@ func (d *driver) recover() {
 // fill acquires all that should be left for a key. It returns how much is then out,
 // counting what has lapsed meanwhile, and how much should be.
 func (d *driver) fill(key string) (got, want int) {
+	if d.Connect != nil {
+		return d.fillWithRequests()
+	}
 	d.lock()
 	lapses, out := d.lapses, d.weightOut(key)
 	held := func() int { return d.weightOut(key) + d.lapses - lapses }
@@ -95,6 +100,39 @@ func (d *driver) fill(key string) (got, want int) {
 	d.lock()
 	defer d.mu.Unlock()
 	return held(), d.capacity()
+}
+
+// fillWithRequests is fill for a pool with Connect. A request that is held for long may time
+// out and make room, so it waits for the pool to recover with none held.
+func (d *driver) fillWithRequests() (got, want int) {
+	for try := 0; ; try++ {
+		want = d.size
+		for got = 0; got < want && d.addRequest(got); {
+			got++
+		}
+		if got == want || try == 1 {
+			return got, want
+		}
+		d.releaseAll()
+		d.sleep(d.patience())
+	}
+}
+
+// addRequest reports whether one more request gets a connection, beside those that are held.
+// One that fails is made again, as each connection may turn out to be broken or stale.
+func (d *driver) addRequest(held int) bool {
+	granted := func() bool { return len(d.leases) > held }
+	waiting := func() bool { return !granted() && len(d.waiters()) > 0 }
+	for range d.size + 1 {
+		d.perform(func() func() { return d.acquire(d.request(nil), false, 0) })
+		for pause := time.Millisecond; pause < time.Second && d.is(waiting); pause *= 2 {
+			d.sleep(pause)
+		}
+		if d.is(granted) || d.is(waiting) {
+			break
+		}
+	}
+	return d.is(granted)
 }
 
 // A history is what may have cost the pool capacity.
@@ -119,7 +157,7 @@ func (d *driver) demandRest() {
 	var past history
 	if d.is(func() bool {
 		past = d.history()
-		return d.closer != nil || len(d.leases) == 0 || !past.blamesFailures(1)
+		return d.closer != nil || d.Connect != nil || len(d.leases) == 0 || !past.blamesFailures(1)
 	}) {
 		return
 	}

@@ -2,6 +2,7 @@ package pooltest
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
@@ -50,10 +51,22 @@ var (
 	opHold   = &contract.Op{Name: "hold", Fields: []*contract.Field{hook.Field, heed.Field}, Fault: true}
 	opResume = &contract.Op{Name: "resume", Fields: []*contract.Field{outcome.Field, which.Field}, Races: true}
 
-	allOps = []*contract.Op{
+	// A pool with Connect has these faults instead. The first four are for the next dial or
+	// Close. opStall holds back the reply to the next handshake or ping; that to a request is
+	// held back in any case.
+	opRefuseDial = &contract.Op{Name: "refuse-dial", Fault: true}
+	opSlowDial   = &contract.Op{Name: "slow-dial", Fields: []*contract.Field{length.Field, outcome.Field}, Fault: true}
+	opIgnoreDial = &contract.Op{Name: "ignore-dial", Fault: true}
+	opSlowClose  = &contract.Op{Name: "slow-close", Fields: []*contract.Field{length.Field}, Fault: true}
+	opStall      = &contract.Op{Name: "stall-read", Fields: []*contract.Field{length.Field}, Fault: true}
+	opReset      = &contract.Op{Name: "reset", Fields: []*contract.Field{which.Field}, Terse: true, Fault: true, Races: true}
+	opHangUp     = &contract.Op{Name: "hang-up", Fields: []*contract.Field{which.Field}, Terse: true, Fault: true, Races: true}
+
+	networkOps = []*contract.Op{opRefuseDial, opSlowDial, opIgnoreDial, opSlowClose, opReset, opHangUp, opStall}
+	allOps     = append([]*contract.Op{
 		opAcquire, opRelease, opCancel, opSleep, opDiscard, opPrewarm, opResize, opClose,
 		opHandOff, opReleaseAll, opReleaseAgain, opSpoil, opFault, opSlow, opHold, opResume, opRetire, opStats, opRenew,
-	}
+	}, networkOps...)
 
 	// These are no steps, but things that a pool may lack.
 	hasResources = &contract.Op{Name: "resources"}
@@ -77,8 +90,13 @@ func (d *driver) declare() {
 	d.run.Offer(opDiscard, d.discards)
 	d.run.Offer(hasWarmth, d.ops.Prewarm != nil && d.sharing())
 	d.run.Offer(hasTimeout, d.made > 0 && d.config.IdleTimeout > 0)
-	for _, op := range []*contract.Op{hasResources, opFault, opSlow, opHold, opResume} {
-		d.run.Offer(op, d.made > 0)
+	d.run.Offer(hasResources, d.made > 0)
+	d.run.Offer(opResume, d.made > 0)
+	for _, op := range []*contract.Op{opFault, opSlow, opHold} {
+		d.run.Offer(op, d.made > 0 && d.Connect == nil)
+	}
+	for _, op := range networkOps {
+		d.run.Offer(op, d.Connect != nil && (op != opStall || d.chats))
 	}
 }
 
@@ -86,6 +104,9 @@ func (d *driver) declare() {
 // lock released, on a goroutine of its own, or nil.
 func (d *driver) start(step *contract.Step) func() {
 	args := step.Args
+	if step.Op.Fault && slices.Contains(networkOps, step.Op) != (d.Connect != nil) {
+		return nil // it is for the other kind of pool
+	}
 	switch step.Op {
 	case opAcquire:
 		return d.acquire(d.request(args), ctx.In(args) == "cancelled", timeout.In(args))
@@ -117,6 +138,18 @@ func (d *driver) start(step *contract.Step) func() {
 		d.arm(hook.In(args), trap{op: opSlow, outcome: outcome.In(args), delay: length.In(args), heeds: heed.In(args) == "heeded"})
 	case opHold:
 		d.arm(hook.In(args), trap{op: opHold, outcome: succeeds, holds: true, heeds: heed.In(args) == "heeded"})
+	case opRefuseDial:
+		d.arm(hookCreate, trap{op: step.Op, outcome: fails})
+	case opSlowDial:
+		d.arm(hookCreate, trap{op: step.Op, outcome: outcome.In(args), delay: length.In(args), heeds: true})
+	case opIgnoreDial:
+		d.arm(hookCreate, trap{op: step.Op, outcome: fails, holds: true, heeds: true})
+	case opSlowClose:
+		d.arm(hookDestroy, trap{op: step.Op, outcome: succeeds, delay: length.In(args)})
+	case opStall:
+		d.arm(hookValid, trap{op: step.Op, outcome: succeeds, delay: length.In(args)})
+	case opReset, opHangUp:
+		d.sever(step.Op, which.In(args))
 	}
 	return nil
 }

@@ -2,24 +2,65 @@ package pooltest
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
+	"net"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
 )
 
-// A Target is a pool to check. Name and New are required.
+// A Target is a pool to check. It needs a Name, and either Connect or New. Start with
+// no more: if the pool is blamed for what it is meant to do, the lines to add are printed.
 type Target struct {
 	Name string
-	// New builds a fresh, empty pool on the hooks. An error refuses the
-	// configuration, as a pool with no idle timeout must when given one.
+	// Connect builds a fresh client, whose pool dials addr. The checker is the network,
+	// so it counts the connections itself.
+	Connect func(c Config, addr string) (Client, error)
+	// Serve is the server's side of one connection. Nil means [Reply] with an empty
+	// HTTP response.
+	Serve func(net.Conn)
+	// New, for a pool of anything else, builds a fresh, empty one on the hooks. An error
+	// from it or from Connect refuses the configuration.
 	New func(Config, Hooks) (Ops, error)
+	// Takes lists the settings of Config that the pool has, besides Size. If it is unset,
+	// the pool is given an IdleTimeout, and a PerResource that it may ignore.
+	Takes Settings
 	// Configs, if set, are the only configurations searched.
 	Configs []Config
 	// Waive maps the name of an invariant to the reason why it may be broken.
 	Waive map[string]string
+
+	// What pools are often meant to do.
+
+	// RefusesWhenFull says that Acquire may fail instead of waiting, or after
+	// waiting for a while.
+	RefusesWhenFull bool
+	// IgnoresContext says that a caller may go on waiting when its context has ended.
+	IgnoresContext bool
+	// FreesBeforeClose says that a resource's place is free while it is being destroyed.
+	// The others are still held to Size.
+	FreesBeforeClose bool
+	// ExpiresOnUse says that an idle resource may stay until a caller comes upon it. It
+	// must then not be handed out.
+	ExpiresOnUse bool
+	// CloseEndsLeases says that Close may destroy what is still leased.
+	CloseEndsLeases bool
+	// RemembersFailure says that once a Create or a dial has failed, callers may fail
+	// without another try, for up to 30s.
+	RemembersFailure bool
+	// DialsAside says that the pool makes short-lived resources for itself, as to probe a
+	// server or cancel a request. They are not held to Size while a hook is slow.
+	DialsAside bool
+	// MinCountsLeased says that MinIdle is a least number of resources, idle or not.
+	MinCountsLeased bool
+	// Slack is the period of the pool's own upkeep: how long an idle resource may outlive
+	// twice its timeout, or MinIdle go unmet. Zero means 10s.
+	Slack time.Duration
+	// Retain is how many resources of a key outlast IdleTimeout, leased ones counted.
+	Retain int
+
+	// What kind of pool New builds.
 
 	// Keyed says that requests name a key, and that each key has Size resources
 	// of its own. Otherwise every key is "".
@@ -30,25 +71,17 @@ type Target struct {
 	// Validates says that the pool asks Hooks.Valid before it hands out a
 	// resource that has been used.
 	Validates bool
-	// RefusesWhenFull says that Acquire may fail instead of waiting, or after
-	// waiting for a while.
-	RefusesWhenFull bool
-	// SurvivesHookPanic says that a panic in a hook costs no capacity. The panic
-	// may reach the caller. SurvivesHookGoexit says the same of runtime.Goexit.
-	SurvivesHookPanic, SurvivesHookGoexit bool
-	// SurvivesDoubleRelease says that releasing a lease again is harmless.
-	SurvivesDoubleRelease bool
-	// Slack is how long an idle resource may outlive twice its timeout, for a
-	// reaper with a period of its own. Zero means 10s.
-	Slack time.Duration
-	// Retain is how many resources of a key outlast IdleTimeout, leased ones counted.
-	Retain int
 	// LeaseTTL, if set, says that a lease which is not renewed for so long ends by
 	// itself, up to a second late. It is at least a minute: time is virtual.
 	LeaseTTL time.Duration
 
 	// The rest are promises that a correct pool need not make.
 
+	// SurvivesHookPanic says that a panic in a hook costs no capacity. The panic
+	// may reach the caller. SurvivesHookGoexit says the same of runtime.Goexit.
+	SurvivesHookPanic, SurvivesHookGoexit bool
+	// SurvivesDoubleRelease says that releasing a lease again is harmless.
+	SurvivesDoubleRelease bool
 	// Queue, if set, is how many callers may wait for a lease of one key to end:
 	// the next is refused at once. See [NoQueue]. It implies RefusesWhenFull.
 	Queue int
@@ -72,67 +105,9 @@ type Target struct {
 // NoQueue, as a Queue, says that nobody waits for a lease to end.
 const NoQueue = -1
 
-// Ops are the pool's operations, which are called concurrently. Acquire is
-// required, and any other that is nil is never called.
-type Ops struct {
-	Acquire func(context.Context, Request) (Lease, error)
-	// Prewarm makes an idle resource, if there is room for one.
-	Prewarm func(ctx context.Context, key string) error
-	// Resize changes Size. Leases that are out stay good.
-	Resize func(int)
-	// Retire drops the resources that a key has or is making: no later caller gets
-	// one. Leases that are out stay good, and those who are waiting may fail.
-	Retire func(key string)
-	// Stats returns the pool's own account of a key.
-	Stats func(key string) Stats
-	Close func()
-}
-
-// Stats are what a pool says that it has.
-type Stats struct {
-	// Leases counts those that are out, whatever their weight.
-	Leases int
-	// Active resources have a lease, and Idle ones have none. A semaphore has neither.
-	Active, Idle int
-}
-
-// A Request is what a caller asks for.
-type Request struct {
-	Key    string
-	Weight int
-}
-
-// A Lease is a caller's hold on a resource.
-type Lease struct {
-	// Resource is one that Hooks.Create returned. A semaphore leaves it nil.
-	Resource *Resource
-	// Release gives it back. Discard, which may be nil, gives it back as broken.
-	Release, Discard func()
-	// Renew, which may be nil, gives it the whole LeaseTTL again and returns true,
-	// or returns false if it has ended.
-	Renew func() bool
-}
-
-// Hooks make, destroy and check resources. A semaphore ignores them.
-type Hooks struct {
-	Create  func(ctx context.Context, key string) (*Resource, error)
-	Destroy func(*Resource)
-	Valid   func(*Resource) bool
-}
-
-// A Resource stands for a connection or a pod.
-type Resource struct {
-	// ID is unique within a scenario, and Key is what it was made for.
-	ID  int
-	Key string
-	state
-}
-
-// String returns the name that timelines use.
-func (r *Resource) String() string { return fmt.Sprint("resource ", r.ID) }
-
 // Spec implements [contract.Target].
 func (t Target) Spec() (*contract.Spec, error) {
+	given := t
 	t.Slack = cmp.Or(t.Slack, 10*time.Second)
 	t.RefusesWhenFull = t.RefusesWhenFull || t.Queue != 0
 	pinned, err := t.pinned()
@@ -140,26 +115,34 @@ func (t Target) Spec() (*contract.Spec, error) {
 		return nil, fmt.Errorf("pool %q: %w", t.Name, err)
 	}
 	return &contract.Spec{
-		Name:       t.Name,
-		Contract:   "pool",
-		Invariants: t.invariants(),
-		Waive:      t.Waive,
-		Config:     []*contract.Field{size.Field, perResource.Field, idleTimeout.Field},
-		Pinned:     pinned,
-		Fit:        t.fit,
-		Ops:        allOps,
-		Shutdown:   opClose,
-		DrawConfig: drawConfig,
-		DrawSteps:  t.drawSteps,
-		Play:       t.play,
-		StepCost:   1500 * time.Nanosecond,
+		Name:         t.Name,
+		Contract:     "pool",
+		Invariants:   t.invariants(),
+		Waive:        t.Waive,
+		Declarations: given.declarations,
+		Config:       []*contract.Field{size.Field, perResource.Field, idleTimeout.Field, maxLifetime.Field, minIdle.Field},
+		Pinned:       pinned,
+		Fit:          t.fit,
+		Ops:          allOps,
+		Shutdown:     opClose,
+		DrawConfig:   t.drawConfig,
+		DrawSteps:    t.drawSteps,
+		Play:         t.play,
+		StepCost:     1500 * time.Nanosecond,
 	}, nil
 }
 
 func (t *Target) validate() error {
 	switch {
-	case t.New == nil:
-		return errors.New("it needs a New function")
+	case (t.New == nil) == (t.Connect == nil):
+		return errors.New("it needs a New function or a Connect function, and not both")
+	case t.Serve != nil && t.Connect == nil:
+		return errors.New("it has a Serve function, which is for a pool with Connect")
+	case t.Connect != nil && (t.Keyed || t.Weighted || t.Validates || t.LeaseTTL != 0 || t.takes()&PerResource != 0 ||
+		t.SurvivesHookPanic || t.SurvivesHookGoexit || t.SurvivesDoubleRelease || t.ChecksConfig):
+		return errors.New("with Connect it cannot have PerResource, Keyed, Weighted, Validates, LeaseTTL, ChecksConfig or the Survives fields, which are for New")
+	case t.Takes >= 2*PerResource:
+		return fmt.Errorf("its Takes is %d, want the package's constants, joined by |", t.Takes)
 	case t.Slack < 0 || t.Slack > maxTimeout:
 		return fmt.Errorf("its Slack is %v, want 0 to %v", t.Slack, maxTimeout)
 	case t.Retain < 0:

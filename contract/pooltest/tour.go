@@ -22,6 +22,9 @@ func acquires(n int) contract.Step { return contract.Repeat(int64(max(n, 1)), op
 // scenario is to be a random one. The first of a search are tours, and a few later.
 func (g generator) tour() []contract.Step {
 	tours := []func() []contract.Step{g.overflow, g.closing, g.upkeep, g.setback, g.resizing, g.lastLease}
+	if g.config.MaxLifetime > 0 {
+		tours = append(tours, g.busy)
+	}
 	if i := int(g.Index % 64); i < len(tours) {
 		return slices.DeleteFunc(tours[i](), func(s contract.Step) bool { return !g.Offers(s.Op) })
 	}
@@ -44,7 +47,7 @@ func (g generator) closing() []contract.Step {
 func (g generator) upkeep() []contract.Step {
 	take, give := opAcquire.With(), opRelease.With()
 	return []contract.Step{
-		acquires(g.config.PerResource), opPrewarm.With(), opRenew.With(), opStats.With(), opReleaseAll.With(), take, opDiscard.With(),
+		acquires(g.config.PerResource), opPrewarm.With(), opRenew.With(), opStats.With(), opReleaseAll.With(), take, opDiscard.With(), opReset.With(),
 		take, give, opSpoil.With(), take, opRetire.With(), give, take, give,
 		opSleep.With(length.Is(2*g.config.IdleTimeout + g.Slack + time.Second)), take, opClose.With(),
 	}
@@ -52,7 +55,7 @@ func (g generator) upkeep() []contract.Step {
 
 // setback has an Acquire fail while a lease is out.
 func (g generator) setback() []contract.Step {
-	return []contract.Step{acquires(g.config.PerResource), opFault.With(), opAcquire.With(), opAcquire.With(ctx.Is("cancelled"))}
+	return []contract.Step{acquires(g.config.PerResource), opFault.With(), opRefuseDial.With(), opAcquire.With(), opAcquire.With(ctx.Is("cancelled"))}
 }
 
 // resizing has a caller wait at a lower size, and then gives it room.

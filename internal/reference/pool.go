@@ -56,7 +56,7 @@ var ServedPool = poolTarget("served-pool", pool.Limits{Queue: 2, LeaseTTL: 5 * t
 // poolTarget adds to the operations that access returns those that have one form.
 func poolTarget(name string, limits pool.Limits, validates bool, access func(*resourcePool) pooltest.Ops) pooltest.Target {
 	return pooltest.Target{
-		Name: name, Keyed: true, Validates: validates, Slack: time.Nanosecond,
+		Name: name, Takes: pooltest.IdleTimeout | pooltest.PerResource, Keyed: true, Validates: validates, Slack: time.Nanosecond,
 		Queue: limits.Queue, LeaseTTL: limits.LeaseTTL, Retain: limits.Retain,
 		OnDemand: true, KeepsIdle: true, Drains: true, CloseWaits: true, ChecksConfig: true,
 		SurvivesHookPanic: true, SurvivesHookGoexit: true, SurvivesDoubleRelease: true,

@@ -64,6 +64,7 @@ func peek(s *Socket, wait bool, waiting *[]byte, state *error) attempt {
 // Raw serves a syscall.RawConn: it calls f until that returns true. With neither read
 // nor write, it is for Control.
 func (s *Socket) Raw(f func(uintptr) bool, read, write bool) error {
+	s.touches.Add(1)
 	deadline := new(time.Time)
 	if read {
 		deadline = &s.readBy

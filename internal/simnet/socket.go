@@ -34,7 +34,7 @@ type Socket struct {
 	stalled       bool
 	// changed, if someone waits, is closed by the next change.
 	changed chan struct{}
-	closing func()
+	watcher Watcher
 }
 
 // wake has all who wait for the sockets look again.
@@ -70,7 +70,7 @@ func try(s *Socket, deadline *time.Time, do attempt) (wait, error) {
 	switch {
 	case s.closed:
 		return wait{}, link.closed
-	case !deadline.IsZero() && !time.Now().Before(*deadline):
+	case passed(*deadline):
 		return wait{}, os.ErrDeadlineExceeded
 	case s.network != current.Load():
 		return wait{}, syscall.ECONNRESET
@@ -86,7 +86,6 @@ func try(s *Socket, deadline *time.Time, do attempt) (wait, error) {
 
 // block makes the attempt until it need not wait.
 func (s *Socket) block(deadline *time.Time, do attempt) error {
-	s.touches.Add(1)
 	for {
 		w, err := try(s, deadline, do)
 		switch {
@@ -192,23 +191,29 @@ func shut(s *Socket) (closing func(), err error) {
 		breakOff(s.peer)
 	}
 	wake(s, s.peer)
-	return s.closing, nil
+	return s.watcher.Close, nil
 }
 
 // Read is that of a net.Conn.
 func (s *Socket) Read(p []byte) (n int, err error) {
+	s.touches.Add(1)
 	err = s.block(&s.readBy, receive(s, p, &n))
 	return n, err
 }
 
 // Write is that of a net.Conn.
 func (s *Socket) Write(p []byte) (n int, err error) {
+	s.touches.Add(1)
+	if watch := writeWatcher(s); watch != nil {
+		watch(p)
+	}
 	err = s.block(&s.writeBy, send(s, p, &n))
 	return n, err
 }
 
 // Accept returns the next *Socket that has connected to a listener.
 func (s *Socket) Accept() (any, error) {
+	s.touches.Add(1)
 	var conn *Socket
 	err := s.block(&s.readBy, accept(s, &conn))
 	return conn, err

@@ -30,7 +30,7 @@ func byDefault(target contract.Target) contract.Target {
 	case backofftest.Target:
 		return backofftest.Target{Name: t.Name, New: t.New, JitterMode: t.JitterMode, CapBeforeJitter: t.CapBeforeJitter}
 	case pooltest.Target:
-		return pooltest.Target{Name: t.Name, New: t.New, Keyed: t.Keyed, Validates: t.Validates, Queue: t.Queue, LeaseTTL: t.LeaseTTL, Retain: t.Retain}
+		return pooltest.Target{Name: t.Name, New: t.New, Takes: t.Takes, Keyed: t.Keyed, Validates: t.Validates, Queue: t.Queue, LeaseTTL: t.LeaseTTL, Retain: t.Retain}
 	case runnertest.Target:
 		return runnertest.Target{Name: t.Name, New: t.New, Gap: t.Gap, RetriesOnError: t.RetriesOnError}
 	}
