@@ -32,6 +32,8 @@ type digest struct {
 	// Findings are the violations, and then the waived ones.
 	Findings []finding
 	Groups   []group
+	// Hinted are the groups that have a hint.
+	Hinted []group
 }
 
 type tally struct {
@@ -61,6 +63,7 @@ type group struct {
 	State    string
 	Searches []Target
 	Results  []Result
+	Hint     *Hint
 }
 
 func (r *Report) digest() *digest {
@@ -69,6 +72,9 @@ func (r *Report) digest() *digest {
 	for i, s := range r.sections() {
 		g := groupOf(s, fmt.Sprint("target-", i+1))
 		d.Groups = append(d.Groups, g)
+		if g.Hint != nil {
+			d.Hinted = append(d.Hinted, g)
+		}
 		if g.State == couldNotRun || g.State == notSearched {
 			counts[g.State]++
 			d.Concerns = append(d.Concerns, concern{State: g.State, Target: g.Name, Why: firstLine(g.Error), Anchor: g.ID})
@@ -122,7 +128,7 @@ func byUrgency[T any](items []T, state func(T) string) []T {
 
 func groupOf(s section, id string) group {
 	g := group{ID: id, Name: cmp.Or(s.Name, s.Test, s.Package), Error: strings.TrimSpace(s.Error),
-		Searches: append([]Target{s.Target}, s.twins...), Results: s.results, State: notSearched}
+		Searches: append([]Target{s.Target}, s.twins...), Results: s.results, State: notSearched, Hint: s.hint()}
 	g.Place = strings.TrimSpace(s.Package + " " + s.Test)
 	for _, t := range s.twins {
 		if g.Place += ", "; t.Package != s.Package {

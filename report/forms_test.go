@@ -29,6 +29,10 @@ func fullReport(text string) *report.Report {
 		Name: "executor " + text, Contract: "service", Package: "example.com/" + text, Test: "Test" + text, Search: "chaos",
 		Settings: map[string]string{"Policy" + text: text}, Scenarios: 5120, Simulated: 278 * time.Hour, Elapsed: time.Second,
 		Faults: []report.Fault{{Name: "drop-watch " + text, Planned: 731, Fired: 619}},
+		Hint: &report.Hint{
+			Lines:   []report.Declaration{{Line: "Lazy: true, " + text, GivesUp: "Idle pods may stay. " + text}},
+			Removes: []string{"service.reaps " + text}, Stays: []string{"service.bounded " + text}, Unproven: []string{"service.heals " + text},
+		},
 	}
 	r := &report.Report{
 		Schema: report.Schema, Partial: true, Seed: 424242, Budget: 8 * time.Hour, Commit: "0a1b2c3 " + text, Dirty: true,
@@ -89,6 +93,7 @@ func TestEveryFormSaysEverything(t *testing.T) {
 			"5,120 scenarios", "11d14h", "drop-watch", "731", "619", "Pods are reused", "7,654", "known upstream", "time stopped",
 			"it has 11 pods", "the watch drops", "19 of 20", "go test -run TestPods",
 			"9f8e7d6", "no-longer-exercised", "it was replayed", "Size 4",
+			"Lazy: true, x // Idle pods may stay.", "service.reaps", "service.bounded", "service.heals",
 		} {
 			if !strings.Contains(files[name], want) {
 				t.Errorf("%s lacks %q", name, want)

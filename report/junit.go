@@ -158,6 +158,9 @@ func (g group) suite() junitSuite {
 		s.set(search+" faults", t.faultCounts())
 	}
 	s.set("settings", first.settingList())
+	if g.Hint != nil {
+		s.Out = xmlText(g.Hint.Text(g.Name))
+	}
 	s.Time = fmt.Sprintf("%.3f", elapsed.Seconds())
 	switch g.State {
 	case couldNotRun:

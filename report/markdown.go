@@ -16,8 +16,8 @@ import (
 const (
 	warningRoom, concernRoom = 3000, 7000
 	changeRoom, diffRoom     = 5000, 3000
-	findingRoom              = 18000
-	targetRoom, resultRoom   = 6000, 12000
+	findingRoom, hintRoom    = 18000, 3000
+	targetRoom, resultRoom   = 6000, 9000
 	moduleRoom               = 3000
 )
 
@@ -42,6 +42,13 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 		last := strings.LastIndex(text, "\n")
 		return fmt.Sprintf("### %s in %s\n\n%s", inline(f.Invariant), inline(f.Target),
 			fence("text", clip(terminal.Text(text[:last]), 3000)+clip(terminal.Text(text[last:]), 600)))
+	})
+	list(&m, "## Hints\n\n", hintRoom, d.Hinted, func(g group) string {
+		text := fmt.Sprintf("### %s\n\n%s\n\n%s", inline(g.Name), g.Hint.advice(), fence("go", terminal.Text(g.Hint.source())))
+		for _, f := range g.Hint.effects() {
+			text += fmt.Sprintf("- **%s:** %s\n", f.Name, inline(f.Value))
+		}
+		return text + "\n"
 	})
 	m.targets(d.Groups)
 	list(&m, "## Modules tested\n\n"+header("Module", "Version", "Note"), moduleRoom, r.driftedFirst(),

@@ -47,8 +47,8 @@ func TestMarkdownTextCannotLeaveItsBlock(t *testing.T) {
 			t.Errorf("markup outside code: %q", line)
 		}
 	}
-	if blocks != 3 || fence != "" {
-		t.Errorf("got %d blocks with %q left open, want a diff and two violations", blocks, fence)
+	if blocks != 4 || fence != "" {
+		t.Errorf("got %d blocks with %q left open, want a diff, two violations and a hint", blocks, fence)
 	}
 }
 

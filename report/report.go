@@ -131,6 +131,8 @@ type Target struct {
 	Stock string `json:"stock,omitempty"`
 	// Mended holds the saved scenarios of accepted bugs that now pass.
 	Mended []string `json:"mended,omitempty"`
+	// Hint, if set, has declarations with which some of its violations go.
+	Hint *Hint `json:"hint,omitempty"`
 	// Error says why the target could not be run.
 	Error string `json:"error,omitempty"`
 	// Faults lists each kind that was planned at least once.

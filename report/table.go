@@ -20,7 +20,7 @@ type TextOptions struct {
 }
 
 // WriteText writes r for a terminal: a table of verdicts under each target, the
-// text of each violation, why any target could not be run, and a last line that
+// text of each violation and hint, why any target could not be run, and a last line that
 // sums it up. A target that several searches checked has one table, with their
 // checks added. Control characters in users' text are escaped.
 func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
@@ -37,15 +37,12 @@ func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 	for _, s := range sections {
 		p.table(s)
 	}
-	for _, res := range r.Bugs() {
-		if res.Verdict == contract.Violated {
-			p.block(res.String())
-			p.bugs++
-		}
+	for _, s := range sections {
+		p.violations(s)
 	}
 	for _, s := range sections {
 		if s.Error != "" {
-			p.block("could not be run: " + s.title() + "\n  " + strings.ReplaceAll(strings.TrimSpace(s.Error), "\n", "\n  "))
+			p.block(terminal.Red, "could not be run: "+s.title()+"\n  "+strings.ReplaceAll(strings.TrimSpace(s.Error), "\n", "\n  "))
 		}
 	}
 	if r.Comparison != nil {
@@ -142,9 +139,21 @@ func (t Target) effort() string {
 	return text
 }
 
-func (p *page) block(text string) {
+func (p *page) violations(s section) {
+	for _, res := range s.bugs() {
+		if res.Verdict == contract.Violated {
+			p.block(terminal.Red, res.String())
+			p.bugs++
+		}
+	}
+	if hint := s.hint(); hint != nil {
+		p.block(terminal.Yellow, hint.Text(terminal.Line(s.Name)))
+	}
+}
+
+func (p *page) block(style terminal.Style, text string) {
 	headline, rest, _ := strings.Cut(text, "\n")
-	fmt.Fprintf(p, "%s\n%s\n\n", p.paint(terminal.Red, headline), terminal.Text(rest))
+	fmt.Fprintf(p, "%s\n%s\n\n", p.paint(style, headline), terminal.Text(rest))
 }
 
 func (p *page) summary(r *Report, sections []section) {

@@ -42,6 +42,7 @@ func Reports(parts ...Part) (*report.Report, error) {
 	for _, p := range parts {
 		m.add(p)
 	}
+	m.mergeHints(parts)
 	m.finish()
 	return &m.Report, nil
 }
