@@ -52,8 +52,12 @@ func (s *search) breaking(invariant string) []*bug {
 // fails reports whether b fails the test.
 func (s *search) fails(b *bug) bool { return b.accepted == "" && s.plan.Waive[b.lead()] == "" }
 
-// reached reports whether the invariant to search until has a scenario of its own.
+// reached reports whether the invariant to search until has a scenario of its own, or a
+// trial has its news.
 func (s *search) reached() bool {
+	if s.lines != nil {
+		return len(s.news()) > 0
+	}
 	return slices.ContainsFunc(s.bugs, func(b *bug) bool { return b.shrunkFor == s.Until && b.accepted == "" })
 }
 
@@ -76,7 +80,7 @@ func (s *search) known() map[string]known {
 		case accepted && failing == 0: // here another cause would change the verdict
 			k.Closed, k.Open = s.looks[name] >= 3*maxLooks || s.looked >= 2*lookWork && s.looks[name] > 0, s.looks[name] < openLooks
 		default:
-			k.Closed = s.Until != "" || s.plan.Waive[name] != "" || failing >= maxCauses || s.looks[name] >= maxLooks || s.looked >= lookWork
+			k.Closed = s.Until != "" || s.lines != nil || s.plan.Waive[name] != "" || failing >= maxCauses || s.looks[name] >= maxLooks || s.looked >= lookWork
 		}
 		all[name] = k
 	}

@@ -72,6 +72,7 @@ func Check(t *testing.T, target contract.Target, opts ...Option) {
 		s.explore()
 		s.tell(t)
 	})
+	s.tellHint(t)
 	s.followAdapter(t)
 }
 
@@ -86,6 +87,7 @@ func (s *search) takeOrders() bool {
 	if s.listing = s.List; !s.listing && s.Replay != "" {
 		s.alone = true
 		s.replayFile(s.t, s.Replay)
+		s.tellHint(s.t)
 	}
 	return !s.listing && !s.alone
 }
@@ -121,6 +123,7 @@ func value(t *testing.T, target contract.Target, opts []Option, do func(*search)
 	s.publishing = s.Out != "" && s.Soak != 0
 	defer s.end()
 	do(s)
+	s.findHint()
 	r := s.report()
 	remember(s.call, r)
 	if why := r.Targets[0].Error; why != "" {

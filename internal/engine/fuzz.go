@@ -29,7 +29,7 @@ import (
 // inputs for scenarios, so that a crash is survived, shrunk and saved.
 func Fuzz(f *testing.F, target contract.Target) {
 	f.Helper()
-	s := prepare(f, target, []Option{func(o *Options) { o.Search = "fuzz" }})
+	s := prepare(f, target, []Option{func(o *Options) { o.Search, o.Strategy = "fuzz", byNumber }})
 	s.call = call{Test: f.Name(), Target: s.plan.Name}
 	s.InProcess = false
 	switch {
@@ -57,6 +57,7 @@ func Fuzz(f *testing.F, target contract.Target) {
 	s.tellNew(f)
 	s.tellError(f)
 	if s.followAdapter(f); f.Failed() {
+		s.tellHint(f)
 		return
 	}
 	for _, seed := range seeds {
@@ -65,6 +66,7 @@ func Fuzz(f *testing.F, target contract.Target) {
 	s.direct(f, seeds)
 	s.checkRefusals()
 	s.tell(f)
+	s.tellHint(f)
 	s.followAdapter(f)
 }
 

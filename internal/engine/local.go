@@ -13,6 +13,8 @@ import (
 
 // A request asks for one given scenario to be played, or else for a batch.
 type request struct {
+	// Lines are declarations to add to the target first.
+	Lines    play.Lines
 	Options  play.Options
 	Scenario *corpus.Scenario
 	Retries  retries
@@ -52,8 +54,10 @@ type response struct {
 
 // A local plays scenarios in the process that it is in.
 type local struct {
-	t        *testing.T
+	t *testing.T
+	// plan is that of the current request, and declared leads to all that one can name.
 	plan     *play.Plan
+	declared *play.Declared
 	strategy Strategy
 	// starting, if set, is told the number of each scenario of a batch beforehand.
 	starting func(int64)
@@ -66,6 +70,11 @@ type local struct {
 
 func (l *local) do(req request) (resp response) {
 	defer func() { resp.Littered = l.litter >= play.MaxLitter }()
+	d, err := l.declared.With(req.Lines)
+	if err != nil {
+		return response{Error: err.Error()}
+	}
+	l.plan = d.Plan
 	if req.Scenario == nil {
 		return l.batch(req.Batch, req.Options)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/sim"
+	"github.com/shakedown/shakedown/report"
 )
 
 // A search is one call of Check, Search or Replay, in the directing process.
@@ -51,6 +52,12 @@ type search struct {
 	// declared holds the target's settings, and passes its saved scenarios that passed.
 	declared map[string]string
 	passes   []pass
+	// hint holds the lines with which violations have been seen to go.
+	hint *report.Hint
+	// lines, if set, are added to the target, and make this the trial of a hint. That ends
+	// at the first bug which breaks more than the expected invariants.
+	lines    play.Lines
+	expected []string
 	// traced is the outcome of a scenario that was replayed alone.
 	traced play.Outcome
 	// doubt says why nothing can be called held.
@@ -69,7 +76,7 @@ func newSearch(t testing.TB, plan *play.Plan, o Options) *search {
 		Options: o,
 		t:       t,
 		plan:    plan,
-		local:   &local{t: host, plan: plan, strategy: o.Strategy},
+		local:   &local{t: host, plan: plan, declared: play.Undeclared(plan), strategy: o.Strategy},
 		began:   time.Now(),
 		lost:    lost{unconfirmed: map[string][]string{}},
 		looks:   map[string]int{},
@@ -232,6 +239,7 @@ func (s *search) play(scenario contract.Scenario, opts play.Options) *play.Outco
 }
 
 func (s *search) do(req request) (resp response) {
+	req.Lines = s.lines
 	switch {
 	case s.halted():
 	case s.worker != nil:
@@ -246,7 +254,7 @@ func (s *search) do(req request) (resp response) {
 	if resp.Error != "" {
 		s.fail(errors.New(resp.Error))
 	}
-	if s.lastTry = resp.Next - 1; resp.Outcome != nil {
+	if s.lastTry = resp.Next - 1; resp.Outcome != nil && req.Scenario != nil {
 		s.replayed += resp.Tally.Work + resp.Outcome.Work + roundTrip
 	}
 	return resp

@@ -73,6 +73,9 @@ func (c *failure) share(budget time.Duration) time.Duration {
 	if name := c.finding.Invariant; name != c.Until && (c.Until != "" || c.plan.Waive[name] != "") {
 		return budget / 8
 	}
+	if c.lines != nil { // no one reads what a trial finds
+		return budget / 4
+	}
 	return budget
 }
 

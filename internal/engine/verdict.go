@@ -22,7 +22,7 @@ func (s *search) report() *report.Report {
 		Name: s.plan.Name, Contract: s.plan.Contract, Package: importPath(), Test: s.t.Name(), Search: s.Search,
 		Scenarios: s.tally.Scenarios, Refused: s.tally.Refused, Discarded: s.discarded, Steps: s.tally.Steps,
 		Simulated: s.tally.Simulated, Elapsed: time.Since(s.began), Faults: s.tally.Faults,
-		Timeline: s.traced.Timeline, Gauges: s.traced.Gauges, Settings: s.declared, Stock: s.stock, Mended: s.mended,
+		Timeline: s.traced.Timeline, Gauges: s.traced.Gauges, Settings: s.declared, Stock: s.stock, Mended: s.mended, Hint: s.hint,
 	}
 	if err := errors.Join(s.err, s.fileErr); err != nil {
 		target.Error = err.Error()

@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/shakedown/shakedown/internal/play"
+)
+
+const (
+	// excuseWork is what the replays get to find lines for one more witness.
+	excuseWork = time.Second
+	// maxLeads is how many lines that change a failure are tried with every other line.
+	maxLeads = 6
+)
+
+// excuse returns lines with which all the goals pass. It builds on the given ones if it can.
+func (h *hinter) excuse(lines play.Lines, goals []*witness) (play.Lines, bool) {
+	visited := map[string]bool{}
+	for _, from := range []play.Lines{lines, nil} {
+		h.pause = h.spent + excuseWork
+		if found, ok := h.extend(from, goals, visited); ok {
+			return found, true
+		}
+	}
+	return nil, false
+}
+
+// extend mends the first goal that fails with the lines in each way that it can, and goes
+// on from there.
+func (h *hinter) extend(lines play.Lines, goals []*witness, visited map[string]bool) (play.Lines, bool) {
+	if visited[lines.Key()] {
+		return nil, false
+	}
+	visited[lines.Key()] = true
+	i := slices.IndexFunc(goals, func(w *witness) bool { return !h.passes(lines, w) })
+	if i < 0 {
+		return lines, !h.barred[lines.Key()]
+	}
+	for _, mend := range []func(play.Lines, *witness) []play.Lines{h.byOneLine, h.byLoosening, h.byTwoLines} {
+		for _, mended := range h.bestFirst(mend(lines, goals[i])) {
+			if found, ok := h.extend(mended, goals, visited); ok {
+				return found, true
+			}
+		}
+	}
+	return nil, false
+}
+
+// bestFirst puts first the lines with which most witnesses pass, and then the fewest.
+// Otherwise the contract's order stands, in which the first give up least.
+func (h *hinter) bestFirst(choices []play.Lines) []play.Lines {
+	if len(choices) < 2 {
+		return choices
+	}
+	// Ranking must leave work over for following the choices up.
+	pause := h.pause
+	h.pause = h.spent + (pause-h.spent)/2
+	failing := map[string]int{}
+	for _, lines := range choices {
+		for _, w := range h.witnesses {
+			if !h.moot(w) && !h.passes(lines, w) {
+				failing[lines.Key()]++
+			}
+		}
+	}
+	h.pause = pause
+	slices.SortStableFunc(choices, func(a, b play.Lines) int {
+		return cmp.Or(failing[a.Key()]-failing[b.Key()], len(a)-len(b))
+	})
+	return choices
+}
+
+func (h *hinter) byOneLine(lines play.Lines, w *witness) (mended []play.Lines) {
+	for _, line := range h.further(lines) {
+		if h.passes(lines.With(line), w) {
+			mended = append(mended, lines.With(line))
+		}
+	}
+	return mended
+}
+
+// byLoosening finds any number of lines that do nothing until all are there. It adds
+// every line that makes matters no worse, and then drops those that are not needed.
+func (h *hinter) byLoosening(lines play.Lines, w *witness) (mended []play.Lines) {
+	loose, tried := lines, map[string]bool{}
+	for more := h.further(loose); len(more) > 0 && !h.passes(loose, w) && h.spent < h.pause; {
+		line := more[0]
+		tried[line], more = true, more[1:]
+		if slices.Contains(lines, line) || len(lines.Without(line)) < len(lines) {
+			continue // that field is set for another witness
+		}
+		if next := loose.With(line); gain(h.broken(next, w), h.broken(loose, w)) >= 0 {
+			loose = next
+			more = slices.DeleteFunc(h.further(loose), func(line string) bool { return tried[line] })
+		}
+	}
+	choices := []play.Lines{loose}
+	if !h.passes(loose, w) {
+		// A field such as a policy needs the one right value, and not the last.
+		choices = h.byOneLine(loose, w)
+	}
+	for _, choice := range choices[:min(len(choices), maxLeads)] {
+		for _, line := range choice {
+			if fewer := choice.Without(line); !slices.Contains(lines, line) && h.passes(fewer, w) {
+				choice = fewer
+			}
+		}
+		mended = append(mended, choice)
+	}
+	return mended
+}
+
+// byTwoLines follows up the lines that change how the witness fails.
+func (h *hinter) byTwoLines(lines play.Lines, w *witness) (mended []play.Lines) {
+	var leads []play.Lines
+	shown := [][]play.Finding{h.broken(lines, w)}
+	for _, line := range h.further(lines) {
+		broken := h.broken(lines.With(line), w)
+		alike := func(other []play.Finding) bool {
+			return slices.EqualFunc(broken, other, func(a, b play.Finding) bool { return a.Invariant == b.Invariant && a.Message == b.Message })
+		}
+		if len(broken) > 0 && !slices.ContainsFunc(shown, alike) {
+			leads, shown = append(leads, lines.With(line)), append(shown, broken)
+		}
+	}
+	slices.SortStableFunc(leads, func(a, b play.Lines) int { return gain(h.broken(b, w), h.broken(a, w)) })
+	for _, lead := range leads[:min(len(leads), maxLeads)] {
+		mended = append(mended, h.byOneLine(lead, w)...)
+	}
+	return mended
+}
+
+// gain is positive if a scenario breaks less than before, or as much and later.
+func gain(now, before []play.Finding) int {
+	if len(now) != len(before) || len(now) == 0 {
+		return len(before) - len(now)
+	}
+	return cmp.Or(cmp.Compare(now[0].Step, before[0].Step), cmp.Compare(now[0].At, before[0].At))
+}
+
+// prune drops each line that the goals can do without, and gives each other field the
+// first value that will do.
+func (h *hinter) prune(lines play.Lines, goals []*witness) play.Lines {
+	will := func(fewer play.Lines) bool {
+		return !h.barred[fewer.Key()] && !slices.ContainsFunc(goals, func(w *witness) bool { return !h.passes(fewer, w) })
+	}
+	for _, line := range lines {
+		if will(lines.Without(line)) {
+			return h.prune(lines.Without(line), goals)
+		}
+	}
+	for _, line := range lines {
+		for _, other := range h.further(lines.Without(line)) {
+			if other == line {
+				break
+			}
+			if play.FieldOf(other) == play.FieldOf(line) && will(lines.With(other)) {
+				lines = lines.With(other)
+				break
+			}
+		}
+	}
+	return lines
+}
