@@ -94,7 +94,7 @@ func (l *local) play(s contract.Scenario, opts play.Options) *play.Outcome {
 func (l *local) batch(b batch, opts play.Options) response {
 	resp := response{Next: b.From}
 	began, cpu := time.Now(), sim.CPUTime()
-	series, size := play.Series{Test: l.test, Found: l.found}, 1
+	series, size := play.Series{Test: l.test, Found: l.found, Traits: &b.Traits}, 1
 	if l.starting != nil {
 		series.Starting = func(i int) { l.starting(resp.Next + int64(i)) }
 	}
@@ -108,7 +108,7 @@ func (l *local) batch(b batch, opts play.Options) response {
 			resp.Next += int64(played.Count)
 			resp.Tally.Merge(&played.Earlier)
 			l.litter += played.Last.Litter
-			if played.Last.Stall != nil || l.hasNews(last, &played.Last, b.Known, opts) {
+			if played.Last.Stall != nil || l.hasNews(last, &played.Last, b.Known, opts) || l.plan.Surprises(b.Traits, answerOf(last, &played.Last)) {
 				resp.Outcome = new(played.Last)
 				return false
 			}

@@ -49,6 +49,9 @@ type search struct {
 	// ending says what the adapter has done to the test, as in a [play.TestEnded].
 	ending string
 	seen   []string
+	// answers holds some configurations that it took or refused, and refused what they show.
+	answers []play.Answer
+	refused []play.Span
 	// declared holds the target's settings, and passes its saved scenarios that passed.
 	declared map[string]string
 	passes   []pass
@@ -156,10 +159,13 @@ func (s *search) explore() {
 					resp.Outcome.Schedule = scenario.Schedule // a worker that died has not said
 				}
 				s.examine(scenario, resp.Outcome, opts)
+				if answer := answerOf(scenario, resp.Outcome); s.plan.Surprises(draw.Traits, answer) {
+					s.learn(answer)
+				}
 				return false
 			})
 		}
-		draw.From = resp.Next
+		draw.From, draw.Refused, draw.Surveyed = resp.Next, s.refused, s.answers != nil
 		if time.Since(s.published) > 200*time.Millisecond {
 			s.publish(true)
 		}
@@ -179,7 +185,10 @@ func (s *search) checkRefusals() {
 }
 
 func (s *search) traits() play.Traits {
-	return play.Traits{Lacking: slices.Clone(s.tally.Lacking), Seen: slices.Compact(slices.Sorted(slices.Values(s.seen)))}
+	return play.Traits{
+		Lacking: slices.Clone(s.tally.Lacking), Seen: slices.Compact(slices.Sorted(slices.Values(s.seen))),
+		Refused: s.refused, Surveyed: s.answers != nil,
+	}
 }
 
 // probe builds the target a few times with no steps, to learn what it offers.
@@ -189,7 +198,7 @@ func (s *search) probe() {
 	rng := rand.New(rand.NewPCG(0, 0))
 	pinned, accepted := int64(len(s.plan.Pinned)), 0
 	for i := int64(0); !s.halted() && s.timeLost < defaultWork && (i < pinned || pinned == 0 && i < tries && accepted < wanted); i++ {
-		scenario := contract.Scenario{Config: s.plan.Draw(rng, i, play.Traits{}).Config}
+		scenario := contract.Scenario{Config: s.plan.Draw(rng, i, play.Traits{Refused: s.refused}).Config}
 		opts := s.playOptions()
 		out := s.play(scenario, opts)
 		s.seen = append(s.seen, out.Seen...)
@@ -203,6 +212,8 @@ func (s *search) probe() {
 			accepted++
 		} else if pinned > 0 {
 			s.doubt = "the target refused a pinned configuration " + out.Refusal
+		} else if s.answers == nil {
+			s.learn(answerOf(scenario, out))
 		}
 	}
 }

@@ -120,7 +120,12 @@ func (p *Plan) Fitted(config contract.Args) contract.Args {
 }
 
 // Traits is what only running a target shows, and generators need to know.
-type Traits struct{ Lacking, Seen []string }
+type Traits struct {
+	Lacking, Seen []string
+	// Refused holds the values that few configurations are drawn with, once Surveyed.
+	Refused  []Span
+	Surveyed bool
+}
 
 // Draw generates the scenario with this index from rng. Pinned configurations
 // take turns.
@@ -129,7 +134,7 @@ func (p *Plan) Draw(rng *rand.Rand, index int64, traits Traits) contract.Scenari
 	if n := int64(len(p.Pinned)); n > 0 {
 		g.Config, g.Index, g.Pinned = p.Pinned[index%n], index/n, true
 	} else {
-		g.Config = p.config(g)
+		g.Config = p.configOutside(traits.Refused, g)
 	}
 	s := contract.Scenario{Config: g.Config}
 	if p.DrawSteps == nil {

@@ -22,6 +22,8 @@ type Series struct {
 	// Test, if set, says whether the adapter has failed or skipped the test, with the
 	// message of a [TestEnded].
 	Test func() string
+	// Traits, if set, ends the series at a scenario that surprises them.
+	Traits *Traits
 
 	again bool
 }
@@ -101,6 +103,9 @@ func (r *run) advance(still *bool) bool {
 	// The driver is alone now, so it needs no lock.
 	work := r.earlier.Work + r.work()
 	if r.testState() != "" || len(r.findings) > 0 || r.done.Load() || r.index+1 == len(r.series.Scenarios) || work >= min(r.series.Work, seriesWork) {
+		return false
+	}
+	if traits := r.series.Traits; traits != nil && r.plan.Surprises(*traits, Answer{r.scenario.Config, r.refusal != ""}) {
 		return false
 	}
 	if r.refusal == "" {
