@@ -13,8 +13,6 @@ import (
 	"github.com/shakedown/shakedown/props"
 )
 
-var errPlainOnly = errors.New("it neither shares nor reaps")
-
 // channelSemaphore is the semaphore that everyone writes.
 func channelSemaphore(c pooltest.Config, _ pooltest.Hooks) (pooltest.Ops, error) {
 	slots := make(chan struct{}, c.Size)
@@ -32,9 +30,6 @@ func channelSemaphore(c pooltest.Config, _ pooltest.Hooks) (pooltest.Ops, error)
 // one is slow. When it is full it refuses, or tries again after a pause.
 func coarse(pause time.Duration) func(pooltest.Config, pooltest.Hooks) (pooltest.Ops, error) {
 	return func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
-		if c.PerResource > 1 || c.IdleTimeout > 0 {
-			return pooltest.Ops{}, errPlainOnly
-		}
 		var (
 			mu   sync.Mutex
 			idle []*pooltest.Resource
@@ -78,8 +73,8 @@ func TestCorrectPoolsPass(t *testing.T) {
 	for _, target := range []pooltest.Target{
 		{Name: "channel-semaphore", New: channelSemaphore},
 		{Name: "pinned-semaphore", New: channelSemaphore, Configs: []pooltest.Config{{Size: 50}}},
-		{Name: "coarse-refusing", New: coarse(0), Validates: true, RefusesWhenFull: true},
-		{Name: "coarse-polling", New: coarse(500 * time.Millisecond), Validates: true},
+		{Name: "coarse-refusing", New: coarse(0), Takes: pooltest.SizeOnly, Validates: true, RefusesWhenFull: true},
+		{Name: "coarse-polling", New: coarse(500 * time.Millisecond), Takes: pooltest.SizeOnly, Validates: true},
 	} {
 		t.Run(target.Name, func(t *testing.T) {
 			t.Parallel()
@@ -99,7 +94,7 @@ func TestCorrectPoolsPass(t *testing.T) {
 // and the first's context ends while the checker waits for it to be served.
 func TestAContextThatHasJustEndedGetsItsOwnPatience(t *testing.T) {
 	sleep := func(d string) corpus.Step { return corpus.Step{Do: "sleep", Args: corpus.Values{"for": d}} }
-	r := props.Replay(t, pooltest.Target{Name: "polling", New: coarse(700 * time.Millisecond), Validates: true}, corpus.Scenario{
+	r := props.Replay(t, pooltest.Target{Name: "polling", New: coarse(700 * time.Millisecond), Takes: pooltest.SizeOnly, Validates: true}, corpus.Scenario{
 		Config: corpus.Values{"size": "1"},
 		Steps: []corpus.Step{
 			{Do: "acquire"}, {Do: "acquire", Args: corpus.Values{"timeout": "1.5s"}}, sleep("300ms"),

@@ -1,6 +1,7 @@
 package pooltest_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,17 +18,38 @@ func TestASemaphoreHasNoInvariantsAboutResources(t *testing.T) {
 	}
 }
 
-func TestAnUndeclaredPolicyIsNamed(t *testing.T) {
-	const name = "pool.refuses-only-when-full"
-	result := props.Search(t, pooltest.Target{Name: "refusing", New: coarse(0)}, props.Until(name)).Result(name)
-	if !strings.Contains(result.String(), "set RefusesWhenFull") {
-		t.Error(result)
+func TestWhatIsMeantGetsItsLines(t *testing.T) {
+	strict := httpClient(exactly, 0)
+	strict.FreesBeforeClose = false
+	for want, target := range map[string]pooltest.Target{
+		"RefusesWhenFull: true,Takes: pooltest.SizeOnly,": {Name: "refusing", New: coarse(0)},
+		"FreesBeforeClose: true,":                         strict,
+	} {
+		t.Run(target.Name, func(t *testing.T) {
+			t.Parallel()
+			var lines []string
+			if hint := props.Search(t, target, props.Effort(0.2)).Targets[0].Hint; hint != nil {
+				for _, d := range hint.Lines {
+					lines = append(lines, d.Line)
+				}
+			}
+			slices.Sort(lines)
+			if got := strings.Join(lines, ""); got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		})
 	}
 }
 
 func TestBadTargets(t *testing.T) {
 	for want, target := range map[string]pooltest.Target{
 		"needs a New":        {},
+		"not both":           {New: channelSemaphore, Connect: httpClient(exactly, 0).Connect},
+		"has a Serve":        {New: channelSemaphore, Serve: pooltest.Reply("")},
+		"are for New":        {Connect: httpClient(exactly, 0).Connect, Keyed: true},
+		"Takes is 64":        {New: channelSemaphore, Takes: 64},
+		"MinIdle is 2":       {New: channelSemaphore, Configs: []pooltest.Config{{Size: 1, MinIdle: 2}}},
+		"MaxLifetime is -1s": {New: channelSemaphore, Configs: []pooltest.Config{{Size: 1, MaxLifetime: -time.Second}}},
 		"Size is 0":          {New: channelSemaphore, Configs: []pooltest.Config{{}}},
 		"10000 leases":       {New: channelSemaphore, Configs: []pooltest.Config{{Size: 100, PerResource: 101}}},
 		"IdleTimeout is -1s": {New: channelSemaphore, Configs: []pooltest.Config{{Size: 1, IdleTimeout: -time.Second}}},

@@ -73,7 +73,7 @@ func pools() []Specimen {
 		}
 		return Specimen{Flaw: description, Breaks: "pool." + breaks, Target: target}
 	}
-	return []Specimen{
+	return append([]Specimen{
 		specimen("bursting-pool", forgetsCreations, "within-size", "A burst passes the cap, as creations in flight are not counted."),
 		specimen("generous-pool", grantsOneTooMany, "within-holders", "The hand-off to waiters grants one lease too many."),
 		specimen("twice-releasing-pool", releasesByResource, "within-holders", "A lease has no identity, so a retried release frees another caller's."),
@@ -108,5 +108,5 @@ func pools() []Specimen {
 		specimen("jamming-pool", blocksOnLeaver, "no-deadlock", "A waiter cancels during the hand-off, which then blocks with the lock held."),
 		specimen("polling-pool", pollsWithoutPause, "no-spin", "A waiter tries again at once, over and over."),
 		specimen("haunted-pool", leavesReaper, "no-goroutine-leak", "Each resource has a goroutine that outlives it."),
-	}
+	}, connectionPools()...)
 }

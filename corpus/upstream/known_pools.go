@@ -28,7 +28,7 @@ var poolBugs = []bug{
 	},
 	{
 		what: "a release just before a waiter queues wakes no one", reference: "fasthttp AcquireConn",
-		module: "github.com/valyala/fasthttp", buggy: "v1.70.0",
-		pkg: "./fasthttp", test: "TestHostClient", invariant: "pool.no-stranded-waiter",
+		module: "github.com/valyala/fasthttp", buggy: "v1.70.0", fixed: "v1.75.0",
+		pkg: "./fasthttp", test: "TestAcquireConn", invariant: "pool.no-stranded-waiter",
 	},
 }

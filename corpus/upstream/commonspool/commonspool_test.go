@@ -3,7 +3,6 @@ package commonspool_test
 import (
 	"cmp"
 	"context"
-	"errors"
 	"testing"
 	"time"
 
@@ -14,17 +13,14 @@ import (
 	"github.com/shakedown/shakedown/props"
 )
 
-// pool keeps one object ready, which its evictor makes in the background.
 var pool = pooltest.Target{
-	Name: "go-commons-pool",
+	Name:  "go-commons-pool",
+	Takes: pooltest.IdleTimeout | pooltest.MinIdle,
 	New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
-		if c.PerResource > 1 {
-			return pooltest.Ops{}, errors.New("it does not share objects")
-		}
 		config := commons.NewDefaultPoolConfig()
-		config.MaxTotal, config.MaxIdle, config.MinIdle = c.Size, c.Size, 1
+		config.MaxTotal, config.MaxIdle, config.MinIdle = c.Size, c.Size, c.MinIdle
 		config.MinEvictableIdleTime = c.IdleTimeout
-		config.TimeBetweenEvictionRuns, config.NumTestsPerEvictionRun = cmp.Or(c.IdleTimeout, time.Minute), c.Size
+		config.TimeBetweenEvictionRuns, config.NumTestsPerEvictionRun = min(cmp.Or(c.IdleTimeout, time.Minute), time.Minute), c.Size
 		background := context.Background()
 		p := commons.NewObjectPool(background, commons.NewPooledObjectFactory(
 			func(ctx context.Context) (any, error) { return h.Create(ctx, "") },
@@ -49,6 +45,7 @@ var pool = pooltest.Target{
 			Close:   func() { p.Close(background) },
 		}, nil
 	},
+	Slack: time.Minute,
 }
 
 func TestPool(t *testing.T) { props.Check(t, pool) }

@@ -2,7 +2,6 @@ package puddle_test
 
 import (
 	"context"
-	"errors"
 	"testing"
 
 	"github.com/jackc/puddle"
@@ -13,11 +12,9 @@ import (
 )
 
 var pool = pooltest.Target{
-	Name: "puddle",
+	Name:  "puddle",
+	Takes: pooltest.SizeOnly,
 	New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
-		if c.PerResource > 1 || c.IdleTimeout > 0 {
-			return pooltest.Ops{}, errors.New("it neither shares nor reaps")
-		}
 		p := puddle.NewPool(
 			func(ctx context.Context) (any, error) { return h.Create(ctx, "") },
 			func(r any) { h.Destroy(r.(*pooltest.Resource)) },

@@ -2,7 +2,6 @@ package puddlev2_test
 
 import (
 	"context"
-	"errors"
 	"testing"
 
 	"github.com/jackc/puddle/v2"
@@ -12,11 +11,9 @@ import (
 )
 
 var pool = pooltest.Target{
-	Name: "puddle-v2",
+	Name:  "puddle-v2",
+	Takes: pooltest.SizeOnly,
 	New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
-		if c.PerResource > 1 || c.IdleTimeout > 0 {
-			return pooltest.Ops{}, errors.New("it neither shares nor reaps")
-		}
 		p, err := puddle.NewPool(&puddle.Config[*pooltest.Resource]{
 			Constructor: func(ctx context.Context) (*pooltest.Resource, error) { return h.Create(ctx, "") },
 			Destructor:  h.Destroy,

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"errors"
 	"testing"
 
 	"github.com/shakedown/shakedown/contract/pooltest"
@@ -13,15 +12,14 @@ import (
 
 var pool = pooltest.Target{
 	Name:      "database-sql-resized",
+	Takes:     pooltest.IdleTimeout | pooltest.MaxLifetime,
 	Validates: true,
 	New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
-		if c.PerResource > 1 {
-			return pooltest.Ops{}, errors.New("it does not share connections")
-		}
 		db := sql.OpenDB(connector{h})
 		db.SetMaxOpenConns(c.Size)
 		db.SetMaxIdleConns(c.Size)
 		db.SetConnMaxIdleTime(c.IdleTimeout)
+		db.SetConnMaxLifetime(c.MaxLifetime)
 		return pooltest.Ops{
 			Acquire: func(ctx context.Context, _ pooltest.Request) (l pooltest.Lease, err error) {
 				c, err := db.Conn(ctx)
@@ -41,9 +39,9 @@ var pool = pooltest.Target{
 
 func TestResized(t *testing.T) { props.Check(t, pool) }
 
-// Both findings need a resize, so with none nothing is waived.
+// Both findings need a resize, so with none nothing is accepted.
 func TestPool(t *testing.T) {
-	props.Check(t, pooltest.Target{Name: "database-sql", Validates: true, New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
+	props.Check(t, pooltest.Target{Name: "database-sql", Takes: pool.Takes, Validates: true, New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
 		ops, err := pool.New(c, h)
 		ops.Resize = nil
 		return ops, err

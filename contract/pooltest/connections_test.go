@@ -1,0 +1,74 @@
+package pooltest_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/contract/pooltest"
+	"github.com/shakedown/shakedown/internal/sim"
+	"github.com/shakedown/shakedown/props"
+)
+
+// httpClient allows limit(Size) connections, and gives up on a request after timeout.
+func httpClient(limit func(int) int, timeout time.Duration) pooltest.Target {
+	return pooltest.Target{
+		Name: "http", FreesBeforeClose: true, RefusesWhenFull: timeout > 0,
+		Connect: func(c pooltest.Config, addr string) (pooltest.Client, error) {
+			client := &http.Client{Timeout: timeout, Transport: &http.Transport{
+				MaxConnsPerHost: limit(c.Size), MaxIdleConnsPerHost: c.Size, IdleConnTimeout: c.IdleTimeout,
+			}}
+			return pooltest.Client{Do: func(ctx context.Context, tag string) error {
+				req, _ := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+addr, strings.NewReader(tag))
+				resp, err := client.Do(req)
+				if err != nil {
+					return err
+				}
+				return resp.Body.Close()
+			}}, nil
+		},
+	}
+}
+
+func exactly(size int) int { return size }
+
+func TestCorrectClientsPass(t *testing.T) {
+	for _, timeout := range []time.Duration{0, 300 * time.Millisecond} {
+		t.Run(fmt.Sprint("timeout ", timeout), func(t *testing.T) {
+			t.Parallel()
+			r := props.Search(t, httpClient(exactly, timeout), props.Effort(0.3))
+			for _, result := range r.With(contract.Violated, contract.Inconclusive, contract.NotExercised) {
+				t.Error(result)
+			}
+		})
+	}
+}
+
+func TestAClientThatFreesBeforeCloseIsStillHeldToItsSize(t *testing.T) {
+	const name = "pool.within-size"
+	for flaw, limit := range map[string]func(int) int{"no limit": func(int) int { return 0 }, "one more": func(n int) int { return n + 1 }} {
+		for size := 1; size <= 1000/sim.Slowdown; size *= 10 {
+			t.Run(fmt.Sprint(flaw, " ", size), func(t *testing.T) {
+				t.Parallel()
+				target := httpClient(limit, 0)
+				target.Configs = []pooltest.Config{{Size: size}}
+				if result := props.Search(t, target, props.Until(name)).Result(name); result.Verdict != contract.Violated {
+					t.Error(result)
+				}
+			})
+		}
+	}
+}
+
+func TestAServerOfAnotherProtocolIsNamed(t *testing.T) {
+	target := httpClient(exactly, 0)
+	target.Serve = pooltest.Reply("+OK\r\n")
+	r := props.Search(t, target)
+	if bugs := r.Bugs(); len(bugs) != 1 || !strings.Contains(bugs[0].String(), "Serve must speak") || len(r.With(contract.Held)) > 0 {
+		t.Errorf("got %v, want only pool.connects broken, and nothing held", r.Results)
+	}
+}
