@@ -250,11 +250,11 @@ func (d *driver) checkConnects() bool {
 		defer func() { c = d.requests[d.callers] }()
 		return d.acquire(d.request(nil), false, 0)
 	})
-	d.sleep(d.patience())
+	d.poll(func() bool { return c.lease == nil && !c.returned })
 	sent := d.is(func() bool { return c.lease != nil })
 	if sent {
 		d.releaseAll()
-		d.sleep(d.patience())
+		d.poll(func() bool { return !c.returned })
 	}
 	d.lock()
 	defer d.mu.Unlock()

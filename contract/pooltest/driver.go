@@ -58,6 +58,7 @@ type driver struct {
 	createFailed, unblocked time.Duration
 	// The last steps in which a resource was destroyed, and one that had been idle for a while.
 	destroyedIn, droppedIn int
+	destroyedAt            time.Duration
 	// stirred is when something last happened that may restart an idle timer.
 	stirred time.Duration
 	// sleptFrom is when the driver went to sleep, or never while it is awake.
@@ -208,6 +209,13 @@ func (d *driver) sleep(length time.Duration) {
 	d.lock()
 	d.sleptFrom = never
 	d.mu.Unlock()
+}
+
+// poll sleeps while a condition lasts, for about a second at most. It takes the lock.
+func (d *driver) poll(while func() bool) {
+	for pause := time.Millisecond; pause < time.Second && d.is(while); pause *= 2 {
+		d.sleep(pause)
+	}
 }
 
 // lock takes the lock, and brings the books up to the present.

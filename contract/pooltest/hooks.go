@@ -234,7 +234,7 @@ func (d *driver) destroy(r *Resource) {
 		return
 	}
 	r.phase, r.cutShort, d.tainted, d.destroyed = destroying, d.closeEndsAll() && !idle(r), true, true
-	d.destroyedIn = d.step
+	d.destroyedIn, d.destroyedAt = d.step, d.run.Now()
 	if d.run.Now()-r.idleAt >= time.Second {
 		d.droppedIn = d.step
 	}

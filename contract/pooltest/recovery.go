@@ -125,9 +125,7 @@ func (d *driver) addRequest(held int) bool {
 	waiting := func() bool { return !granted() && len(d.waiters()) > 0 }
 	for range d.size + 1 {
 		d.perform(func() func() { return d.acquire(d.request(nil), false, 0) })
-		for pause := time.Millisecond; pause < time.Second && d.is(waiting); pause *= 2 {
-			d.sleep(pause)
-		}
+		d.poll(waiting)
 		if d.is(granted) || d.is(waiting) {
 			break
 		}

@@ -50,7 +50,7 @@ func (d *driver) checkAge(c *call, r *Resource) {
 		d.checkIf(d.outlived, withinLifetime, r.lateLeases <= d.config.PerResource, "it gave %s %v, which is %s old, want it replaced after %s",
 			c.by, r, human.Duration(now-r.born), human.Duration(d.config.MaxLifetime))
 	}
-	if d.ExpiresOnUse && d.config.IdleTimeout > 0 && d.Retain+d.config.MinIdle == 0 && idle(r) {
+	if d.ExpiresOnUse && d.config.IdleTimeout > 0 && idle(r) && d.existing(r.Key) > d.Retain && d.idling(r.Key) > d.config.MinIdle {
 		unused := now - max(r.idleAt, d.unblocked)
 		d.checkIf(d.expired, idleExpires, unused <= d.idleLimit(), "it gave %s %v, which had been idle for %s, want it replaced after %s",
 			c.by, r, human.Duration(unused), human.Duration(d.config.IdleTimeout))
@@ -97,7 +97,8 @@ func (d *driver) minimum(key string) (got, want int, due bool) {
 	if !d.MinCountsLeased {
 		want += d.account(key).leased
 	}
-	return d.existing(key), min(want, d.size), d.calm() && len(d.armed)+len(d.calls) == 0 && d.closer == nil && d.setbacks == d.setbacksAtGrant
+	atPeace := d.calm() && len(d.armed)+len(d.calls) == 0 && d.closer == nil && d.setbacks == d.setbacksAtGrant
+	return d.existing(key), min(want, d.size), atPeace
 }
 
 // demandMinimum gives the pool a few rounds of its upkeep. It takes the lock.
@@ -111,12 +112,13 @@ func (d *driver) demandMinimum() {
 			d.lock()
 			got, want, due := d.minimum(key)
 			unused := d.count(key, func(r *Resource) bool { return !r.used })
+			replacing := d.run.Now()-d.destroyedAt < time.Second // what has just expired
 			d.mu.Unlock()
 			if due && got < want && round < rounds {
 				d.sleep(d.Slack + time.Second)
 				continue
 			}
-			if due {
+			if due && (got >= want || !replacing) {
 				d.checkIf(unused > 0, keepsMinimum, got >= want, "it has %d resources%s, want %d so that MinIdle is met", got, d.describeKey(key), want)
 			}
 			break
