@@ -59,6 +59,8 @@ func TestChild(t *testing.T) {
 			t.Fatal(err)
 		}
 		props.Check(t, twoBugs(true), brief, props.Corpus(dir))
+	case "hint":
+		props.Check(t, lenient{judge: hintCases["a behaviour hides a bug"].judge}, props.Effort(0.01), props.Corpus(os.Getenv(corpusEnv)))
 	case "inputs":
 		check(t, third(func() {
 			_, _ = os.ReadFile("testdata/only-the-worker-reads-this")

@@ -38,8 +38,14 @@ func (h *hinter) extend(lines play.Lines, goals []*witness, visited map[string]b
 	if i < 0 {
 		return lines, !h.barred[lines.Key()]
 	}
-	for _, mend := range []func(play.Lines, *witness) []play.Lines{h.byOneLine, h.byLoosening, h.byTwoLines} {
-		for _, mended := range h.bestFirst(mend(lines, goals[i])) {
+	// To have a setting refused gives up all that is checked with it, so that comes last.
+	for _, mend := range []func(play.Lines, *witness) []play.Lines{h.byOneLine, h.byLoosening, h.byTwoLines, h.byRefusal} {
+		// Each way must leave work over for following it up.
+		pause := h.pause
+		h.pause = h.spent + (pause-h.spent)*2/3
+		choices := h.bestFirst(mend(lines, goals[i]))
+		h.pause = pause
+		for _, mended := range choices {
 			if found, ok := h.extend(mended, goals, visited); ok {
 				return found, true
 			}
@@ -54,9 +60,6 @@ func (h *hinter) bestFirst(choices []play.Lines) []play.Lines {
 	if len(choices) < 2 {
 		return choices
 	}
-	// Ranking must leave work over for following the choices up.
-	pause := h.pause
-	h.pause = h.spent + (pause-h.spent)/2
 	failing := map[string]int{}
 	for _, lines := range choices {
 		for _, w := range h.witnesses {
@@ -65,7 +68,6 @@ func (h *hinter) bestFirst(choices []play.Lines) []play.Lines {
 			}
 		}
 	}
-	h.pause = pause
 	slices.SortStableFunc(choices, func(a, b play.Lines) int {
 		return cmp.Or(failing[a.Key()]-failing[b.Key()], len(a)-len(b))
 	})
@@ -74,8 +76,17 @@ func (h *hinter) bestFirst(choices []play.Lines) []play.Lines {
 
 func (h *hinter) byOneLine(lines play.Lines, w *witness) (mended []play.Lines) {
 	for _, line := range h.further(lines) {
-		if h.passes(lines.With(line), w) {
+		if h.playsWell(lines.With(line), w) {
 			mended = append(mended, lines.With(line))
+		}
+	}
+	return mended
+}
+
+func (h *hinter) byRefusal(lines play.Lines, w *witness) (mended []play.Lines) {
+	for _, line := range h.further(lines) {
+		if next := lines.With(line); h.passes(next, w) && w.refused[next.Key()] {
+			mended = append(mended, next)
 		}
 	}
 	return mended
@@ -88,10 +99,11 @@ func (h *hinter) byLoosening(lines play.Lines, w *witness) (mended []play.Lines)
 	for more := h.further(loose); len(more) > 0 && !h.passes(loose, w) && h.spent < h.pause; {
 		line := more[0]
 		tried[line], more = true, more[1:]
-		if slices.Contains(lines, line) || len(lines.Without(line)) < len(lines) {
+		if lines.For(line).Text != "" {
 			continue // that field is set for another witness
 		}
-		if next := loose.With(line); gain(h.broken(next, w), h.broken(loose, w)) >= 0 {
+		next := loose.With(line)
+		if h.trial(next) != nil && gain(h.broken(next, w), h.broken(loose, w)) >= 0 && !w.refused[next.Key()] {
 			loose = next
 			more = slices.DeleteFunc(h.further(loose), func(line string) bool { return tried[line] })
 		}
@@ -103,7 +115,7 @@ func (h *hinter) byLoosening(lines play.Lines, w *witness) (mended []play.Lines)
 	}
 	for _, choice := range choices[:min(len(choices), maxLeads)] {
 		for _, line := range choice {
-			if fewer := choice.Without(line); !slices.Contains(lines, line) && h.passes(fewer, w) {
+			if fewer := choice.Without(line.Text); lines.For(line.Text).Text == "" && h.playsWell(fewer, w) {
 				choice = fewer
 			}
 		}
@@ -147,17 +159,18 @@ func (h *hinter) prune(lines play.Lines, goals []*witness) play.Lines {
 		return !h.barred[fewer.Key()] && !slices.ContainsFunc(goals, func(w *witness) bool { return !h.passes(fewer, w) })
 	}
 	for _, line := range lines {
-		if will(lines.Without(line)) {
-			return h.prune(lines.Without(line), goals)
+		if fewer := lines.Without(line.Text); will(fewer) {
+			return h.prune(fewer, goals)
 		}
 	}
 	for _, line := range lines {
-		for _, other := range h.further(lines.Without(line)) {
-			if other == line {
+		rest := lines.Without(line.Text)
+		for _, other := range h.further(rest) {
+			if other == line.Text {
 				break
 			}
-			if play.FieldOf(other) == play.FieldOf(line) && will(lines.With(other)) {
-				lines = lines.With(other)
+			if play.FieldOf(other) == play.FieldOf(line.Text) && will(rest.With(other)) {
+				lines = rest.With(other)
 				break
 			}
 		}

@@ -3,7 +3,11 @@ package engine_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -12,6 +16,9 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/fuzz"
+	"github.com/shakedown/shakedown/internal/engine"
+	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/props"
 	"github.com/shakedown/shakedown/report"
 )
@@ -22,7 +29,9 @@ type lenient struct {
 	// Policy is from 0 to 3. Deep is offered only with policy 3, and C is invalid with 1.
 	Policy int
 	Deep   bool
-	judge  func(l lenient, r contract.Run, pokes int)
+	// Level is raised by one line at a time.
+	Level int
+	judge func(l lenient, r contract.Run, pokes int)
 }
 
 func (l lenient) Spec() (*contract.Spec, error) {
@@ -51,6 +60,7 @@ func (l lenient) declarations() (all []contract.Declaration) {
 		offer(l.Policy != n, fmt.Sprintf("Policy: %d,", n), func(l *lenient) { l.Policy = n })
 	}
 	offer(l.Policy == 3 && !l.Deep, "Deep: true,", func(l *lenient) { l.Deep = true })
+	offer(l.Level < 3, fmt.Sprintf("Level: %d,", l.Level+1), func(l *lenient) { l.Level++ })
 	return all
 }
 
@@ -71,6 +81,9 @@ func hintIn(r *report.Report) (got hinted) {
 func pasted(t *testing.T, l lenient, lines []string) lenient {
 	t.Helper()
 	for _, line := range lines {
+		if _, err := fmt.Sscanf(line, "Level: %d,", &l.Level); err == nil {
+			continue
+		}
 		all := l.declarations()
 		i := slices.IndexFunc(all, func(d contract.Declaration) bool { return d.Line == line })
 		if i < 0 {
@@ -117,6 +130,30 @@ var hintCases = map[string]struct {
 	"a line that only another offers": {
 		func(l lenient, r contract.Run, n int) { failIf(r, first, n == 2 && !l.Deep) },
 		hinted{[]string{"Policy: 3,", "Deep: true,"}, onlyFirst, nil},
+	},
+	"a value that only another leads to": {
+		func(l lenient, r contract.Run, n int) { failIf(r, first, n == 2 && l.Level < 2) },
+		hinted{[]string{"Level: 2,"}, onlyFirst, nil},
+	},
+	"a setting that it ignores": {
+		func(l lenient, r contract.Run, _ int) {
+			if l.A && size.In(r.Config()) > 1 {
+				r.Refuse(errors.New("it has no size"))
+				return
+			}
+			failIf(r, first, size.In(r.Config()) > 1)
+		},
+		hinted{[]string{"A: true,"}, onlyFirst, nil},
+	},
+	"two lines that keep a setting rather than one that refuses it": {
+		func(l lenient, r contract.Run, _ int) {
+			if l.A && size.In(r.Config()) > 1 {
+				r.Refuse(errors.New("it has no size"))
+				return
+			}
+			failIf(r, first, size.In(r.Config()) > 1 && (!l.B || !l.C))
+		},
+		hinted{[]string{"B: true,", "C: true,"}, onlyFirst, nil},
 	},
 	"a line that first makes it worse": {
 		func(l lenient, r contract.Run, n int) {
@@ -262,5 +299,39 @@ func TestASearchUntilAnInvariantLooksForNoHint(t *testing.T) {
 	r := props.Search(t, lenient{judge: hintCases["one line"].judge}, props.Until("toy.first"))
 	if r.Result("toy.first").Verdict != contract.Violated || r.Targets[0].Hint != nil {
 		t.Errorf("got %v and the hint %v, want a violation and no hint", r.Result("toy.first"), r.Targets[0].Hint)
+	}
+}
+
+const corpusEnv = "HINT_CORPUS"
+
+func FuzzHintedChild(f *testing.F) {
+	if os.Getenv(childEnv) != "hint" {
+		f.Skip("it fails on purpose, for TestAFailingTestPrintsItsHintOnce")
+	}
+	fuzz.Check(f, lenient{judge: hintCases["a behaviour hides a bug"].judge})
+}
+
+func TestAFailingTestPrintsItsHintOnce(t *testing.T) {
+	run := func(dir, pattern string) {
+		cmd := exec.CommandContext(t.Context(), engine.ScheduledSelf(), "-test.run="+pattern)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), childEnv+"=hint", corpusEnv+"=saved", settings.Out+"="+dir, settings.Budget+"=100ms")
+		out, err := cmd.CombinedOutput()
+		before, hint, _ := strings.Cut(string(out), "hint: ")
+		if err == nil || !strings.Contains(before, "violated: toy.first") || strings.Contains(hint, "hint: ") || strings.Contains(hint, "violated: ") {
+			t.Errorf("%s ended with %v, want it to fail, with one hint after the violations:\n%s", pattern, err, out)
+		}
+		for _, want := range []string{"A: true, // It gives up A.\n", "removes  toy.first\n", "leaves   toy.second "} {
+			if !strings.Contains(hint, want) {
+				t.Errorf("the hint of %s lacks %q:\n%s", pattern, want, out)
+			}
+		}
+	}
+	dir := t.TempDir()
+	run(dir, "^TestChild$")
+	run(dir, "^TestChild$/^[0-9a-f]+$") // the saved scenario alone
+	run(t.TempDir(), "^FuzzHintedChild$")
+	paths, _ := filepath.Glob(filepath.Join(dir, "*.json"))
+	if r, err := report.Load(strings.Join(paths, "")); err != nil || r.Targets[0].Hint == nil {
+		t.Errorf("got %+v and error %v, want the hint in the command's report", r, err)
 	}
 }

@@ -15,8 +15,9 @@ type witness struct {
 	role role
 	// seen holds what it broke with each set of lines, by their key.
 	seen map[string][]play.Finding
-	// proved holds the keys of those with which it has passed under many schedules.
-	proved map[string]bool
+	// refused holds the keys of those with which it was not played, and proved of those
+	// with which it has passed under many schedules.
+	refused, proved map[string]bool
 }
 
 type role int
@@ -31,7 +32,8 @@ const (
 )
 
 func newWitness(b *bug, lines play.Lines, r role) *witness {
-	return &witness{bug: *b, role: r, seen: map[string][]play.Finding{lines.Key(): b.findings}, proved: map[string]bool{}}
+	seen := map[string][]play.Finding{lines.Key(): b.findings}
+	return &witness{bug: *b, role: r, seen: seen, refused: map[string]bool{}, proved: map[string]bool{}}
 }
 
 // A glance is enough to rule lines out, and makes a race that passes it worth a better look.
@@ -70,6 +72,11 @@ func (h *hinter) broken(lines play.Lines, w *witness) []play.Finding {
 // passes reports whether the witness is known, or can still be shown, to pass with the lines.
 func (h *hinter) passes(lines play.Lines, w *witness) bool { return len(h.broken(lines, w)) == 0 }
 
+// playsWell is like passes, but a refusal does not count.
+func (h *hinter) playsWell(lines play.Lines, w *witness) bool {
+	return h.passes(lines, w) && !w.refused[lines.Key()]
+}
+
 // replayWith plays the witness with the lines, and returns what it breaks. Where they make
 // no valid target, or the play cannot be followed, that is what it has always broken. A
 // refusal passes, and leaves the proof to the search.
@@ -84,7 +91,7 @@ func (h *hinter) replayWith(lines play.Lines, w *witness, again retries) []play.
 		out := trial.do(request{Options: opts, Scenario: new(corpus.Encode(w.scenario)), Retries: again}).Outcome
 		h.spent += trial.replayed
 		if out != nil && out.Stall == nil && out.Finding(play.TestEnded) == nil {
-			findings = out.Findings
+			findings, w.refused[lines.Key()] = out.Findings, out.Refusal != ""
 		}
 		h.chargeStall(out)
 	}
@@ -123,8 +130,8 @@ func (h *hinter) further(lines play.Lines) (more []string) {
 		return nil
 	}
 	for _, f := range d.Further() {
-		// To put a field back as it was is to drop its line.
-		if _, err := h.local.declared.With(lines.With(f.Line)); err == nil && !slices.Contains(lines, f.Line) {
+		// To go back to a line that has been replaced is no step on.
+		if old := lines.For(f.Line); old.Text != f.Line && !slices.Contains(old.Replaced, f.Line) {
 			more = append(more, f.Line)
 		}
 	}

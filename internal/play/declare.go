@@ -1,6 +1,7 @@
 package play
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,8 +9,15 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-// Lines are those of some declarations, with at most one for a field. Treat them as immutable.
-type Lines []string
+// A Line is that of a declaration.
+type Line struct {
+	Text string
+	// Replaced holds earlier lines for its field. It may be offered only after those.
+	Replaced []string
+}
+
+// Lines has at most one line for a field. Treat it as immutable.
+type Lines []Line
 
 // FieldOf returns the field that the line of a declaration sets.
 func FieldOf(line string) string {
@@ -17,16 +25,34 @@ func FieldOf(line string) string {
 	return strings.TrimSpace(field)
 }
 
-// With returns the lines and this one, which replaces any for its field.
-func (l Lines) With(line string) Lines { return append(l.Without(line), line) }
+// For returns the line for the same field as this one, or the zero Line.
+func (l Lines) For(text string) Line {
+	if i := slices.IndexFunc(l, func(line Line) bool { return FieldOf(line.Text) == FieldOf(text) }); i >= 0 {
+		return l[i]
+	}
+	return Line{}
+}
 
-// Without returns the lines but that for the field of this one.
-func (l Lines) Without(line string) Lines {
-	return slices.DeleteFunc(slices.Clone(l), func(other string) bool { return FieldOf(other) == FieldOf(line) })
+// With returns the lines and this one, which replaces any for its field.
+func (l Lines) With(text string) Lines {
+	line := Line{Text: text}
+	if old := l.For(text); old.Text != "" {
+		line.Replaced = append(slices.Clone(old.Replaced), old.Text)
+	}
+	return append(l.Without(text), line)
+}
+
+// Without returns the lines but that for the same field as this one.
+func (l Lines) Without(text string) Lines {
+	return slices.DeleteFunc(slices.Clone(l), func(line Line) bool { return FieldOf(line.Text) == FieldOf(text) })
 }
 
 // Key is the same for the same lines in any order.
-func (l Lines) Key() string { return strings.Join(slices.Sorted(slices.Values(l)), "\n") }
+func (l Lines) Key() string {
+	texts := names(l, func(line Line) string { return line.Text })
+	slices.Sort(texts)
+	return strings.Join(texts, "\n")
+}
 
 // A Declared is the plan of a target to which lines have been added.
 type Declared struct {
@@ -57,27 +83,37 @@ func (d *Declared) With(lines Lines) (*Declared, error) {
 		return d, nil
 	}
 	for _, line := range lines {
-		if next := d.with(line); next != nil {
-			return next.With(lines.Without(line))
+		if next := d.withLine(line); next != nil {
+			return next.With(lines.Without(line.Text))
 		}
 	}
-	return nil, fmt.Errorf("target %q cannot declare %q", d.Name, lines)
+	return nil, fmt.Errorf("target %q cannot declare %q", d.Name, lines.Key())
 }
 
-func (d *Declared) with(line string) *Declared {
-	if next, known := d.next[line]; known {
+func (d *Declared) withLine(line Line) *Declared {
+	for _, earlier := range line.Replaced {
+		if d.withText(line.Text) == nil {
+			d = cmp.Or(d.withText(earlier), d)
+		}
+	}
+	return d.withText(line.Text)
+}
+
+func (d *Declared) withText(text string) *Declared {
+	if next, known := d.next[text]; known {
 		return next
 	}
 	if d.next == nil {
 		d.next = map[string]*Declared{}
 	}
-	d.next[line] = nil
-	i := slices.IndexFunc(d.Further(), func(f contract.Declaration) bool { return f.Line == line })
+	d.next[text] = nil
+	i := slices.IndexFunc(d.Further(), func(f contract.Declaration) bool { return f.Line == text })
 	if i < 0 {
 		return nil
 	}
 	if plan, err := NewPlan(d.further[i].Target); err == nil {
-		d.next[line] = &Declared{Plan: plan, Made: append(slices.Clone(d.Made), d.further[i])}
+		made := slices.DeleteFunc(slices.Clone(d.Made), func(m contract.Declaration) bool { return FieldOf(m.Line) == FieldOf(text) })
+		d.next[text] = &Declared{Plan: plan, Made: append(made, d.further[i])}
 	}
-	return d.next[line]
+	return d.next[text]
 }
