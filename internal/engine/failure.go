@@ -30,7 +30,8 @@ type failure struct {
 	finding  play.Finding
 	// cost is the work of playing the scenario, and spent of all the tries so far.
 	cost, spent time.Duration
-	// once says that it must not be played again: it leaves a core busy in this process.
+	// once says that it must not be played again: it leaves a core busy in this process,
+	// or is too slow for the trial of a hint.
 	once bool
 	// raceOnly says that what fails with no forced switch is another bug, and known.
 	raceOnly bool

@@ -99,8 +99,8 @@ func (h *hinter) choose() (lines play.Lines, goals []*witness) {
 			lines, goals = mended, more
 			continue
 		}
-		broken := h.broken(lines, w)
-		if len(broken) == 0 { // it passes only with lines that are barred
+		broken := slices.DeleteFunc(h.broken(lines, w), func(f play.Finding) bool { return slices.Contains(h.stays, f.Invariant) })
+		if len(broken) == 0 { // these lines are barred, or only give its failure another name
 			broken = w.findings
 		}
 		for _, f := range broken {
@@ -120,7 +120,7 @@ func (h *hinter) addWitnesses(lines play.Lines, bugs []*bug) {
 	for _, b := range bugs {
 		w := newWitness(b, lines, hidden)
 		if len(h.replayWith(nil, w, thorough(1))) == 0 {
-			w.role = guard
+			w.role, w.stayed = guard, h.stays
 		}
 		h.witnesses = append(h.witnesses, w)
 	}

@@ -227,6 +227,14 @@ var hintCases = map[string]struct {
 		},
 		hinted{},
 	},
+	"a bug that a line only renames": {
+		func(l lenient, r contract.Run, n int) {
+			small := size.In(r.Config()) == 1
+			failIf(r, first, n == 2 && small && !l.A)
+			failIf(r, second, n == 2 && (!small || l.A))
+		},
+		hinted{},
+	},
 	"a line refuses the shrunk scenario": {
 		func(l lenient, r contract.Run, n int) {
 			if l.A && size.In(r.Config()) == 1 {

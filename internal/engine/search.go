@@ -234,6 +234,9 @@ func (s *search) examine(scenario contract.Scenario, out *play.Outcome, opts pla
 			s.endTest(c)
 			return
 		}
+		if s.lines != nil && s.reached() {
+			return
+		}
 		n := s.known()[f.Invariant].novelty(c.scenario, f)
 		if c.raceOnly = n == ifRace; n == unexplained || c.raceOnly && !c.failsUnforced(c.scenario) {
 			s.investigate(c, foundAfter)

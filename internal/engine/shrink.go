@@ -14,6 +14,8 @@ import (
 const (
 	shrinkWork, raceShrinkWork = 1500 * time.Millisecond, 4 * time.Second
 	scheduleWork               = 750 * time.Millisecond
+	// trialShrinkWork is what all the failures of the trial of a hint get.
+	trialShrinkWork = time.Second
 )
 
 const (
@@ -31,6 +33,10 @@ func (c *failure) shrink() {
 	}
 	if c.cost > slowScenario {
 		c.shrinkSteps()
+	}
+	if c.lines != nil && c.replayed > trialShrinkWork {
+		c.once = true
+		return
 	}
 	if c.dropSchedule(); c.cost > slowScenario {
 		return
@@ -74,7 +80,7 @@ func (c *failure) share(budget time.Duration) time.Duration {
 		return budget / 8
 	}
 	if c.lines != nil { // no one reads what a trial finds
-		return budget / 4
+		return min(budget/4, trialShrinkWork-c.replayed)
 	}
 	return budget
 }

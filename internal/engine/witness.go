@@ -13,6 +13,8 @@ import (
 type witness struct {
 	bug
 	role role
+	// stayed holds what was known to stay when it was found.
+	stayed []string
 	// seen holds what it broke with each set of lines, by their key.
 	seen map[string][]play.Finding
 	// refused holds the keys of those with which it was not played, and proved of those
@@ -36,6 +38,9 @@ func newWitness(b *bug, lines play.Lines, r role) *witness {
 	return &witness{bug: *b, role: r, seen: seen, refused: map[string]bool{}, proved: map[string]bool{}}
 }
 
+// declareCost is the estimated CPU time of making a declared target, here and in the worker.
+const declareCost = 300 * time.Microsecond
+
 // A glance is enough to rule lines out, and makes a race that passes it worth a better look.
 var glance = retries{Tries: 50, Work: 5 * time.Millisecond}
 
@@ -44,16 +49,25 @@ func thorough(witnesses int) retries {
 	return retries{Tries: savedRaceTries, Work: max(savedRaceWork/time.Duration(witnesses), 2*savedWork), Seed: 1}
 }
 
-// counted leaves out the findings that lines are not asked to remove.
+// counted leaves out the findings that lines are not asked to remove. One that is to stay
+// still counts if it comes at the moment of the witness's own: that is one bug by two names.
 func (h *hinter) counted(w *witness, findings []play.Finding) []play.Finding {
 	ignored := h.ignored(w)
-	return slices.DeleteFunc(slices.Clone(findings), func(f play.Finding) bool { return slices.Contains(ignored, f.Invariant) })
+	renames := func(f play.Finding) bool {
+		return slices.Contains(h.stays, f.Invariant) && slices.ContainsFunc(w.findings, func(own play.Finding) bool {
+			return own.Step == f.Step && own.At == f.At && !slices.Contains(ignored, own.Invariant)
+		})
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(f play.Finding) bool { return slices.Contains(ignored, f.Invariant) && !renames(f) })
 }
 
 func (h *hinter) ignored(w *witness) []string {
 	names := slices.DeleteFunc(h.acceptedInvariants(), func(name string) bool { return name == w.shrunkFor })
 	for name := range h.plan.Waive {
 		names = append(names, name)
+	}
+	if w.role == guard { // what it held with no lines, it must hold with them
+		return append(names, w.stayed...)
 	}
 	return append(names, h.stays...)
 }
@@ -89,7 +103,7 @@ func (h *hinter) replayWith(lines play.Lines, w *witness, again retries) []play.
 		again.Known = h.ignored(w)
 		opts := play.Options{Hasty: w.finding(h.plan.NoSpin.Name) != nil, Allowance: 4 * maxAllowance}
 		out := trial.do(request{Options: opts, Scenario: new(corpus.Encode(w.scenario)), Retries: again}).Outcome
-		h.spent += trial.replayed
+		h.spent += trial.replayed + declareCost
 		if out != nil && out.Stall == nil && out.Finding(play.TestEnded) == nil {
 			findings, w.refused[lines.Key()] = out.Findings, out.Refusal != ""
 		}
