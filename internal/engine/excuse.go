@@ -38,6 +38,8 @@ func (h *hinter) extend(lines play.Lines, goals []*witness, visited map[string]b
 	if i < 0 {
 		return lines, !h.barred[lines.Key()]
 	}
+	// A way that undoes what the lines have done for another goal waits for all the rest.
+	var undoing []play.Lines
 	// To have a setting refused gives up all that is checked with it, so that comes last.
 	for _, mend := range []func(play.Lines, *witness) []play.Lines{h.byOneLine, h.byLoosening, h.byTwoLines, h.byRefusal} {
 		// Each way must leave work over for following it up.
@@ -46,15 +48,22 @@ func (h *hinter) extend(lines play.Lines, goals []*witness, visited map[string]b
 		choices := h.bestFirst(mend(lines, goals[i]))
 		h.pause = pause
 		for _, mended := range choices {
-			if found, ok := h.extend(mended, goals, visited); ok {
+			if slices.ContainsFunc(goals, func(w *witness) bool { return h.passes(lines, w) && !h.passes(mended, w) }) {
+				undoing = append(undoing, mended)
+			} else if found, ok := h.extend(mended, goals, visited); ok {
 				return found, true
 			}
+		}
+	}
+	for _, mended := range undoing {
+		if found, ok := h.extend(mended, goals, visited); ok {
+			return found, true
 		}
 	}
 	return nil, false
 }
 
-// bestFirst puts first the lines with which most witnesses pass, and then the fewest.
+// bestFirst puts first the lines with which most witnesses play well, and then the fewest.
 // Otherwise the contract's order stands, in which the first give up least.
 func (h *hinter) bestFirst(choices []play.Lines) []play.Lines {
 	if len(choices) < 2 {
@@ -63,7 +72,7 @@ func (h *hinter) bestFirst(choices []play.Lines) []play.Lines {
 	failing := map[string]int{}
 	for _, lines := range choices {
 		for _, w := range h.witnesses {
-			if !h.moot(w) && !h.passes(lines, w) {
+			if !h.moot(w) && !h.playsWell(lines, w) {
 				failing[lines.Key()]++
 			}
 		}

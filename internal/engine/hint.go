@@ -62,8 +62,10 @@ func (s *search) tellHint(t testing.TB) {
 }
 
 func (h *hinter) find() *report.Hint {
+	var last play.Lines
 	for h.spent < h.limit {
-		lines, goals := h.choose()
+		lines, goals := h.choose(last)
+		last = lines
 		if !slices.ContainsFunc(goals, func(w *witness) bool { return w.role == told }) || len(lines) == 0 {
 			return nil
 		}
@@ -84,7 +86,9 @@ func (h *hinter) find() *report.Hint {
 }
 
 // choose returns lines, and the witnesses that pass with them. What the others break stays.
-func (h *hinter) choose() (lines play.Lines, goals []*witness) {
+// It builds on the last choice, which a search has borne out up to its latest failure.
+func (h *hinter) choose(last play.Lines) (lines play.Lines, goals []*witness) {
+	lines = last
 	for _, w := range h.witnesses {
 		if w.role == guard {
 			goals = append(goals, w)
@@ -106,10 +110,19 @@ func (h *hinter) choose() (lines play.Lines, goals []*witness) {
 		for _, f := range broken {
 			h.stays = append(h.stays, f.Invariant)
 		}
-		return h.choose() // the lines for what stays are not needed
+		return h.choose(last) // the lines for what stays are not needed
 	}
 	h.pause = h.spent + excuseWork
-	return h.prune(lines, goals), goals
+	lines = h.prune(lines, goals)
+	if len(last) > 0 && len(lines) > 1 {
+		// Lines that were added one at a time may be more than a fresh start needs.
+		fresh, ok := h.excuse(nil, goals)
+		fresh = h.prune(fresh, goals)
+		if ok && len(fresh) < len(lines) {
+			lines = fresh
+		}
+	}
+	return lines, goals
 }
 
 // moot reports whether all that the witness breaks is to stay anyway.
