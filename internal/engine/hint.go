@@ -66,7 +66,7 @@ func (h *hinter) find() *report.Hint {
 	for h.spent < h.limit {
 		lines, goals := h.choose(last)
 		last = lines
-		if !slices.ContainsFunc(goals, func(w *witness) bool { return w.role == told }) || len(lines) == 0 {
+		if !slices.ContainsFunc(goals, func(w *witness) bool { return w.role == told }) || len(lines) == 0 || h.spent >= h.limit {
 			return nil
 		}
 		if !h.holdUp(lines, goals) {
