@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -48,13 +49,18 @@ func inform[L runtime.Object](ctx context.Context, log *slog.Logger, kube kubern
 	return informer
 }
 
+// synced waits for an informer's first list, and reports whether that came before
+// ctx ended. It polls, as client-go v0.35 has no signal for it, but starts faster
+// than cache.WaitForCacheSync, which would cost every new namespace 100 ms.
 func synced(ctx context.Context, informer cache.SharedIndexInformer) bool {
-	select {
-	case <-informer.HasSyncedChecker().Done():
-		return true
-	case <-ctx.Done():
-		return false
+	for pause := time.Millisecond; !informer.HasSynced(); pause = min(2*pause, 100*time.Millisecond) {
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return false
+		}
 	}
+	return true
 }
 
 func item[T runtime.Object](informer cache.SharedIndexInformer, namespace, name string) (T, bool) {
