@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,8 +14,8 @@ import (
 )
 
 type initFlags struct {
-	isolated bool
-	from     string
+	isolated, inPlace bool
+	from              string
 }
 
 func newInit() *cobra.Command {
@@ -32,10 +32,13 @@ function. The kind fault is a fault point for production code, which imports onl
 the standard library.
 
 Requiring Shakedown can raise your x/time or client-go, and so hide a bug in the
-version that you ship. With --isolated, it cannot.`,
+version that you ship. If it would raise a module that your code imports, or your
+go line, init leaves go.mod alone and says why. The adapter then goes in a module
+of its own, in the directory shakedown, which keeps your versions.`,
 		Example: `  runner init pool
   runner init limiter ./internal/throttle
   runner init runner --isolated
+  runner init workers --in-place
   runner init fault`,
 		ValidArgs: scaffold.Kinds,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -46,7 +49,8 @@ version that you ship. With --isolated, it cannot.`,
 		},
 		RunE: f.run,
 	}
-	cmd.Flags().BoolVar(&f.isolated, "isolated", false, "write in a nested module that keeps your versions, and leave your go.mod alone")
+	cmd.Flags().BoolVar(&f.isolated, "isolated", false, "always write in a nested module that keeps your versions, and leave your go.mod alone")
+	cmd.Flags().BoolVar(&f.inPlace, "in-place", false, "always write in your own module, even if that raises its versions")
 	cmd.Flags().StringVar(&f.from, "from", "", "use the checkout of Shakedown in `DIR` (default: what this binary was built from)")
 	return cmd
 }
@@ -54,7 +58,15 @@ version that you ship. With --isolated, it cannot.`,
 func (f *initFlags) run(cmd *cobra.Command, args []string) error {
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	request := scaffold.Request{Kind: args[0], Isolated: f.isolated, From: scaffold.OwnSource(ctx)}
+	request := scaffold.Request{Kind: args[0], From: scaffold.OwnSource(ctx)}
+	switch {
+	case f.isolated && f.inPlace:
+		return usageError(cmd, errors.New("--isolated and --in-place are opposites; give one"))
+	case f.isolated:
+		request.Layout = scaffold.Isolated
+	case f.inPlace:
+		request.Layout = scaffold.InPlace
+	}
 	if len(args) == 2 {
 		request.Dir = args[1]
 	}
@@ -68,18 +80,22 @@ func (f *initFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Text(describeInit(request.Kind, result)))
+	_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Text(describeInit(request, result)))
 	return err
 }
 
 // describeInit says what was done, and what to do next.
-func describeInit(kind string, r *scaffold.Result) string {
+func describeInit(request scaffold.Request, r *scaffold.Result) string {
 	var b strings.Builder
 	goMod := fromHere(r.GoMod)
 	fmt.Fprintln(&b, "wrote", fromHere(r.File))
-	if kind == scaffold.Fault {
+	if request.Kind == scaffold.Fault {
 		fmt.Fprintln(&b, "\nNext, call Point(ctx, \"a-name\") in a handler. chaos.Check finds it, and panics there.")
 		return b.String()
+	}
+	if r.Why != "" {
+		fmt.Fprintln(&b, "It is in a module of its own, because", r.Why)
+		fmt.Fprintln(&b, "Your go.mod is unchanged. With --in-place, init writes in your module all the same.")
 	}
 	if r.Added.Dir != "" {
 		fmt.Fprintf(&b, "%s now takes Shakedown from the checkout in %s\n", goMod, r.Added.Dir)
@@ -90,17 +106,43 @@ func describeInit(kind string, r *scaffold.Result) string {
 		fmt.Fprintf(&b, "kept %s at your %s, where Shakedown asks for %s\n", c.Path, c.Shipped, c.Wanted)
 	}
 	for _, c := range r.Raised {
-		fmt.Fprintf(&b, "warning: raised %s from %s to %s\n", c.Path, cmp.Or(c.Shipped, "none"), c.Wanted)
+		if request.Layout == scaffold.Auto {
+			fmt.Fprintf(&b, "raised %s, which your code does not import\n", c)
+		} else {
+			fmt.Fprintln(&b, "warning: raised", c)
+		}
 	}
-	if len(r.Raised) > 0 {
-		fmt.Fprintf(&b, "To test what you shipped, restore go.mod and go.sum, delete the new file, and run: runner init %s --isolated\n", kind)
+	if len(r.Raised) > 0 && request.Layout == scaffold.InPlace {
+		fmt.Fprintf(&b, "To test what you shipped, restore go.mod and go.sum, delete the new file, and run: runner init %s --isolated\n", request.Kind)
+	}
+	if r.OutOfReach != "" {
+		fmt.Fprintf(&b, "warning: the adapter cannot import %s. Move the code to test into a package that it can, or use --in-place\n", r.OutOfReach)
+	}
+	if r.Isolated && r.Vendor != "" {
+		fmt.Fprintln(&b, "warning: the adapter is built from the module cache, so it sees no edit in your vendor directory")
 	}
 	fmt.Fprintln(&b, "\nNext, see it pass, and then put your code in place of the stand-in:")
-	if r.Vendored {
-		fmt.Fprintln(&b, "  go mod vendor")
+	for _, command := range nextCommands(r) {
+		fmt.Fprintln(&b, " ", command)
 	}
-	fmt.Fprintln(&b, "  runner check")
 	return b.String()
+}
+
+// nextCommands returns what to type, from the working directory, to run a new adapter.
+func nextCommands(r *scaffold.Result) []string {
+	if !r.Isolated {
+		if r.Vendor != "" {
+			return []string{r.Vendor, "runner check"}
+		}
+		return []string{"runner check"}
+	}
+	// Only from the product's root does runner check reach into the nested module.
+	nested := filepath.Dir(r.GoMod)
+	commands := []string{"runner check    # or: go -C " + filepath.Base(nested) + " test ./..."}
+	if root := fromHere(filepath.Dir(nested)); root != "." {
+		return append([]string{"cd " + root}, commands...)
+	}
+	return commands
 }
 
 // fromHere returns path relative to the working directory, if it can.

@@ -4,6 +4,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/shakedown/shakedown/contract"
@@ -11,10 +12,22 @@ import (
 	"github.com/shakedown/shakedown/report"
 )
 
-func TestFirstBugWithABinaryBuiltHere(t *testing.T) {
+func TestOneTargetAddsLittleToALibrary(t *testing.T) {
+	const most = 30
 	u := newUser(t)
+	u.write("mine.go", "package mine\n")
+	u.run(0, "go", "mod", "edit", "-go=1.26")
 	u.sees(u.run(0, "runner", "init", "pool"), "wrote shakedown_pool_test.go", checkout(t))
-	u.findAndFix()
+	u.sees(u.read("shakedown_pool_test.go"), "props.Check", "fuzz.Check")
+	u.run(0, "go", "mod", "tidy")
+	sums := u.read("go.sum")
+	lines := strings.Count(sums, "\n") + 2 // a checkout has no checksums, and a release has two
+	t.Logf("go.sum has %d lines", lines)
+	if lines > most {
+		t.Errorf("want at most %d:\n%s", most, sums)
+	}
+	u.sees(u.read("go.mod"), "\ngo 1.26\n")
+	u.sees(u.run(0, "go", "test", "-v"), "held: pool.within-size")
 }
 
 func TestFirstBugAfterGoInstall(t *testing.T) {
@@ -102,7 +115,7 @@ func TestOldTimeIsToldOfItsDrift(t *testing.T) {
 	u.run(0, "go", "get", "golang.org/x/time@"+oldTime)
 	before := u.read("go.mod") + u.read("go.sum")
 
-	u.sees(u.run(0, "runner", "init", "limiter", "--isolated"), "kept golang.org/x/time at your "+oldTime)
+	u.sees(u.run(0, "runner", "init", "limiter"), "would raise\n  golang.org/x/time from "+oldTime, "kept golang.org/x/time at your "+oldTime)
 	const adapter = "shakedown/shakedown_limiter_test.go"
 	u.edit(adapter, "import (", "import (\n\t\"example.com/mine/internal/throttle\"")
 	u.edit(adapter, "l := &standInLimiter{", "l := throttle.New(float32(c.Rate), c.Burst) // ")
@@ -118,7 +131,7 @@ func TestOldTimeIsToldOfItsDrift(t *testing.T) {
 	u.in(u.dir+"/shakedown").run(0, "go", "get", "-t", ".")
 	u.sees(u.run(0, "runner", "check", "--seed", "1", "--only", "props"), "warning", oldTime)
 
-	u.sees(u.run(0, "runner", "init", "limiter"), "warning: raised golang.org/x/time from "+oldTime, "--isolated")
+	u.sees(u.run(0, "runner", "init", "limiter", "--in-place"), "warning: raised golang.org/x/time from "+oldTime, "--isolated")
 }
 
 // oldestClientGo is the version that docs/getting-started.md names.
@@ -132,6 +145,6 @@ func TestOldestClientGo(t *testing.T) {
 	u.write("main.go", "package main\n\nimport _ \"k8s.io/client-go/kubernetes\"\n\nfunc main() {}\n")
 	u.run(0, "go", "get", "k8s.io/client-go@"+oldestClientGo)
 	u.run(0, "go", "mod", "tidy")
-	u.sees(u.run(0, "runner", "init", "service", "--isolated"), "kept k8s.io/client-go at your "+oldestClientGo)
+	u.sees(u.run(0, "runner", "init", "service"), "kept k8s.io/client-go at your "+oldestClientGo)
 	u.sees(u.run(0, "runner", "check", "--seed", "1"), "service.recovers")
 }

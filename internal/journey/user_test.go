@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log"
 	"net/url"
 	"os"
 	"os/exec"
@@ -23,10 +24,24 @@ type user struct {
 	env         []string
 }
 
+// builtHere is where the command is built, once for all users: it is slow to link.
+var builtHere string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "journey-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	builtHere = filepath.Join(dir, "runner")
+	m.Run()
+}
+
 // newUser returns one who has built the command in this checkout.
 func newUser(t *testing.T) *user {
 	t.Helper()
 	u := newcomer(t)
+	u.runner = builtHere
 	u.in(checkout(t)).run(0, "go", "build", "-o", u.runner, "./cmd/runner")
 	return u
 }

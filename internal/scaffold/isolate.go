@@ -9,30 +9,30 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/shakedown/shakedown/internal/workspace"
 )
 
 // isolate writes an adapter in the nested module, and makes that if need be.
-func isolate(ctx context.Context, j *journal, r Request, root string) (*Result, error) {
-	if parent := filepath.Dir(root); filepath.Base(root) == workspace.IsolatedDir && exists(filepath.Join(parent, "go.mod")) {
-		root = parent // called from within the nested module
+func isolate(ctx context.Context, j *journal, r Request, p *product, dir string) (*Result, error) {
+	res := &Result{Isolated: true, Vendor: p.vendorCommand()}
+	pkgDir := p.nestedDir()
+	var err error
+	if r.Dir == "" {
+		res.OutOfReach = p.outOfReach(dir)
+	} else if pkgDir, err = p.mirror(dir); err != nil {
+		return nil, err
 	}
-	product, err := readModule(ctx, root)
+	shipped := p.shipped(ctx)
+	nested, err := nest(ctx, j, p, shipped)
 	if err != nil {
 		return nil, err
 	}
-	shipped := product.shipped(ctx)
-	nested, err := nest(ctx, j, product, shipped)
-	if err != nil {
+	res.GoMod = filepath.Join(nested.dir, "go.mod")
+	if res.File, err = write(j, r.Kind, pkgDir); err != nil {
 		return nil, err
 	}
-	res := &Result{GoMod: filepath.Join(nested.dir, "go.mod")}
-	if res.File, err = write(j, r.Kind, nested.dir); err != nil {
-		return nil, err
-	}
-	if nested, err = require(ctx, j, nested, nested.dir, r.From, res); err != nil {
+	if nested, res.Added, err = require(ctx, j, nested, pkgDir, r.From); err != nil {
 		return nil, err
 	}
 	if err := leaveWorkspace(j, nested); err != nil {
@@ -41,16 +41,21 @@ func isolate(ctx context.Context, j *journal, r Request, root string) (*Result, 
 	if res.Kept = nested.changes(shipped); len(res.Kept) == 0 {
 		return res, nil
 	}
-	var flags []string
-	for _, c := range res.Kept {
-		flags = append(flags, "-replace="+c.Path+"="+product.builds(version{c.Path, c.Shipped}).String())
-	}
-	if err := nested.edit(ctx, flags...); err != nil {
+	if err := hold(ctx, nested, res.Kept); err != nil {
 		return nil, err
 	}
 	// The older versions may need modules and checksums that the newer did not.
-	_, err = goCommand(ctx, nested.dir, "get", "-t", ".")
+	_, err = goCommand(ctx, pkgDir, "get", "-t", ".")
 	return res, err
+}
+
+// hold makes m build what the product does for each of these modules.
+func hold(ctx context.Context, m *module, changes []Change) error {
+	var flags []string
+	for _, c := range changes {
+		flags = append(flags, "-replace="+c.Path+"="+m.builds(version{c.Path, c.Shipped}).String())
+	}
+	return m.edit(ctx, flags...)
 }
 
 // leaveWorkspace gives m a workspace of its own, if it lies in another. Go refuses
@@ -62,71 +67,59 @@ func leaveWorkspace(j *journal, m *module) error {
 	return j.create(filepath.Join(m.dir, "go.work"), []byte("go "+m.Go+"\n\nuse .\n"))
 }
 
-// shipped maps each module that the product depends on to its version. A go.mod
-// from before Go 1.17 leaves out indirect ones, so the packages are asked too.
-func (m *module) shipped(ctx context.Context) map[string]string {
-	versions := m.versions()
-	// If the product does not load, its go.mod is all that there is to go by.
-	out, _ := goCommand(ctx, m.dir, "list", "-mod=readonly", "-e", "-deps", "-f", "{{with .Module}}{{.Path}} {{.Version}}{{end}}", "./...")
-	for line := range strings.Lines(string(out)) {
-		if fields := strings.Fields(line); len(fields) == 2 {
-			versions[fields[0]] = fields[1]
-		}
+func (p *product) nestedDir() string { return filepath.Join(p.dir, workspace.IsolatedDir) }
+
+// isNested reports whether dir holds the isolated module of the one around it.
+func isNested(ctx context.Context, dir string) bool {
+	if filepath.Base(dir) != workspace.IsolatedDir || !exists(filepath.Join(dir, "go.mod")) {
+		return false
 	}
-	return versions
+	m, err := readModule(ctx, dir)
+	return err == nil && exists(filepath.Join(dir, "..", "go.mod")) &&
+		slices.ContainsFunc(m.Replace, func(r replacement) bool { return filepath.Clean(r.New.Path) == ".." })
 }
 
-// builds returns what m builds for v, as the nested module must name it.
-func (m *module) builds(v version) version {
-	for _, r := range m.Replace {
-		if r.Old == v {
-			return r.New.fromNested()
-		}
-	}
-	return v
-}
-
-// fromNested moves a relative directory's starting point one level down.
-func (v version) fromNested() version {
-	if v.Version == "" && !filepath.IsAbs(v.Path) {
-		v.Path = filepath.ToSlash(filepath.Join("..", v.Path))
-	}
-	return v
-}
-
-// nest returns the nested module. A new one has all of the product's
-// requirements, so that an adapter can import any of its packages at once.
-func nest(ctx context.Context, j *journal, product *module, shipped map[string]string) (*module, error) {
-	dir, path := filepath.Join(product.dir, workspace.IsolatedDir), product.Module.Path
+// nest returns the nested module, which it makes if there is none.
+func nest(ctx context.Context, j *journal, p *product, shipped map[string]string) (*module, error) {
+	dir := p.nestedDir()
 	if exists(filepath.Join(dir, "go.mod")) {
 		m, err := readModule(ctx, dir)
-		if err == nil && !m.replaces(path) {
-			err = fmt.Errorf("%s is a module that does not replace %s, so it is not one that --isolated made; move it away", dir, path)
+		if err == nil && !m.replaces(p.Module.Path) {
+			err = fmt.Errorf("%s is a module that does not replace %s, so it is not one that init made; move it away", dir, p.Module.Path)
 		}
 		return m, err
 	}
 	if holdsGo(dir) {
 		return nil, fmt.Errorf("%s holds Go files, which a go.mod there would take out of your module; move them away", dir)
 	}
-	sums, err := readIfThere(filepath.Join(product.dir, "go.sum"))
+	return newTestModule(ctx, j, p, shipped, dir)
+}
+
+// newTestModule makes a module in dir that has all of the product's requirements,
+// so that an adapter can import any of its packages at once.
+func newTestModule(ctx context.Context, j *journal, p *product, shipped map[string]string, dir string) (*module, error) {
+	sums, err := p.sums()
 	if err != nil {
 		return nil, err
 	}
 	// Under the product's path, it may import the product's internal packages.
-	text := fmt.Sprintf("// Tests only. The replace lines keep the versions that the product ships.\nmodule %s/%s\n\ngo 1.26.0\n", path, workspace.IsolatedDir)
+	text := fmt.Sprintf("// Tests only. The replace lines keep the versions that the product ships.\nmodule %s/%s\n\ngo 1.26.0\n", p.Module.Path, workspace.IsolatedDir)
 	if err := errors.Join(j.create(filepath.Join(dir, "go.mod"), []byte(text)), j.create(filepath.Join(dir, "go.sum"), sums)); err != nil {
 		return nil, err
 	}
-	flags := []string{"-require=" + path + "@" + placeholderVersion(path), "-replace=" + path + "=../"}
-	for _, p := range slices.Sorted(maps.Keys(shipped)) {
-		flags = append(flags, "-require="+p+"@"+shipped[p])
+	var flags []string
+	for _, m := range p.modules() {
+		flags = append(flags, "-require="+m.Module.Path+"@"+placeholderVersion(m.Module.Path))
+		for _, v := range m.Exclude {
+			flags = append(flags, "-exclude="+v.String())
+		}
 	}
-	// The go command heeds these only in the main module.
-	for _, r := range product.Replace {
-		flags = append(flags, "-replace="+r.Old.String()+"="+r.New.fromNested().String())
+	for _, path := range slices.Sorted(maps.Keys(shipped)) {
+		flags = append(flags, "-require="+path+"@"+shipped[path])
 	}
-	for _, v := range product.Exclude {
-		flags = append(flags, "-exclude="+v.String())
+	// The go command heeds these, and the excludes, only in the main module.
+	for _, r := range p.replacements(dir) {
+		flags = append(flags, "-replace="+r.Old.String()+"="+r.New.String())
 	}
 	if err := (&module{dir: dir}).edit(ctx, flags...); err != nil {
 		return nil, err

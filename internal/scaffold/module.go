@@ -93,11 +93,22 @@ func (m *module) changes(shipped map[string]string) []Change {
 	return changes
 }
 
-// require makes m able to build the tests in pkgDir, and returns m as it then is.
-// It does not tidy, which would drop requirements that are no business of ours.
-func require(ctx context.Context, j *journal, m *module, pkgDir string, from Source, res *Result) (*module, error) {
+// builds returns what m builds for v.
+func (m *module) builds(v version) version {
+	for _, r := range m.Replace {
+		if r.Old == v {
+			return r.New
+		}
+	}
+	return v
+}
+
+// require makes m able to build the tests in pkgDir. It returns m as it then is,
+// and from if m took Shakedown from there. It does not tidy, which would drop
+// requirements that are no business of ours.
+func require(ctx context.Context, j *journal, m *module, pkgDir string, from Source) (_ *module, added Source, _ error) {
 	if err := errors.Join(j.keep(filepath.Join(m.dir, "go.mod")), j.keep(filepath.Join(m.dir, "go.sum"))); err != nil {
-		return nil, err
+		return nil, Source{}, err
 	}
 	var flags []string
 	switch {
@@ -105,23 +116,24 @@ func require(ctx context.Context, j *journal, m *module, pkgDir string, from Sou
 	case m.replaces(workspace.Self):
 		flags = []string{"-require=" + workspace.Self + "@v0.0.0"}
 	case from.Dir != "":
-		flags, res.Added = []string{"-require=" + workspace.Self + "@v0.0.0", "-replace=" + workspace.Self + "=" + from.Dir}, from
+		flags, added = []string{"-require=" + workspace.Self + "@v0.0.0", "-replace=" + workspace.Self + "=" + from.Dir}, from
 	case from.Version != "":
-		flags, res.Added = []string{"-require=" + workspace.Self + "@" + from.Version}, from
+		flags, added = []string{"-require=" + workspace.Self + "@" + from.Version}, from
 	default:
-		return nil, errors.New("this binary does not know where its source is\n" + fromAdvice)
+		return nil, Source{}, errors.New("this binary does not know where its source is\n" + fromAdvice)
 	}
 	if err := m.edit(ctx, flags...); err != nil {
-		return nil, err
+		return nil, Source{}, err
 	}
 	if _, err := goCommand(ctx, pkgDir, "get", "-t", "."); err != nil {
 		advice := "Nothing was changed."
-		if res.Added.Version != "" {
+		if added.Version != "" {
 			advice += " Set GOPRIVATE and git's URL as they were for go install, or use a checkout.\n" + fromAdvice
 		}
-		return nil, fmt.Errorf("%w\n%s", err, advice)
+		return nil, Source{}, fmt.Errorf("%w\n%s", err, advice)
 	}
-	return readModule(ctx, m.dir)
+	m, err := readModule(ctx, m.dir)
+	return m, added, err
 }
 
 const fromAdvice = "To use a checkout of Shakedown, run the same command with: --from DIR"

@@ -4,6 +4,7 @@ package scaffold
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -17,8 +18,6 @@ import (
 	"slices"
 	"strings"
 	"text/template"
-
-	"github.com/shakedown/shakedown/internal/workspace"
 )
 
 // Fault is the one kind that is production code, and not an adapter.
@@ -30,14 +29,25 @@ var Kinds = []string{"limiter", "runner", "backoff", "pool", "workers", "service
 //go:embed templates
 var templates embed.FS
 
+// A Layout says which module an adapter joins.
+type Layout int
+
+const (
+	// Auto is InPlace unless that would change what the product is built with.
+	Auto Layout = iota
+	// InPlace is the user's own module, whatever versions that raises.
+	InPlace
+	// Isolated is a nested module, which spares the user's go.mod.
+	Isolated
+)
+
 // A Request says what to write, and where.
 type Request struct {
 	Kind string
-	// Dir is the package to write in. Empty means the current directory, or for
-	// a fault point, the module's internal/fault.
-	Dir string
-	// Isolated puts the adapter in a nested module, and spares the user's go.mod.
-	Isolated bool
+	// Dir is the package to write for, as a directory or an import path. Empty means
+	// the current directory, or for a fault point, the module's internal/fault.
+	Dir    string
+	Layout Layout
 	// From is where a module that does not yet require Shakedown gets it.
 	From Source
 }
@@ -47,17 +57,29 @@ type Result struct {
 	// File is the Go file that was written, and GoMod is the go.mod that builds
 	// it. Both are absolute.
 	File, GoMod string
+	// Isolated says that GoMod is the nested module's, and Why is the reason if
+	// that was not asked for.
+	Isolated bool
+	Why      string
+	// OutOfReach says why an isolated adapter cannot import the current package.
+	OutOfReach string
 	// Added is the source that GoMod now requires, if it had none before.
 	Added Source
 	// Raised are the product's versions that went up, and Kept are those that
 	// would have, but for a replace.
 	Raised, Kept []Change
-	// Vendored says that the module's vendor directory is now out of date.
-	Vendored bool
+	// Vendor is the command that fills the product's vendor directory, if it has
+	// one. That is now out of date, unless the adapter is isolated.
+	Vendor string
 }
 
-// A Change is a module that Shakedown wants at another version than the product.
+// A Change is a module, or a go line, that Shakedown wants at another version
+// than the product.
 type Change struct{ Path, Shipped, Wanted string }
+
+func (c Change) String() string {
+	return fmt.Sprintf("%s from %s to %s", c.Path, cmp.Or(c.Shipped, "none"), c.Wanted)
+}
 
 // Init carries out r. It overwrites no Go file, and if it fails, it leaves
 // every file as it was.
@@ -65,12 +87,10 @@ func Init(ctx context.Context, r Request) (_ *Result, err error) {
 	switch {
 	case !slices.Contains(Kinds, r.Kind):
 		return nil, fmt.Errorf("there is no kind %q; want one of %s", r.Kind, strings.Join(Kinds, ", "))
-	case r.Isolated && r.Kind == Fault:
+	case r.Layout == Isolated && r.Kind == Fault:
 		return nil, errors.New("a fault point is production code and requires nothing; leave out --isolated")
-	case r.Isolated && r.Dir != "":
-		return nil, fmt.Errorf("--isolated always writes in the module's %s directory; leave out %s", workspace.IsolatedDir, r.Dir)
 	}
-	dir, err := filepath.Abs(r.Dir)
+	dir, err := directory(ctx, r.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -84,39 +104,44 @@ func Init(ctx context.Context, r Request) (_ *Result, err error) {
 			err = errors.Join(err, j.undo())
 		}
 	}()
-	switch {
-	case r.Kind == Fault:
-		if r.Dir == "" {
-			dir = filepath.Join(root, "internal", "fault")
-		}
-		file, err := write(&j, r.Kind, dir)
-		return &Result{File: file, GoMod: filepath.Join(root, "go.mod")}, err
-	case r.Isolated:
-		return isolate(ctx, &j, r, root)
-	default:
-		return inPlace(ctx, &j, r, root, dir)
+	if r.Kind != Fault {
+		return addAdapter(ctx, &j, r, root, dir)
 	}
+	if r.Dir == "" {
+		dir = filepath.Join(root, "internal", "fault")
+	}
+	file, err := write(&j, r.Kind, dir)
+	return &Result{File: file, GoMod: filepath.Join(root, "go.mod")}, err
 }
 
-// inPlace writes an adapter among the product's own tests.
-func inPlace(ctx context.Context, j *journal, r Request, root, dir string) (*Result, error) {
-	file, err := write(j, r.Kind, dir)
+// addAdapter writes an adapter for the package in dir, of the module in root.
+func addAdapter(ctx context.Context, j *journal, r Request, root, dir string) (*Result, error) {
+	if isNested(ctx, root) {
+		// Whatever the layout, the adapter goes in dir, and the versions stay held.
+		r.Layout, r.Dir, root = Isolated, dir, filepath.Dir(root)
+	}
+	p, err := readProduct(ctx, root)
 	if err != nil {
 		return nil, err
 	}
-	before, err := readModule(ctx, root)
+	switch r.Layout {
+	case InPlace:
+		return inPlace(ctx, j, r, p, dir)
+	case Isolated:
+		return isolate(ctx, j, r, p, dir)
+	}
+	why, err := whyIsolate(ctx, r, p)
 	if err != nil {
 		return nil, err
 	}
-	res := &Result{File: file, GoMod: filepath.Join(root, "go.mod"), Vendored: exists(filepath.Join(root, "vendor", "modules.txt"))}
-	after, err := require(ctx, j, before, dir, r.From, res)
+	if why == "" {
+		return inPlace(ctx, j, r, p, dir)
+	}
+	res, err := isolate(ctx, j, r, p, dir)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the adapter needs a module of its own, because %s\nBut %w\nTo write it in your module all the same, add --in-place", why, err)
 	}
-	if before.Go != after.Go {
-		res.Raised = []Change{{"go", before.Go, after.Go}}
-	}
-	res.Raised = append(res.Raised, after.changes(before.versions())...)
+	res.Why = why
 	return res, nil
 }
 

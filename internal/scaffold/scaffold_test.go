@@ -26,6 +26,7 @@ func enter(t *testing.T, files map[string]string) {
 	}
 	t.Chdir(dir)
 	t.Setenv("GOPROXY", "off")
+	t.Setenv("GOWORK", "")
 }
 
 // snapshot returns every file and directory under the current one.
@@ -51,6 +52,7 @@ func withLibrary(appMod string) map[string]string {
 			"replace example.com/dep v1.0.0 => ../old\nreplace example.com/dep v1.1.0 => ../new\n",
 		"lib/go.mod": "module " + workspace.Self + "\ngo 1.26.0\nrequire example.com/dep v1.1.0\n",
 		"old/go.mod": "module example.com/dep\n", "new/go.mod": "module example.com/dep\n",
+		"old/dep.go": "package dep\n", "new/dep.go": "package dep\n",
 	}
 	for _, pkg := range []string{"props", "fuzz", "contract/pooltest", "contract/workertest"} {
 		files["lib/"+pkg+"/p.go"] = "package " + filepath.Base(pkg) + "\n"
@@ -87,13 +89,17 @@ func TestARefusalChangesNothing(t *testing.T) {
 		want    string
 	}{
 		{Request{Kind: "cache"}, "want one of limiter"},
-		{Request{Kind: "pool"}, "overwrites nothing"},
+		{Request{Kind: "pool", Layout: InPlace}, "overwrites nothing"},
 		{Request{Kind: "pool", Dir: "a/b"}, "--from DIR"},
 		{Request{Kind: "pool", Dir: "a/b", From: Source{Version: "v0.0.0-nowhere"}}, "GOPRIVATE"},
-		{Request{Kind: "pool", Dir: "mixed"}, "cannot tell which package"},
-		{Request{Kind: "pool", Isolated: true}, "holds Go files"},
-		{Request{Kind: "pool", Isolated: true, Dir: "a"}, "leave out a"},
-		{Request{Kind: Fault, Isolated: true}, "leave out --isolated"},
+		{Request{Kind: "pool", Dir: "mixed", Layout: InPlace}, "cannot tell which package"},
+		{Request{Kind: "pool", Layout: Isolated}, "holds Go files"},
+		{Request{Kind: "pool", Dir: "a/b", Layout: InPlace}, "does not know where its source is"},
+		{Request{Kind: "pool", Dir: "a/b", Layout: InPlace, From: Source{Version: "v0.0.0-nowhere"}}, "Nothing was changed"},
+		{Request{Kind: "pool", Dir: "./..."}, "is a pattern"},
+		{Request{Kind: "pool", Dir: "mixed/a.go"}, "is a file"},
+		{Request{Kind: "pool", Dir: "example.com/other/a"}, "is no package of example.com/app"},
+		{Request{Kind: Fault, Layout: Isolated}, "leave out --isolated"},
 	} {
 		t.Run(tt.want, func(t *testing.T) {
 			enter(t, map[string]string{
@@ -131,7 +137,7 @@ func TestIsolatedBuildsWhatTheProductShips(t *testing.T) {
 	enter(t, files)
 	for _, step := range [][2]string{{"app", "pool"}, {"shakedown", "workers"}} {
 		t.Chdir(step[0])
-		if _, err := Init(t.Context(), Request{Kind: step[1], Isolated: true}); err != nil {
+		if _, err := Init(t.Context(), Request{Kind: step[1], Layout: Isolated}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -149,9 +155,8 @@ func TestIsolatedLoadsInsideAWorkspace(t *testing.T) {
 	files := withLibrary("module example.com/app\nreplace " + workspace.Self + " => ../lib\n")
 	files["go.work"] = "go 1.26.0\nuse ./app\n"
 	enter(t, files)
-	t.Setenv("GOWORK", "")
 	t.Chdir("app")
-	if _, err := Init(t.Context(), Request{Kind: "pool", Isolated: true}); err != nil {
+	if _, err := Init(t.Context(), Request{Kind: "pool", Layout: Isolated}); err != nil {
 		t.Fatal(err)
 	}
 	if out, err := exec.CommandContext(t.Context(), "go", "-C", workspace.IsolatedDir, "list", "-test", "./...").CombinedOutput(); err != nil {
