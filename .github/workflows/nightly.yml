@@ -26,13 +26,13 @@ jobs:
       - name: Run chaos on a real control plane
         run: .ci/cluster
 
-  newcomer:
+  slow:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - name: Start from nothing, with the oldest client-go too
-        run: SHAKEDOWN_OLDEST=1 .ci/journey
+      - name: Run the checks that are too slow for every change
+        run: .ci/slow
