@@ -27,13 +27,11 @@ func enterApp(t *testing.T, more files) {
 	t.Chdir("app")
 }
 
-func goOK(t *testing.T, dir string, args ...string) string {
+func goOK(t *testing.T, dir string, args ...string) {
 	t.Helper()
-	out, err := workspace.Go(t.Context(), dir, args...)
-	if err != nil {
+	if _, err := workspace.Go(t.Context(), dir, args...); err != nil {
 		t.Fatal(err)
 	}
-	return string(out)
 }
 
 func TestItIsolatesOnlyToSpareTheProduct(t *testing.T) {
