@@ -46,7 +46,7 @@ type request struct {
 }
 
 func (t *Target) play(run contract.Run) {
-	config := configOf(run.Config())
+	config := t.taken(run.Config())
 	ops, err := t.New(config)
 	if err == nil && ops.AllowN == nil && ops.Allow == nil && ops.Wait == nil {
 		err = errors.New("its Ops have none of AllowN, Allow and Wait")
@@ -88,9 +88,11 @@ func (d *driver) noteRate() {
 }
 
 // call makes the request of a limiter whose scenario began at start.
-func (req request) call(run contract.Run, ops *Ops, start time.Time) bool {
+func (d *driver) call(req request, ops *Ops, start time.Time) bool {
+	if req.ownClock || d.ReadsClock {
+		d.run.Settle() // time.Now catches up
+	}
 	if req.ownClock {
-		run.Settle() // time.Now catches up
 		return ops.Allow()
 	}
 	return ops.AllowN(start.Add(req.at), req.n)
@@ -100,7 +102,7 @@ func (d *driver) ask(req request) {
 	if req.at < d.now && d.suspect == nil {
 		d.suspect = staleClock
 	}
-	req.admitted = req.call(d.run, &d.ops, d.start)
+	req.admitted = d.call(req, &d.ops, d.start)
 	// It may have slept, or waited for a lock that a Wait held.
 	if d.run.Now() != d.now {
 		d.run.Settle()
@@ -161,7 +163,7 @@ func (d *driver) sleepUntil(t time.Duration) {
 }
 
 func (d *driver) setRate(rate float64) {
-	if d.ops.Allow != nil || d.ops.Wait != nil {
+	if d.ops.Allow != nil || d.ops.Wait != nil || d.ReadsClock {
 		d.run.Settle() // it may read time.Now
 	}
 	d.ops.SetRate(d.start.Add(d.now), rate)

@@ -1,6 +1,7 @@
 package limitertest
 
 import (
+	"math"
 	"time"
 )
 
@@ -21,7 +22,9 @@ func newFloor(t *Target, c Config) floor {
 	var f floor
 	switch t.Policy {
 	case FixedWindow:
-		f = &window{Target: t, burst: c.Burst}
+		f = &window{Target: t, burst: c.Burst, tally: new(exactTally)}
+	case SlidingWindow:
+		f = &window{Target: t, burst: c.Burst, tally: new(weightedTally)}
 	case Pacer:
 		f = &bucket{Target: t, ledger: ledger{capacity: 1, balance: 1}}
 	default:
@@ -34,7 +37,8 @@ func newFloor(t *Target, c Config) floor {
 }
 
 // A bucket is the floor of a token bucket, and with room for one token, of a
-// pacer. It runs late by the target's Slack.
+// pacer. It runs late by the target's Slack. It is that of a stepped bucket too, as
+// any stretch of time has a tick for each whole token that is earned in it.
 type bucket struct {
 	ledger
 	*Target
@@ -76,9 +80,13 @@ func (b *bucket) reserve(t time.Duration) time.Duration {
 }
 
 func (b *bucket) setRate(t time.Duration, rate float64) {
-	if b.Policy == Pacer && b.perNs > 0 {
+	switch {
+	case b.Policy == Pacer && b.perNs > 0:
 		b.reset(max(t, b.due(1)), 0) // the next call may be timed by either rate
-	} else {
+	case b.Policy == SteppedBucket && b.perNs > 0:
+		// The next tick may be timed by either rate, and the part of a token is lost.
+		b.reset(add(max(t, b.since), nanoseconds(1/b.perNs)), math.Floor(b.level(t-b.Slack)))
+	default:
 		b.reset(t, b.level(t-b.Slack))
 	}
 	// Correct limiters differ on whether one that never refills has a burst to give.
@@ -88,70 +96,3 @@ func (b *bucket) setRate(t time.Duration, rate float64) {
 }
 
 func (b *bucket) drain(t time.Duration) { b.reset(t, min(b.level(t-b.Slack), 0)) }
-
-// A window is the floor of a fixed window. Wherever its windows begin, the
-// current one lies within the last length, so what was not used in that time is owed.
-type window struct {
-	*Target
-	burst  int
-	length time.Duration
-	recent []request
-	used   int
-	// busy is when every Wait has been served. Each may take a whole window, and
-	// nothing is owed until one more has passed, which is quiet.
-	busy, quiet time.Duration
-}
-
-func (w *window) owes(t time.Duration, n int) bool { return w.when(n) <= t }
-
-func (w *window) when(n int) time.Duration {
-	at, used := w.quiet, w.used
-	for _, r := range w.recent {
-		if used+n <= w.burst {
-			break
-		}
-		at, used = max(at, add(r.at, w.length)), used-r.n
-	}
-	if n > w.burst || w.length == never {
-		return never
-	}
-	return at
-}
-
-func (w *window) take(t time.Duration, n int) {
-	if t < w.busy {
-		w.postpone(t)
-		return
-	}
-	for len(w.recent) > 0 && add(w.recent[0].at, w.length) <= t {
-		w.used -= w.recent[0].n
-		w.recent = w.recent[1:]
-	}
-	w.recent, w.used = append(w.recent, request{at: t, n: n}), w.used+n
-}
-
-func (w *window) reserve(t time.Duration) time.Duration {
-	if w.owes(t, 1) {
-		w.take(t, 1)
-		return t
-	}
-	w.postpone(t)
-	return w.busy
-}
-
-func (w *window) postpone(t time.Duration) {
-	w.busy = add(max(w.busy, t), w.length)
-	w.quiet = add(w.busy, w.length)
-}
-
-func (w *window) setRate(t time.Duration, rate float64) {
-	old := w.length
-	w.length = add(nanoseconds(float64(w.burst)/slowest(rate, w.Tolerance)), w.Slack)
-	if old > 0 {
-		// The current window may keep either length.
-		w.busy = add(max(w.busy, t), old)
-		w.quiet = add(w.busy, w.length)
-	}
-}
-
-func (w *window) drain(t time.Duration) { w.quiet = max(w.quiet, add(t, w.length)) }

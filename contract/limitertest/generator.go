@@ -10,13 +10,29 @@ import (
 
 func (t *Target) drawConfig(g *contract.Gen) contract.Args {
 	size := 1
-	if g.Chance(0.45) {
+	if !t.NoBurst && g.Chance(0.45) {
 		size = contract.OneOf(g, 2, 2, 2, 3, 3, 4, 5, 10, 100, int(g.Magnitude(2, 1000)))
 	}
-	return Config{Rate: t.drawRate(g), Burst: size}.args()
+	return Config{Rate: t.drawRate(g, size), Burst: size}.args()
 }
 
-func (t *Target) drawRate(g *contract.Gen) float64 {
+// fastestTicks is the most a second that are drawn for a stepped bucket. Each may be a
+// timer, and costs as much as a step.
+const fastestTicks = 10_000
+
+// drawRate returns a rate that the limiter takes.
+func (t *Target) drawRate(g *contract.Gen, burst int) float64 {
+	r := t.drawAnyRate(g)
+	if !t.takesInterval() {
+		return r
+	}
+	if t.Policy == SteppedBucket && r > fastestTicks || configAt(r, burst).Window() == 0 && g.Chance(0.5) {
+		r = 1e9 / float64(g.Interval())
+	}
+	return t.takenRate(r, burst)
+}
+
+func (t *Target) drawAnyRate(g *contract.Gen) float64 {
 	switch p := g.Float64(); {
 	case t.Extremes && g.Chance(0.25):
 		return contract.OneOf(g, math.NaN(), math.Inf(1), math.Inf(-1), math.MaxFloat64, -1, -1e-9, 2e9, 1e10, 1e18, overflowRate, 2*overflowRate)
@@ -46,12 +62,15 @@ type generator struct {
 }
 
 func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
-	g := generator{Gen: gen, Target: t, config: configOf(gen.Config)}
+	g := generator{Gen: gen, Target: t, config: t.taken(gen.Config)}
 	g.askers = slices.DeleteFunc([]*contract.Op{opAllowN, opAllow, opWait}, func(op *contract.Op) bool { return !g.Offers(op) })
 	if len(g.askers) == 0 {
 		return nil
 	}
 	longest := affordable(g.askers[0], periodCost)
+	if t.ReadsClock {
+		longest = min(longest, affordable(opAllow, periodCost))
+	}
 	switch p := g.Float64(); {
 	case g.Pinned && g.Index < 2, !g.Pinned && p > 0.98:
 		return g.brim(g.Index%2 == 1)
@@ -117,11 +136,7 @@ func (g *generator) steady(op *contract.Op, drain bool, periods int64) []contrac
 	if op == opAllowN && drain && g.Policy != Pacer {
 		ask, n = op.With(tokens.Is(g.config.Burst)), g.config.Burst
 	}
-	gap := g.timeFor(float64(n) * (1 + 2*g.Tolerance) / (1 - g.Tolerance))
-	if g.Policy == FixedWindow {
-		gap = g.timeFor(float64(g.config.Burst) * (1 + 2*g.Tolerance) / (1 - g.Tolerance))
-	}
-	gap += 2*g.Slack + 2
+	gap := g.timeFor(g.period(n)*(1+2*g.Tolerance)/(1-g.Tolerance)) + 2*g.Slack + 2
 	// Round it up, as a person would.
 	unit := time.Nanosecond
 	for unit < time.Second && unit*10 <= gap {
@@ -129,6 +144,22 @@ func (g *generator) steady(op *contract.Op, drain bool, periods int64) []contrac
 	}
 	gap = gap.Truncate(unit) + unit*contract.OneOf[time.Duration](g.Gen, 1, 1, 2, 7)
 	return []contract.Step{contract.Repeat(periods, ask, opSleep.With(length.Is(gap)))}
+}
+
+// period returns how far apart requests for n tokens are always owed, in intervals.
+func (g *generator) period(n int) float64 {
+	size := float64(g.config.Burst)
+	switch {
+	case g.Policy == FixedWindow:
+		return size
+	case g.Policy != SlidingWindow:
+		return float64(n)
+	case n == 1 && size > 3:
+		// A weighted count of even traffic is too high by a request at each end, and
+		// the tally adds a slice.
+		return size / (size - 3) * (1 + 2.0/slicesPerWindow)
+	}
+	return 2 * size
 }
 
 // flood is more demand than the rate allows, perhaps after a rest, with the clock
@@ -233,11 +264,11 @@ func (g *generator) step(op *contract.Op) contract.Step {
 	case opSetRate:
 		r := g.config.Rate
 		if !g.Pinned && g.Chance(0.5) {
-			r = contract.OneOf(g.Gen, 0, g.drawRate(g.Gen), g.drawRate(g.Gen))
+			r = contract.OneOf(g.Gen, 0, g.drawRate(g.Gen, g.config.Burst), g.drawRate(g.Gen, g.config.Burst))
 		} else {
 			r *= contract.OneOf(g.Gen, 1, 2, 0.5, 10, 0.1)
 		}
-		return g.with(op, rate.Is(g.fitRate(r, g.config.Burst)))
+		return g.with(op, rate.Is(g.takenRate(r, g.config.Burst)))
 	}
 	return op.With()
 }
@@ -256,6 +287,14 @@ func (g *generator) tokens() int {
 
 // duration aims at the moments when a token, or the last of them, comes back.
 func (g *generator) duration() time.Duration {
+	d := g.anyDuration()
+	if g.Policy == SteppedBucket && g.Chance(0.99) {
+		return min(d, g.timeFor(3*float64(g.config.Burst)+100)) // every tick may have to be played
+	}
+	return d
+}
+
+func (g *generator) anyDuration() time.Duration {
 	switch g.IntN(10) {
 	case 0, 1, 2:
 		return g.Near(g.timeFor(1))

@@ -60,7 +60,7 @@ func (d *driver) blameRefusals(last request) bool {
 			twin.SetRate(start.Add(req.at), req.rate)
 			continue
 		}
-		if !req.call(d.run, &twin, start) {
+		if !d.call(req, &twin, start) {
 			return false
 		}
 		answer := func(admitted bool) string {

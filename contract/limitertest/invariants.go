@@ -128,15 +128,12 @@ func (d *driver) checkAdmitted(at time.Duration, n int) {
 	if d.ceiling.permits(at, n) {
 		return
 	}
-	when, hint := "", ""
+	when := ""
 	if at != d.now {
 		when = " as of " + human.Duration(at)
 	}
-	if d.Policy == TokenBucket && d.suspect == nil {
-		hint = "\n(if it counts in windows, or paces, set Policy; if its clock is coarse, Slack)"
-	}
-	d.run.Fail(d.about(withinRate), "admitted %d%s, want it refused: at most %.9g can have been earned%s",
-		n, when, math.Floor(d.ceiling.left(at)*1e8)/1e8, hint)
+	d.run.Fail(d.about(withinRate), "admitted %d%s, want it refused: at most %.9g can have been earned",
+		n, when, math.Floor(d.ceiling.left(at)*1e8)/1e8)
 	d.ceiling.drain(at)
 }
 
@@ -167,15 +164,8 @@ func (d *driver) failService(inv *contract.Invariant, message string) {
 		return
 	}
 	d.faltered = d.faltered || d.round > 1
-	switch {
-	case inv == noDrift:
+	if inv == noDrift {
 		message = fmt.Sprintf("in period %s it %s", human.Count(d.round+1), message)
-	case inv == startsFull:
-		message += "\n(if it starts with no tokens, set StartsEmpty; if it paces, Policy)"
-	case inv == admitsWhenOwed && d.Policy == TokenBucket:
-		message += "\n(if it counts in windows, or paces, set Policy; if its clock is coarse, Slack)"
-	case inv == waitOnTime:
-		message += "\n(if it polls, set Slack; if it starts with no tokens, StartsEmpty; if it paces, Policy)"
 	}
 	d.run.Fail(inv, "%s", message)
 }

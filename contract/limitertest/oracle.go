@@ -74,7 +74,7 @@ type ceiling struct {
 	// grace is the tokens that Slack is worth.
 	grace     float64
 	unlimited bool
-	// most is the largest request. Windows also never admit more at one instant.
+	// most is the largest request. Windows and steps also never admit more at one instant.
 	most      int
 	instant   time.Duration
 	atInstant int
@@ -87,6 +87,9 @@ func newCeiling(t *Target, c Config) ceiling {
 		ceil.capacity = float64(c.Burst)
 	case FixedWindow:
 		ceil.capacity = 2 * float64(c.Burst) // the end of one window and the start of the next
+	case SteppedBucket, SlidingWindow:
+		// A tick, or the rounding of a weight, brings a token early by less than its interval.
+		ceil.capacity = float64(c.Burst) + 1
 	case Pacer:
 		ceil.most++
 		ceil.capacity = float64(ceil.most)
@@ -113,11 +116,15 @@ func (c *ceiling) fill(t time.Duration) {
 func (c *ceiling) drain(t time.Duration) { c.reset(t, 0) }
 
 func (c *ceiling) left(t time.Duration) float64 {
-	most := c.most
-	if c.Policy == FixedWindow && t == c.instant {
-		most -= c.atInstant
+	most := float64(c.most)
+	switch {
+	case t != c.instant:
+	case c.Policy == FixedWindow, c.Policy == SlidingWindow:
+		most -= float64(c.atInstant)
+	case c.Policy == SteppedBucket:
+		most -= max(float64(c.atInstant)-math.Floor(c.grace), 0) // Waits that wake late may wake together
 	}
-	return min(min(c.level(t), c.capacity)+c.grace, float64(most))
+	return min(min(c.level(t), c.capacity)+c.grace, most)
 }
 
 func (c *ceiling) permits(t time.Duration, n int) bool { return float64(n) <= c.left(t) || c.unlimited }

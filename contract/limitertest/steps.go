@@ -75,7 +75,7 @@ func (d *driver) do(step *contract.Step) {
 	case opCancel:
 		d.cancel(which.In(step.Args))
 	case opSetRate:
-		d.setRate(d.fitRate(rate.In(step.Args), d.config.Burst))
+		d.setRate(d.takenRate(rate.In(step.Args), d.config.Burst))
 	default:
 		d.race(step.Steps)
 	}

@@ -15,7 +15,8 @@ import (
 type Target struct {
 	Name string
 	// New builds a fresh limiter. An error refuses the configuration, which is
-	// counted and skipped. Rates of zero and near it are among those tried.
+	// counted and skipped. Rates of zero and near it are among those tried, unless
+	// it TakesInterval.
 	New func(Config) (Ops, error)
 	// Configs, if set, are the only configurations searched, and for long horizons.
 	Configs []Config
@@ -23,6 +24,13 @@ type Target struct {
 	Waive map[string]string
 
 	Policy Policy
+	// TakesInterval says that New uses Config.Every or Config.Window, so it is given
+	// only rates that have those. SteppedBucket and SlidingWindow imply it.
+	TakesInterval bool
+	// NoBurst says that the limiter has no such setting, so Config.Burst is always 1.
+	NoBurst bool
+	// ReadsClock says that AllowN goes by time.Now or by timers, and not by its argument.
+	ReadsClock bool
 	// Tolerance is how far the real rate may be from the configured one, as a
 	// fraction. Zero means 1e-6, which covers a rate kept in a float32. Rounding
 	// the interval between tokens to a whole nanosecond is always allowed.
@@ -32,8 +40,10 @@ type Target struct {
 	Slack time.Duration
 	// StartsEmpty says that a new limiter has no tokens yet.
 	StartsEmpty bool
+	// IgnoresContext says that Wait cannot be cancelled.
+	IgnoresContext bool
 	// PacerCancels says that a Pacer's Wait honours its context. Under the other
-	// policies it always must.
+	// policies it must, unless it IgnoresContext.
 	PacerCancels bool
 	// StaleClock also gives AllowN timestamps out of order, as callers do that
 	// read the clock before they get the lock.
@@ -52,18 +62,29 @@ type Policy int
 const (
 	// TokenBucket holds up to Burst tokens, which come back continuously.
 	TokenBucket Policy = iota
-	// FixedWindow admits Burst in each window of Burst/Rate seconds, wherever the
-	// windows begin. A sliding log of that length keeps this contract too.
+	// FixedWindow admits Burst in each Config.Window, wherever the windows begin.
+	// A sliding log of that length keeps this contract too.
 	FixedWindow
 	// Pacer spaces calls by 1/Rate. After idling it may, but need not, let Burst
 	// more through at once than the one that is due.
 	Pacer
+	// SteppedBucket holds up to Burst tokens, and gains a whole one on each tick of
+	// Config.Every, wherever the ticks begin. So two admissions can be closer than
+	// that. One that gains several on a longer tick is a TokenBucket with Slack.
+	SteppedBucket
+	// SlidingWindow admits Burst in the last Config.Window. It may keep an exact log,
+	// or count in fixed windows and add the part of the one before that is still in
+	// view, rounded either way. It never admits two bursts around a window's end.
+	SlidingWindow
 )
 
-func (p Policy) String() string { return human.Name(int(p), "TokenBucket", "FixedWindow", "Pacer") }
+func (p Policy) String() string {
+	return human.Name(int(p), "TokenBucket", "FixedWindow", "Pacer", "SteppedBucket", "SlidingWindow")
+}
 
 // Ops are the limiter's operations. One that is nil is never called, but one of
-// the first three must be set. time.Now is virtual, and agrees with now.
+// the first three must be set. time.Now is virtual. In AllowN it may lag behind
+// now, unless the target ReadsClock.
 type Ops struct {
 	// AllowN takes n tokens if they are there at now, and otherwise none.
 	AllowN func(now time.Time, n int) bool
@@ -86,18 +107,19 @@ func (t Target) Spec() (*contract.Spec, error) {
 		return nil, fmt.Errorf("limiter %q: %w", t.Name, err)
 	}
 	return &contract.Spec{
-		Name:       t.Name,
-		Contract:   "limiter",
-		Invariants: t.invariants(),
-		Waive:      t.Waive,
-		Config:     []*contract.Field{rate.Field, burst.Field},
-		Pinned:     pinned,
-		Fit:        t.fit,
-		Ops:        allOps,
-		Shutdown:   opClose,
-		DrawConfig: t.drawConfig,
-		DrawSteps:  t.drawSteps,
-		Play:       t.play,
+		Name:         t.Name,
+		Contract:     "limiter",
+		Invariants:   t.invariants(),
+		Waive:        t.Waive,
+		Declarations: t.declarations,
+		Config:       []*contract.Field{rate.Field, burst.Field},
+		Pinned:       pinned,
+		Fit:          t.fit,
+		Ops:          allOps,
+		Shutdown:     opClose,
+		DrawConfig:   t.drawConfig,
+		DrawSteps:    t.drawSteps,
+		Play:         t.play,
 	}, nil
 }
 
@@ -105,8 +127,8 @@ func (t *Target) validate() error {
 	switch {
 	case t.New == nil:
 		return errors.New("it needs a New function")
-	case t.Policy < TokenBucket || t.Policy > Pacer:
-		return fmt.Errorf("its Policy is %d, want TokenBucket, FixedWindow or Pacer", t.Policy)
+	case t.Policy < TokenBucket || t.Policy > SlidingWindow:
+		return fmt.Errorf("its Policy is %d, want TokenBucket, FixedWindow, Pacer, SteppedBucket or SlidingWindow", t.Policy)
 	case !(t.Tolerance >= 1e-12 && t.Tolerance < 1):
 		return fmt.Errorf("its Tolerance is %v, want a fraction of the rate from 1e-12 up to 1", t.Tolerance)
 	case t.Slack < 0 || t.Slack > 24*time.Hour:
@@ -115,4 +137,8 @@ func (t *Target) validate() error {
 	return nil
 }
 
-func (t *Target) cancels() bool { return t.Policy != Pacer || t.PacerCancels }
+func (t *Target) cancels() bool { return !t.IgnoresContext && (t.Policy != Pacer || t.PacerCancels) }
+
+func (t *Target) takesInterval() bool {
+	return t.TakesInterval || t.Policy == SteppedBucket || t.Policy == SlidingWindow
+}

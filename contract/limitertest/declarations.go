@@ -1,0 +1,86 @@
+package limitertest
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/human"
+)
+
+// A menu gathers what a target could declare.
+type menu struct {
+	target Target
+	list   []contract.Declaration
+}
+
+// offer adds a line, unless it changes nothing or contradicts the pinned Configs.
+func (m *menu) offer(changes bool, line, givesUp string, set func(*Target)) {
+	if !changes {
+		return
+	}
+	d := contract.Declare(m.target, line, givesUp, set)
+	if _, err := d.Target.Spec(); err == nil {
+		m.list = append(m.list, d)
+	}
+}
+
+func (t *Target) declarations() []contract.Declaration {
+	m := menu{target: *t}
+	m.offer(!t.ReadsClock, "ReadsClock: true,", "Steady traffic is kept up for a fifth as many periods.",
+		func(t *Target) { t.ReadsClock = true })
+	m.offer(t.Extremes, "Extremes: false,", "Absurd rates are not tried.",
+		func(t *Target) { t.Extremes = false })
+	m.offer(t.StaleClock, "StaleClock: false,", "Timestamps are not given out of order.",
+		func(t *Target) { t.StaleClock = false })
+	m.offer(!t.takesInterval(), "TakesInterval: true,", "A rate of zero, or with no interval of whole nanoseconds, is not tried.",
+		func(t *Target) { t.TakesInterval = true })
+	m.offer(!t.StartsEmpty, "StartsEmpty: true,", "A new limiter need not admit anything until it has earned it.",
+		func(t *Target) { t.StartsEmpty = true })
+	m.offer(t.cancels() && t.Policy == Pacer, "PacerCancels: false,", "Wait need not return when its context ends.",
+		func(t *Target) { t.PacerCancels = false })
+	m.offer(t.cancels() && t.Policy != Pacer, "IgnoresContext: true,", "Wait need not return when its context ends.",
+		func(t *Target) { t.IgnoresContext = true })
+	m.policies()
+	m.offer(!t.NoBurst, "NoBurst: true,", "No burst above 1 is tried.",
+		func(t *Target) { t.NoBurst = true })
+	m.offer(!t.SingleCaller, "SingleCaller: true,", "Only Wait is called from several goroutines at once.",
+		func(t *Target) { t.SingleCaller = true })
+	m.margins()
+	return m.list
+}
+
+func (m *menu) policies() {
+	for _, p := range []struct {
+		Policy
+		givesUp string
+	}{
+		{TokenBucket, "Tokens may come back one by one, so up to twice the burst may pass in the time that one takes to earn."},
+		{SteppedBucket, "A token may come up to one interval early, and a rate of zero is not tried."},
+		{SlidingWindow, "An admission may count against others for up to two windows, and a rate of zero is not tried."},
+		{FixedWindow, "Twice the burst may pass around the end of a window, and no token need come back until a window has passed."},
+		{Pacer, "Only one call an interval need be admitted, one more than the burst may be, and Wait need not watch its context."},
+	} {
+		m.offer(m.target.Policy != p.Policy, fmt.Sprintf("Policy: limitertest.%v,", p.Policy), p.givesUp,
+			func(t *Target) { t.Policy = p.Policy })
+	}
+}
+
+// margins offers several sizes, so that the least which works is near what is needed.
+func (m *menu) margins() {
+	for _, s := range []struct {
+		slack time.Duration
+		text  string
+	}{
+		{time.Microsecond, "time.Microsecond"}, {time.Millisecond, "time.Millisecond"},
+		{10 * time.Millisecond, "10 * time.Millisecond"}, {100 * time.Millisecond, "100 * time.Millisecond"}, {time.Second, "time.Second"},
+	} {
+		m.offer(s.slack > m.target.Slack, "Slack: "+s.text+",", "An answer may come "+human.Duration(s.slack)+" early or late.",
+			func(t *Target) { t.Slack = s.slack })
+	}
+	for _, tolerance := range []float64{1e-5, 1e-4, 1e-3, 1e-2} {
+		m.offer(tolerance > m.target.Tolerance, fmt.Sprintf("Tolerance: %v,", tolerance),
+			fmt.Sprintf("The rate may be off by one part in %s.", human.Count(int64(1/tolerance+0.5))),
+			func(t *Target) { t.Tolerance = tolerance })
+	}
+}
