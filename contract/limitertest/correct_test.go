@@ -12,6 +12,8 @@ import (
 
 // These limiters are all correct, each written a different way.
 
+type builder = func(limitertest.Config) (limitertest.Ops, error)
+
 var errNoInterval = errors.New("it takes an interval of a nanosecond to a day")
 
 func hasInterval(c limitertest.Config) bool { return c.Every > 0 && c.Every <= 24*time.Hour }
@@ -154,4 +156,97 @@ func ticking(c limitertest.Config) (limitertest.Ops, error) {
 		left--
 		return left >= 0
 	}}, nil
+}
+
+// tickerAndChannel is the usual idiom: a buffered channel that a ticker tops up.
+func tickerAndChannel(c limitertest.Config) (limitertest.Ops, error) {
+	tokens, stop, ticker := make(chan struct{}, c.Burst), make(chan struct{}), time.NewTicker(c.Every)
+	for range c.Burst {
+		tokens <- struct{}{}
+	}
+	go func() {
+		for {
+			select {
+			case <-stop:
+				return
+			case <-ticker.C:
+			}
+			select {
+			case tokens <- struct{}{}:
+			default:
+			}
+		}
+	}()
+	return limitertest.Ops{
+		Allow: func() bool {
+			select {
+			case <-tokens:
+				return true
+			default:
+				return false
+			}
+		},
+		Wait: func(ctx context.Context) error {
+			select {
+			case <-tokens:
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		},
+		Close: func() { close(stop) },
+	}, nil
+}
+
+// offset is where a grid of this period begins. It varies with the settings, from on the
+// limiter's start to a nanosecond after it.
+func offset(c limitertest.Config, period time.Duration) time.Duration {
+	return []time.Duration{0, period - 1, period / 3, period / 2, 1}[(c.Burst+int(c.Every/time.Second))%5]
+}
+
+// stepped counts the ticks of a grid, which begins anew when its rate is set.
+func stepped(c limitertest.Config) (limitertest.Ops, error) {
+	var mu sync.Mutex
+	tokens, tick := c.Burst, time.Now().Add(-offset(c, c.Every)%c.Every)
+	refill := func(now time.Time) {
+		ticks := max(now.Sub(tick), 0) / c.Every
+		tokens, tick = min(c.Burst, tokens+int(ticks)), tick.Add(ticks*c.Every)
+	}
+	ops := polling(func(now time.Time, n int) time.Duration {
+		mu.Lock()
+		defer mu.Unlock()
+		if refill(now); tokens < n {
+			return tick.Add(c.Every).Sub(now)
+		}
+		tokens -= n
+		return 0
+	})
+	ops.SetRate = func(now time.Time, rate float64) {
+		mu.Lock()
+		defer mu.Unlock()
+		refill(now)
+		c.Every, tick = time.Duration(math.Round(1e9/rate)), now
+	}
+	return ops, nil
+}
+
+// weighted is a sliding window counter, which rounds what is left of the last window.
+func weighted(round func(float64) float64) builder {
+	return func(c limitertest.Config) (limitertest.Ops, error) {
+		length := c.Every * time.Duration(c.Burst)
+		began, last, current := time.Now().Add(-offset(c, length)%length), 0, 0
+		return polling(func(now time.Time, n int) time.Duration {
+			if passed := now.Sub(began) / length; passed > 1 {
+				began, last, current = began.Add(passed*length), 0, 0
+			} else if passed == 1 {
+				began, last, current = began.Add(length), current, 0
+			}
+			left := began.Add(length).Sub(now)
+			if current+int(round(float64(last)*(float64(left)/float64(length))))+n > c.Burst {
+				return min(left, length/8+1)
+			}
+			current += n
+			return 0
+		}), nil
+	}
 }

@@ -41,21 +41,31 @@ func (t *Target) declarations() []contract.Declaration {
 		func(t *Target) { t.PacerCancels = false })
 	m.offer(t.cancels() && t.Policy != Pacer, "IgnoresContext: true,", "Wait need not return when its context ends.",
 		func(t *Target) { t.IgnoresContext = true })
+	m.keyLimits()
 	m.policies()
 	m.offer(!t.NoBurst, "NoBurst: true,", "No burst above 1 is tried.",
 		func(t *Target) { t.NoBurst = true })
-	m.offer(!t.SingleCaller, "SingleCaller: true,", "Only Wait is called from several goroutines at once.",
+	m.offer(!t.SingleCaller, "SingleCaller: true,", "No two requests are made at once, unless they are Waits.",
 		func(t *Target) { t.SingleCaller = true })
 	m.margins()
 	return m.list
 }
 
+// keyLimits offers the sizes that tables have. Any that is no larger than the real one works.
+func (m *menu) keyLimits() {
+	for _, most := range []int{10_000, 4096, 1000, 500, 100, 50, 10, 2, 1} {
+		m.offer(m.target.MaxKeys == 0 || most < m.target.MaxKeys, fmt.Sprintf("MaxKeys: %d,", most),
+			fmt.Sprintf("A key may get a new burst once %s more have been used.", human.Count(int64(most))),
+			func(t *Target) { t.MaxKeys = most })
+	}
+}
+
+// policies leaves out TokenBucket, as a limiter that keeps it keeps all the others.
 func (m *menu) policies() {
 	for _, p := range []struct {
 		Policy
 		givesUp string
 	}{
-		{TokenBucket, "Tokens may come back one by one, so up to twice the burst may pass in the time that one takes to earn."},
 		{SteppedBucket, "A token may come up to one interval early, and a rate of zero is not tried."},
 		{SlidingWindow, "An admission may count against others for up to two windows, and a rate of zero is not tried."},
 		{FixedWindow, "Twice the burst may pass around the end of a window, and no token need come back until a window has passed."},

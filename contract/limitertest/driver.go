@@ -1,7 +1,6 @@
 package limitertest
 
 import (
-	"errors"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
@@ -19,25 +18,38 @@ type driver struct {
 	start   time.Time
 	now     time.Duration
 	round   int64
-	// Since the scenario last slept, so many calls have asked for so many tokens.
+	// Since the scenario last slept there have been so many calls, and the first key has
+	// asked for so many tokens.
 	calls, unslept int
 	// periods is the most rounds of steady traffic that have been served.
 	periods int64
 
-	ceiling ceiling
-	floor   floor
+	// account is that of the key that is being judged, and otherwise of the first.
+	*account
+	keys
 	waits
 
+	unchanged bool // the rate is still the one configured
+	faltered  bool // a repeat has already failed
+	suspect   *contract.Invariant
+}
+
+// An account is what is known of one limit. A limiter has one for each key, or just one.
+type account struct {
+	ceiling ceiling
+	floor   floor
 	// The latest timestamps that the limiter has been given, and has acted on.
 	lastSeen, lastAdmitted time.Duration
 	everAdmitted           bool
-	unchanged              bool // the rate is still the one configured
-	faltered               bool // a repeat has already failed
-	suspect                *contract.Invariant
 	history
+	client
 }
 
-// A request is one call of AllowN or Allow, or, with n 0, of SetRate.
+func (t *Target) newAccount(c Config, key string) *account {
+	return &account{ceiling: newCeiling(t, c), floor: newFloor(t, c), client: client{key: key}}
+}
+
+// A request is one call of AllowN, Allow or AllowKey, or, with n 0, of SetRate.
 type request struct {
 	at                 time.Duration
 	n                  int
@@ -48,8 +60,8 @@ type request struct {
 func (t *Target) play(run contract.Run) {
 	config := t.taken(run.Config())
 	ops, err := t.New(config)
-	if err == nil && ops.AllowN == nil && ops.Allow == nil && ops.Wait == nil {
-		err = errors.New("its Ops have none of AllowN, Allow and Wait")
+	if err == nil {
+		err = ops.validate()
 	}
 	if err != nil {
 		run.Refuse(err)
@@ -57,8 +69,9 @@ func (t *Target) play(run contract.Run) {
 	}
 	d := &driver{
 		Target: t, run: run, tracing: run.Tracing(), config: config, ops: ops, rate: config.Rate,
-		now: run.Now(), unchanged: true, ceiling: newCeiling(t, config), floor: newFloor(t, config),
+		now: run.Now(), unchanged: true, account: t.newAccount(config, firstKey),
 	}
+	d.first = d.account
 	pad := spare.Swap(nil)
 	if pad == nil {
 		pad = new([maxHistory]request)
@@ -92,15 +105,25 @@ func (d *driver) call(req request, ops *Ops, start time.Time) bool {
 	if req.ownClock || d.ReadsClock {
 		d.run.Settle() // time.Now catches up
 	}
-	if req.ownClock {
-		return ops.Allow()
+	return req.put(ops, d.key, start)
+}
+
+func (req request) put(ops *Ops, key string, start time.Time) bool {
+	switch {
+	case !req.ownClock:
+		return ops.AllowN(start.Add(req.at), req.n)
+	case ops.AllowKey != nil:
+		return ops.AllowKey(key)
 	}
-	return ops.AllowN(start.Add(req.at), req.n)
+	return ops.Allow()
 }
 
 func (d *driver) ask(req request) {
 	if req.at < d.now && d.suspect == nil {
 		d.suspect = staleClock
+	}
+	if d.ops.AllowKey != nil {
+		d.arrive(d.account)
 	}
 	req.admitted = d.call(req, &d.ops, d.start)
 	// It may have slept, or waited for a lock that a Wait held.
@@ -110,7 +133,7 @@ func (d *driver) ask(req request) {
 		d.partial = true
 	}
 	if d.tracing {
-		d.noteAnswer("", req)
+		d.noteAnswer("", d.key, req)
 	}
 	d.judge(req, req.n)
 }
@@ -122,11 +145,14 @@ func (d *driver) judge(req request, asked int) {
 	if d.lastSeen = max(d.lastSeen, req.at); req.ownClock {
 		d.lastSeen = d.now
 	}
+	if d.ops.AllowKey != nil {
+		d.judgeKey(req)
+	}
 	if req.at == d.now && len(d.pending) == 0 && d.floor.owes(d.now, asked) {
 		d.checkOwed(req)
 	}
 	if d.demand(d.lastSeen, req.n); req.admitted {
-		d.checkAdmitted(d.lastSeen, req.n)
+		d.checkAdmitted(d.lastSeen, req)
 		d.everAdmitted, d.lastAdmitted = true, max(d.lastAdmitted, req.at)
 		d.ceiling.take(d.lastAdmitted, req.n)
 		d.charge(req.n)
@@ -134,14 +160,17 @@ func (d *driver) judge(req request, asked int) {
 	d.remember(req)
 }
 
-func (d *driver) noteAnswer(lane string, req request) {
+func (d *driver) noteAnswer(lane, key string, req request) {
 	answer := "refused"
 	if req.admitted {
 		answer = "admitted"
 	}
-	if req.at < d.now {
+	switch {
+	case d.ops.AllowKey != nil:
+		d.run.Note(lane, "allow %s -> %s", key, answer)
+	case req.at < d.now:
 		d.run.Note(lane, "allow %d, stamped %s ago -> %s", req.n, human.Duration(d.now-req.at), answer)
-	} else {
+	default:
 		d.run.Note(lane, "allow %d -> %s", req.n, answer)
 	}
 }

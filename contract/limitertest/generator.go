@@ -8,48 +8,6 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-func (t *Target) drawConfig(g *contract.Gen) contract.Args {
-	size := 1
-	if !t.NoBurst && g.Chance(0.45) {
-		size = contract.OneOf(g, 2, 2, 2, 3, 3, 4, 5, 10, 100, int(g.Magnitude(2, 1000)))
-	}
-	return Config{Rate: t.drawRate(g, size), Burst: size}.args()
-}
-
-// fastestTicks is the most a second that are drawn for a stepped bucket. Each may be a
-// timer, and costs as much as a step.
-const fastestTicks = 10_000
-
-// drawRate returns a rate that the limiter takes.
-func (t *Target) drawRate(g *contract.Gen, burst int) float64 {
-	r := t.drawAnyRate(g)
-	if !t.takesInterval() {
-		return r
-	}
-	if t.Policy == SteppedBucket && r > fastestTicks || configAt(r, burst).Window() == 0 && g.Chance(0.5) {
-		r = 1e9 / float64(g.Interval())
-	}
-	return t.takenRate(r, burst)
-}
-
-func (t *Target) drawAnyRate(g *contract.Gen) float64 {
-	switch p := g.Float64(); {
-	case t.Extremes && g.Chance(0.25):
-		return contract.OneOf(g, math.NaN(), math.Inf(1), math.Inf(-1), math.MaxFloat64, -1, -1e-9, 2e9, 1e10, 1e18, overflowRate, 2*overflowRate)
-	case p < 0.55:
-		return 1e9 / float64(g.Interval())
-	case p < 0.72:
-		return float64(contract.OneOf(g, 1, 2, 5, 10, 20, 50, 100, 1000, g.Magnitude(1, 10_000)))
-	case p < 0.87: // as arithmetic leaves them: so many a minute, one in 1.3 seconds, or anything
-		return contract.OneOf(g, float64(g.Magnitude(1, 1000))/60, 10/float64(1+g.IntN(100)), math.Pow(10, 6*g.Float64()-3))
-	case p < 0.92:
-		return 0
-	case p < 0.96:
-		return contract.OneOf(g, 1e-4, 1e-6, 1e-9, 1e-12, 1e-18, 1e-300, math.SmallestNonzeroFloat64)
-	}
-	return contract.OneOf(g, 1e6, 1e8, 1e9, float64(g.Magnitude(10_000, 1e9)))
-}
-
 // A generator draws the steps of one scenario.
 type generator struct {
 	*contract.Gen
@@ -80,6 +38,12 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 		return g.steady(g.askers[0], g.Chance(0.8), g.Magnitude(longest/2000, longest/10))
 	case p < 0.02 || g.Index%1000 < 8 && g.Index%2 == 1:
 		return g.steady(contract.OneOf(gen, g.askers...), g.Chance(0.5), g.Magnitude(steadyRounds+20, 400))
+	case g.Offers(opAllowKey) && (g.Index == crowdsFrom || g.Index == 2*crowdsFrom):
+		return g.overflow()
+	case t.Policy != TokenBucket && t.Policy != Pacer && g.Chance(0.01):
+		return g.hurried()
+	case g.Offers(opAllowKey) && g.Chance(0.5):
+		return g.keyed()
 	case p < 0.2:
 		return g.flood()
 	case p < 0.27 || g.Index < 40 && g.Index%4 == 2:
@@ -143,7 +107,29 @@ func (g *generator) steady(op *contract.Op, drain bool, periods int64) []contrac
 		unit *= 10
 	}
 	gap = gap.Truncate(unit) + unit*contract.OneOf[time.Duration](g.Gen, 1, 1, 2, 7)
+	if g.Offers(opAllowKey) && !g.Pinned {
+		periods = min(periods, max(steadyRounds+20, int64(10*day/gap))) // every sweep has to be played
+	}
 	return []contract.Step{contract.Repeat(periods, ask, opSleep.With(length.Is(gap)))}
+}
+
+// hurried is the whole burst, period after period, a little over the rate. Ticks and windows
+// may run ahead by a token or a burst, so it takes many periods to show that they are short.
+func (g *generator) hurried() []contract.Step {
+	body, size := g.drain(g.config.Burst), int64(g.config.Burst)
+	most := int64(10_000)
+	if g.askers[0] != opAllowN || g.Policy == SteppedBucket {
+		most /= size
+	}
+	if g.Offers(opAllowKey) {
+		most = min(most, int64(10*day/max(g.timeFor(float64(size)), 1)))
+	}
+	if body == nil || most < 4 {
+		return g.flood()
+	}
+	periods := g.Magnitude(4, most)
+	gap := g.timeFor(float64(size) * (1 - 2/float64(periods)))
+	return []contract.Step{contract.Repeat(periods+1, append(body, opSleep.With(length.Is(gap)))...)}
 }
 
 // period returns how far apart requests for n tokens are always owed, in intervals.
@@ -202,6 +188,11 @@ func (g *generator) contention() (steps []contract.Step) {
 			racers[i] = opStartWait.With()
 		}
 	}
+	if g.Offers(opTick) && g.Chance(0.4) {
+		// A tick may bring a token early, so it takes several lost updates to show.
+		race := contract.Together(append(racers[:1+g.IntN(2)], g.step(opTick))...)
+		return append(steps, contract.Repeat(g.Magnitude(1, 8), race, ask.With()), ask.With())
+	}
 	// A lost update shows only in what is admitted next.
 	return append(steps, contract.Together(racers...), ask.With(), ask.With())
 }
@@ -259,6 +250,12 @@ func (g *generator) step(op *contract.Op) contract.Step {
 		} else if g.Chance(0.4) {
 			return g.with(op, timeout.Is(g.duration()))
 		}
+	case opAllowKey:
+		return g.with(op, key.Is(int(g.Magnitude(1, maxClients))))
+	case opCrowd:
+		return g.with(op, guests.Is(int(g.Magnitude(1, 8))))
+	case opTick:
+		return g.with(op, every.Is(g.tick()))
 	case opCancel:
 		return g.with(op, g.Arg(which.Field))
 	case opSetRate:
@@ -271,6 +268,14 @@ func (g *generator) step(op *contract.Op) contract.Step {
 		return g.with(op, rate.Is(g.takenRate(r, g.config.Burst)))
 	}
 	return op.With()
+}
+
+// tick returns a period that a limiter's timer may have.
+func (g *generator) tick() time.Duration {
+	if g.Offers(opAllowKey) && g.Chance(0.6) { // it may sweep
+		return contract.OneOf(g.Gen, g.timeFor(float64(g.config.Burst)), time.Second, time.Minute, time.Minute, 5*time.Minute, time.Hour)
+	}
+	return g.timeFor(1)
 }
 
 func (g *generator) tokens() int {
@@ -288,8 +293,12 @@ func (g *generator) tokens() int {
 // duration aims at the moments when a token, or the last of them, comes back.
 func (g *generator) duration() time.Duration {
 	d := g.anyDuration()
-	if g.Policy == SteppedBucket && g.Chance(0.99) {
-		return min(d, g.timeFor(3*float64(g.config.Burst)+100)) // every tick may have to be played
+	// Every tick and every sweep may have to be played.
+	if g.Policy == SteppedBucket {
+		d = min(d, g.timeFor(3*float64(g.config.Burst)+100))
+	}
+	if g.Offers(opAllowKey) {
+		d = min(d, max(time.Hour, g.timeFor(3*float64(g.config.Burst))))
 	}
 	return d
 }

@@ -3,6 +3,7 @@ package limitertest
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
@@ -54,6 +55,12 @@ var (
 		Unmet:     unreached,
 		Needs:     []*contract.Op{opWait},
 	}
+	keysIndependent = &contract.Invariant{
+		Name:      "limiter.keys-independent",
+		Guarantee: "One key's traffic, and its eviction, never change what another is given.",
+		Unmet:     "no key came to its limit while another was in use; that is checked for bursts of up to about 200",
+		Needs:     []*contract.Op{opAllowKey},
+	}
 	staleClock = &contract.Invariant{
 		Name:      "limiter.stale-clock",
 		Guarantee: "Timestamps that arrive out of order neither mint tokens nor lose them.",
@@ -75,6 +82,7 @@ func (t *Target) invariants() []*contract.Invariant {
 	add(!t.StartsEmpty, startsFull)
 	add(true, admitsWhenOwed, noDrift, refusalIsFree, waitOnTime)
 	add(t.cancels(), waitHonoursContext)
+	add(true, keysIndependent)
 	add(t.StaleClock, staleClock)
 	add(t.Extremes, extremeRates)
 	return list
@@ -105,9 +113,14 @@ func (d *driver) aboutService(inv *contract.Invariant) *contract.Invariant {
 // so that a limiter which is too generous by that much is caught by it. Those that are
 // made with no sleep between them add up, as a limiter that never waits would admit them all.
 func (d *driver) demand(at time.Duration, n int) {
-	d.calls, d.unslept = d.calls+1, d.unslept+n
+	d.calls++
+	oneTooMany := false
+	if d.account == d.first {
+		d.unslept += n
+		oneTooMany = d.unslept == d.ceiling.most+1
+	}
 	onTheBrink := !d.ceiling.permits(at, n) && (n == 1 || d.ceiling.permits(at, n-1))
-	if n <= d.ceiling.most && !d.ceiling.unlimited && (onTheBrink || d.unslept == d.ceiling.most+1) {
+	if n <= d.ceiling.most && !d.ceiling.unlimited && (onTheBrink || oneTooMany) {
 		d.run.Pass(d.about(withinRate))
 	}
 }
@@ -123,18 +136,21 @@ func (d *driver) served(inv *contract.Invariant, last bool) {
 	}
 }
 
-// checkAdmitted judges n tokens granted at time at against the faster limiter.
-func (d *driver) checkAdmitted(at time.Duration, n int) {
-	if d.ceiling.permits(at, n) {
+// checkAdmitted judges a request that was granted at time at against the faster limiter.
+func (d *driver) checkAdmitted(at time.Duration, req request) {
+	if d.ceiling.permits(at, req.n) {
 		return
 	}
 	when := ""
 	if at != d.now {
 		when = " as of " + human.Duration(at)
 	}
-	d.run.Fail(d.about(withinRate), "admitted %d%s, want it refused: at most %.9g can have been earned",
-		n, when, math.Floor(d.ceiling.left(at)*1e8)/1e8)
+	message := fmt.Sprintf("admitted %s%s, want it refused: at most %.9g can have been earned",
+		d.what(req), when, math.Floor(d.ceiling.left(at)*1e8)/1e8)
 	d.ceiling.drain(at)
+	if !d.blameKeys(req, message) {
+		d.run.Fail(d.about(withinRate), "%s", message)
+	}
 }
 
 // checkOwed judges the answer to a request that the slower limiter admits.
@@ -152,9 +168,17 @@ func (d *driver) checkOwed(req request) {
 		return
 	}
 	d.floor.drain(d.now)
-	if !d.blameRefusals(req) {
-		d.failService(inv, fmt.Sprintf("refused %d, want it admitted: %s", req.n, d.earned()))
+	message := fmt.Sprintf("refused %s, want it admitted: %s", d.what(req), d.earned())
+	if !d.blameKeys(req, message) && !d.blameRefusals(req) {
+		d.failService(inv, message)
 	}
+}
+
+func (d *driver) what(req request) string {
+	if d.ops.AllowKey != nil {
+		return d.key
+	}
+	return strconv.Itoa(req.n)
 }
 
 // failService reports a request that was not served. Traffic that has failed in

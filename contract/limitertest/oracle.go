@@ -78,10 +78,12 @@ type ceiling struct {
 	most      int
 	instant   time.Duration
 	atInstant int
+	// raced is an instant at which requests may have come both before and after a refill.
+	raced time.Duration
 }
 
 func newCeiling(t *Target, c Config) ceiling {
-	ceil := ceiling{Target: t, most: c.Burst}
+	ceil := ceiling{Target: t, most: c.Burst, raced: never}
 	switch t.Policy {
 	case TokenBucket:
 		ceil.capacity = float64(c.Burst)
@@ -118,7 +120,7 @@ func (c *ceiling) drain(t time.Duration) { c.reset(t, 0) }
 func (c *ceiling) left(t time.Duration) float64 {
 	most := float64(c.most)
 	switch {
-	case t != c.instant:
+	case t != c.instant, t == c.raced:
 	case c.Policy == FixedWindow, c.Policy == SlidingWindow:
 		most -= float64(c.atInstant)
 	case c.Policy == SteppedBucket:

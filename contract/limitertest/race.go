@@ -17,64 +17,104 @@ func (d *driver) race(steps []contract.Step) {
 		}
 		return
 	}
+	delay := d.approachTick(steps)
 	d.run.Settle()
 	d.partial = true
-	var answers []request
-	calls, asked, waits := 0, 0, d.started
+	var racers []*account
+	var answers []answer
+	asked, waits := map[*account]int{}, d.started
 	for _, step := range steps {
-		if step.Op == opStartWait {
+		a, req := d.first, request{at: d.now + delay, n: 1, ownClock: step.Op != opAllowN}
+		switch step.Op {
+		case opTick:
+			continue
+		case opStartWait:
 			d.launchWait(ctx.In(step.Args) == "cancelled", timeout.In(step.Args))
 			continue
-		}
-		req := request{at: d.now, n: 1, ownClock: step.Op == opAllow}
-		if !req.ownClock {
+		case opAllowN:
 			req.n = tokens.In(step.Args)
+		case opAllowKey:
+			a = d.accountOf(key.In(step.Args))
 		}
-		calls, asked = calls+1, asked+req.n
-		d.launch(req, calls, &answers)
+		if delay > 0 {
+			a.ceiling.raced = req.at
+		}
+		racers, a.partial = append(racers, a), true
+		asked[a] += req.n
+		d.launch(answer{req, a}, len(racers), &answers)
 	}
 	for _, w := range d.pending {
 		w.alone = false
 	}
-	if !d.await(calls, &answers) {
+	if d.ops.AllowKey != nil {
+		d.arrive(racers...)
+	}
+	if delay > 0 {
+		d.run.Sleep(delay)
+	}
+	if !d.await(len(racers), &answers) {
 		d.run.Stop() // they are blocked, and no-deadlock has the say
 		return
 	}
 	if d.started > waits {
-		asked = 2*maxBurst + 1 // a Wait may have had what was owed
+		asked[d.first] = 2*maxBurst + 1 // a Wait may have had what was owed
 	}
-	for _, req := range answers {
-		if d.judge(req, asked); req.admitted {
-			asked -= req.n
+	for _, a := range answers {
+		d.account = a.of
+		if d.judge(a.request, asked[a.of]); a.admitted {
+			asked[a.of] -= a.n
 		}
 	}
+	d.account = d.first
 }
 
-func (d *driver) launch(req request, caller int, answers *[]request) {
-	stamp := d.start.Add(req.at)
+// An answer is a request of a race, and whose it is.
+type answer struct {
+	request
+	of *account
+}
+
+func (d *driver) nextTick(step *contract.Step) time.Duration {
+	period := every.In(step.Args)
+	return add(d.now.Truncate(period), period)
+}
+
+// approachTick sleeps to just before the tick that the steps are to race, if there is one,
+// and returns how long the racers have still to sleep.
+func (d *driver) approachTick(steps []contract.Step) time.Duration {
+	i := slices.IndexFunc(steps, func(s contract.Step) bool { return s.Op == opTick })
+	if i < 0 || d.nextTick(&steps[i]) >= contract.Horizon {
+		return 0
+	}
+	d.calls, d.unslept = 0, 0
+	d.sleepUntil(d.nextTick(&steps[i]) - 1)
+	return 1
+}
+
+func (d *driver) launch(a answer, caller int, answers *[]answer) {
+	delay := a.at - d.now
 	d.run.Go(func() {
 		var lane string
 		if d.tracing {
 			lane = "caller " + strconv.Itoa(caller)
 			d.run.Name(lane)
 		}
-		if req.ownClock {
-			req.admitted = d.ops.Allow()
-		} else {
-			req.admitted = d.ops.AllowN(stamp, req.n)
+		if delay > 0 {
+			time.Sleep(delay)
 		}
+		a.admitted = a.put(&d.ops, a.of.key, d.start)
 		if d.tracing {
-			d.noteAnswer(lane, req)
+			d.noteAnswer(lane, a.of.key, a.request)
 		}
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		*answers = append(*answers, req)
+		*answers = append(*answers, a)
 	})
 }
 
 // await reports whether the calls have returned. They may sleep, or wait for a lock
 // that a Wait holds until it is due.
-func (d *driver) await(calls int, answers *[]request) bool {
+func (d *driver) await(calls int, answers *[]answer) bool {
 	done := func() bool {
 		d.mu.Lock()
 		defer d.mu.Unlock()

@@ -11,7 +11,7 @@ import (
 func (d *driver) recover() {
 	idle := d.endWaits()
 	// A long repeat has made that demand already, and a new limiter has lost nothing.
-	if idle && d.everAdmitted && d.round < steadyRounds-2 && (d.ops.AllowN != nil || d.ops.Allow != nil) {
+	if idle && d.everAdmitted && d.round < steadyRounds-2 && (d.ops.AllowN != nil || d.ops.allows()) {
 		n := d.config.Burst
 		if d.ops.AllowN == nil || d.Policy == Pacer {
 			n = 1

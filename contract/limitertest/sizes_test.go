@@ -3,6 +3,7 @@ package limitertest_test
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -55,6 +56,28 @@ func TestTooGenerousALimiterIsNeverHeld(t *testing.T) {
 						t.Errorf("got %v, want it violated", result)
 					} else if burst > w.reach && (result.Verdict != contract.NotExercised || result.Reason == "") {
 						t.Errorf("got %v, want it not exercised, with the reason", result)
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestOffByOneIsCaughtAtEverySize(t *testing.T) {
+	for policy, build := range map[limitertest.Policy]builder{limitertest.SteppedBucket: stepped, limitertest.SlidingWindow: weighted(math.Round)} {
+		for by, breaks := range map[int]string{1: "limiter.within-rate", -1: "limiter.starts-full"} {
+			for _, burst := range []int{2, 100, 10_000, 1e9} {
+				t.Run(fmt.Sprint(policy, "/", by, "/", burst), func(t *testing.T) {
+					t.Parallel()
+					target := limitertest.Target{
+						Name: "off-by-one", Policy: policy, Configs: []limitertest.Config{{Every: time.Millisecond, Burst: burst}},
+						New: func(c limitertest.Config) (limitertest.Ops, error) {
+							c.Burst += by
+							return build(c)
+						},
+					}
+					if result := props.Search(t, target, props.Until(breaks)).Result(breaks); result.Verdict != contract.Violated {
+						t.Errorf("got %v, want it violated", result)
 					}
 				})
 			}

@@ -14,6 +14,9 @@ var (
 	timeout = contract.Duration("timeout", 0, 0, contract.Horizon) // 0 for none
 	ctx     = contract.Choice("context", "live", "cancelled")
 	which   = contract.Int("which", 0, 0, maxWaiters)
+	key     = contract.Int("key", 1, 1, maxClients)
+	guests  = contract.Int("keys", 1, 1, maxCrowd)
+	every   = contract.Duration("every", time.Second, 1, contract.Horizon)
 )
 
 var (
@@ -31,8 +34,15 @@ var (
 	// opCancel cancels one of the Waits that are running.
 	opCancel  = &contract.Op{Name: "cancel", Fields: []*contract.Field{which.Field}}
 	opSetRate = &contract.Op{Name: "set-rate", Fields: []*contract.Field{rate.Field}}
+	// opAllowKey asks for one of a few keys. opAllow asks for the first of them.
+	opAllowKey = &contract.Op{Name: "allow-key", Fields: []*contract.Field{key.Field}, Races: true}
+	// opCrowd asks once for each of so many keys that were never seen before.
+	opCrowd = &contract.Op{Name: "crowd", Fields: []*contract.Field{guests.Field}}
+	// opTick sleeps to the next multiple of a period. The other steps of a together
+	// start at that instant, and so race the limiter's own timers.
+	opTick = &contract.Op{Name: "next-tick", Fields: []*contract.Field{every.Field}, Races: true}
 
-	allOps = []*contract.Op{opAllowN, opAllow, opStale, opSleep, opSleepUntil, opWait, opStartWait, opCancel, opSetRate}
+	allOps = []*contract.Op{opAllowN, opAllow, opStale, opSleep, opSleepUntil, opWait, opStartWait, opCancel, opSetRate, opAllowKey, opCrowd, opTick}
 
 	// opClose is no step: it ends every scenario.
 	opClose = &contract.Op{Name: "close"}
@@ -41,12 +51,15 @@ var (
 // declare tells the run which steps this limiter has an operation for.
 func (d *driver) declare() {
 	d.run.Offer(opAllowN, d.ops.AllowN != nil)
-	d.run.Offer(opAllow, d.ops.Allow != nil)
+	d.run.Offer(opAllow, d.ops.allows())
 	d.run.Offer(opStale, d.ops.AllowN != nil && d.StaleClock)
 	d.run.Offer(opWait, d.ops.Wait != nil)
 	d.run.Offer(opStartWait, d.ops.Wait != nil)
 	d.run.Offer(opCancel, d.ops.Wait != nil && d.cancels())
 	d.run.Offer(opSetRate, d.ops.SetRate != nil)
+	d.run.Offer(opAllowKey, d.ops.AllowKey != nil)
+	d.run.Offer(opCrowd, d.ops.AllowKey != nil)
+	d.run.Offer(opTick, d.ops.AllowKey != nil || d.Policy == SteppedBucket)
 	d.run.Offer(opClose, d.ops.Close != nil)
 }
 
@@ -76,6 +89,13 @@ func (d *driver) do(step *contract.Step) {
 		d.cancel(which.In(step.Args))
 	case opSetRate:
 		d.setRate(d.takenRate(rate.In(step.Args), d.config.Burst))
+	case opAllowKey:
+		d.askFor(d.accountOf(key.In(step.Args)))
+	case opCrowd:
+		d.crowd(guests.In(step.Args))
+	case opTick:
+		d.calls, d.unslept = 0, 0
+		d.sleepUntil(d.nextTick(step))
 	default:
 		d.race(step.Steps)
 	}

@@ -48,9 +48,12 @@ type Target struct {
 	// StaleClock also gives AllowN timestamps out of order, as callers do that
 	// read the clock before they get the lock.
 	StaleClock bool
-	// SingleCaller says that AllowN and Allow are not safe for concurrent use, so
-	// that no two are called at once.
+	// SingleCaller says that AllowN, Allow and AllowKey are not safe for concurrent
+	// use, so that no two are called at once.
 	SingleCaller bool
+	// MaxKeys, if set, is how many keys AllowKey remembers. One may be forgotten, and so
+	// get a new burst, once that many others have asked since it was last admitted.
+	MaxKeys int
 	// Extremes also tries rates that are NaN, infinite, negative, over 1e9 a
 	// second, or whose interval is just past what a time.Duration holds.
 	Extremes bool
@@ -83,7 +86,7 @@ func (p Policy) String() string {
 }
 
 // Ops are the limiter's operations. One that is nil is never called, but one of
-// the first three must be set. time.Now is virtual. In AllowN it may lag behind
+// the first four must be set. time.Now is virtual. In AllowN it may lag behind
 // now, unless the target ReadsClock.
 type Ops struct {
 	// AllowN takes n tokens if they are there at now, and otherwise none.
@@ -92,11 +95,28 @@ type Ops struct {
 	Allow func() bool
 	// Wait blocks until it has taken one token. It is called concurrently.
 	Wait func(context.Context) error
+	// AllowKey is Allow for a limiter that gives each key, such as a client's address, a
+	// limit of its own. Only Close may be set with it: check the rest in another target.
+	AllowKey func(key string) bool
 	// SetRate changes the rate from now on, and keeps the tokens earned so far.
 	SetRate func(now time.Time, rate float64)
 	// Close stops the limiter's goroutines.
 	Close func()
 }
+
+func (o *Ops) validate() error {
+	unkeyed := o.AllowN != nil || o.Allow != nil || o.Wait != nil
+	switch {
+	case o.AllowKey == nil && !unkeyed:
+		return errors.New("its Ops have none of AllowN, Allow, Wait and AllowKey")
+	case o.AllowKey != nil && (unkeyed || o.SetRate != nil):
+		return errors.New("its Ops have AllowKey, so AllowN, Allow, Wait and SetRate belong in another target")
+	}
+	return nil
+}
+
+// allows reports whether a token can be asked for with no wait.
+func (o *Ops) allows() bool { return o.Allow != nil || o.AllowKey != nil }
 
 // Spec implements [contract.Target].
 func (t Target) Spec() (*contract.Spec, error) {
@@ -133,6 +153,8 @@ func (t *Target) validate() error {
 		return fmt.Errorf("its Tolerance is %v, want a fraction of the rate from 1e-12 up to 1", t.Tolerance)
 	case t.Slack < 0 || t.Slack > 24*time.Hour:
 		return fmt.Errorf("its Slack is %v, want 0 to 24h", t.Slack)
+	case t.MaxKeys < 0:
+		return fmt.Errorf("its MaxKeys is %d, want a positive number, or 0 for no limit", t.MaxKeys)
 	}
 	return nil
 }

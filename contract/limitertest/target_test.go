@@ -24,6 +24,14 @@ func scaled(by float64) func(limitertest.Config) (limitertest.Ops, error) {
 	}
 }
 
+// retimed multiplies a limiter's interval.
+func retimed(build builder, by float64) builder {
+	return func(c limitertest.Config) (limitertest.Ops, error) {
+		c.Every = max(1, time.Duration(float64(c.Every)*by))
+		return build(c)
+	}
+}
+
 func TestCorrectLimitersPass(t *testing.T) {
 	for _, target := range []limitertest.Target{
 		{Name: "float-bucket", New: floatBucket, StaleClock: true},
@@ -35,6 +43,12 @@ func TestCorrectLimitersPass(t *testing.T) {
 		{Name: "sliding-log", New: slidingLog, Policy: limitertest.FixedWindow},
 		{Name: "ticking", New: ticking, Policy: limitertest.FixedWindow},
 		{Name: "locked-pacer", New: lockedPacer, Policy: limitertest.Pacer},
+		{Name: "ticker-and-channel", New: tickerAndChannel, Policy: limitertest.SteppedBucket},
+		{Name: "steps-on-the-clock", New: stepped, Policy: limitertest.SteppedBucket},
+		{Name: "bucket-as-steps", New: floatBucket, Policy: limitertest.SteppedBucket},
+		{Name: "log-as-sliding-window", New: slidingLog, Policy: limitertest.SlidingWindow},
+		{Name: "weighted-down", New: weighted(math.Floor), Policy: limitertest.SlidingWindow},
+		{Name: "weighted-up", New: weighted(math.Ceil), Policy: limitertest.SlidingWindow},
 	} {
 		t.Run(target.Name, func(t *testing.T) {
 			t.Parallel()
@@ -61,9 +75,17 @@ func TestWrongLimitersFail(t *testing.T) {
 	}{
 		{limitertest.Target{Name: "a-little-fast", New: scaled(1 + 1e-5)}, "limiter.within-rate", "want it refused"},
 		{limitertest.Target{Name: "a-little-slow", New: scaled(1 - 1e-5)}, "limiter.admits-when-owed", "want it admitted"},
-		{limitertest.Target{Name: "undeclared-windows", New: onTheClock}, "limiter.within-rate", "set Policy"},
+		{limitertest.Target{Name: "undeclared-windows", New: onTheClock}, "limiter.within-rate", "want it refused"},
 		{limitertest.Target{Name: "wide-windows", New: oneTooMany, Policy: limitertest.FixedWindow}, "limiter.within-rate", "want it refused"},
 		{limitertest.Target{Name: "long-windows", New: oneTooMany, Policy: limitertest.FixedWindow}, "limiter.admits-when-owed", "want it admitted"},
+		{limitertest.Target{Name: "fast-steps", New: retimed(stepped, 0.99), Policy: limitertest.SteppedBucket}, "limiter.within-rate", "want it refused"},
+		{limitertest.Target{Name: "slow-steps", New: retimed(stepped, 1.01), Policy: limitertest.SteppedBucket}, "limiter.admits-when-owed", "want it admitted"},
+		{limitertest.Target{Name: "windows-as-steps", New: onTheClock, Policy: limitertest.SteppedBucket}, "limiter.within-rate", "want it refused"},
+		{limitertest.Target{Name: "windows-as-sliding", New: onTheClock, Policy: limitertest.SlidingWindow}, "limiter.within-rate", "want it refused"},
+		{limitertest.Target{Name: "short-log", New: retimed(slidingLog, 0.99), Policy: limitertest.SlidingWindow}, "limiter.within-rate", "want it refused"},
+		{limitertest.Target{Name: "long-log", New: retimed(slidingLog, 1.25), Policy: limitertest.SlidingWindow}, "limiter.no-drift", "want it admitted"},
+		{limitertest.Target{Name: "long-weights", New: retimed(weighted(math.Ceil), 1.05), Policy: limitertest.SlidingWindow}, "limiter.admits-when-owed", "want it admitted"},
+		{limitertest.Target{Name: "short-windows", New: retimed(onDemand, 0.99), Policy: limitertest.FixedWindow}, "limiter.within-rate", "want it refused"},
 		{limitertest.Target{Name: "slow-pacer", New: scaled(0.9), Policy: limitertest.Pacer}, "limiter.wait-on-time", "want it served"},
 		{limitertest.Target{Name: "fast-pacer", New: scaled(1.1), Policy: limitertest.Pacer}, "limiter.within-rate", "want it refused"},
 	} {
@@ -86,6 +108,9 @@ func TestBadTargets(t *testing.T) {
 		"Policy is 7":       {New: gcra, Policy: 7},
 		"Tolerance is -1":   {New: gcra, Tolerance: -1},
 		"Slack is -1s":      {New: gcra, Slack: -time.Second},
+		"MaxKeys is -1":     {New: gcra, MaxKeys: -1},
+		"with NoBurst set":  {New: gcra, NoBurst: true, Configs: []limitertest.Config{{Rate: 1, Burst: 2}}},
+		"takes an interval": {New: gcra, Policy: limitertest.SlidingWindow, Configs: []limitertest.Config{{Burst: 1}}},
 		"conflicts with":    pin(limitertest.Config{Rate: 1, Every: 3 * time.Second, Burst: 1}),
 		"Burst is 0":        pin(limitertest.Config{Rate: 1}),
 		"Every is -1s":      pin(limitertest.Config{Every: -time.Second, Burst: 1}),

@@ -113,7 +113,7 @@ func (d *driver) collect() {
 		d.lastSeen = max(d.lastSeen, w.at)
 		switch {
 		case w.err == nil && !w.excused:
-			d.checkAdmitted(w.at, 1)
+			d.checkAdmitted(w.at, request{at: w.at, n: 1, admitted: true})
 			d.ceiling.take(w.at, 1)
 			d.everAdmitted, d.lastAdmitted = true, w.at
 		case w.err != nil && w.excused:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,9 +26,12 @@ const (
 	keepsLock
 	busyWaits
 	leaksJanitor
+	soundBucket
 )
 
-func limiters() []Specimen {
+func limiters() []Specimen { return slices.Concat(buckets(), policyLimiters(), keyedLimiters()) }
+
+func buckets() []Specimen {
 	specimen := func(name string, flaw bucketFlaw, breaks, description string) Specimen {
 		return Specimen{Flaw: description, Breaks: "limiter." + breaks, Target: limitertest.Target{
 			Name:       name,
