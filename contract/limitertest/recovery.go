@@ -18,7 +18,10 @@ func (d *driver) recover() {
 		}
 		if at := d.floor.when(n); at < contract.Horizon {
 			d.round = 0
-			d.sleepUntil(add(at, time.Second).Truncate(time.Second))
+			if d.Policy != SteppedBucket { // whose ticks may all have to be played
+				at = add(at, time.Second).Truncate(time.Second)
+			}
+			d.sleepUntil(at)
 			d.ask(request{at: d.now, n: n, ownClock: d.ops.AllowN == nil})
 		}
 	}

@@ -41,4 +41,9 @@ var limiterBugs = []bug{
 		module: "github.com/go-chi/httprate", buggy: "v0.7.1", fixed: "v0.7.2",
 		pkg: "./httprate", test: "TestLimiter", invariant: "limiter.within-rate",
 	},
+	{
+		what: "at a high rate, a new window gets only part of its tokens", reference: "go-limiter availableTokens",
+		module: "github.com/sethvargo/go-limiter", buggy: "v0.7.1", fixed: "v0.7.2",
+		pkg: "./golimiter", test: "TestLimiter", invariant: "limiter.admits-when-owed",
+	},
 }

@@ -1,34 +1,27 @@
 package httprate_test
 
 import (
-	"errors"
 	"net/http"
 	"net/http/httptest"
 	"testing"
-	"time"
 
 	"github.com/go-chi/httprate"
 
+	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/limitertest"
 	"github.com/shakedown/shakedown/fuzz"
 	"github.com/shakedown/shakedown/props"
 )
 
-const slides = "by design, the last window counts against this one, by a weight that falls as it slides"
-
 var limiter = limitertest.Target{
 	Name:   "httprate",
-	Policy: limitertest.FixedWindow,
-	Waive:  map[string]string{"limiter.admits-when-owed": slides, "limiter.no-drift": slides},
+	Policy: limitertest.SlidingWindow,
 	New: func(c limitertest.Config) (limitertest.Ops, error) {
-		window := c.Every * time.Duration(c.Burst)
-		if window <= 0 || window/c.Every != time.Duration(c.Burst) || window%time.Second != 0 {
-			return limitertest.Ops{}, errors.New("it takes a window of whole seconds")
-		}
-		handler := httprate.NewRateLimiter(c.Burst, window).Handler(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-		return limitertest.Ops{Allow: func() bool {
+		byClient := httprate.WithKeyFuncs(func(r *http.Request) (string, error) { return r.RemoteAddr, nil })
+		handler := httprate.NewRateLimiter(c.Burst, c.Window(), byClient).Handler(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+		return limitertest.Ops{AllowKey: func(key string) bool {
 			w := httptest.NewRecorder()
-			handler.ServeHTTP(w, new(http.Request))
+			handler.ServeHTTP(w, &http.Request{RemoteAddr: key})
 			return w.Code == http.StatusOK
 		}}, nil
 	},
@@ -37,3 +30,15 @@ var limiter = limitertest.Target{
 func TestLimiter(t *testing.T) { props.Check(t, limiter) }
 
 func FuzzLimiter(f *testing.F) { fuzz.Check(f, limiter) }
+
+func TestOneTooManyIsCaught(t *testing.T) {
+	faulty := limiter
+	faulty.New = func(c limitertest.Config) (limitertest.Ops, error) {
+		c.Burst++
+		return limiter.New(c)
+	}
+	const breaks = "limiter.within-rate"
+	if result := props.Search(t, faulty, props.Until(breaks)).Result(breaks); result.Verdict != contract.Violated {
+		t.Errorf("got %v, want it violated", result)
+	}
+}

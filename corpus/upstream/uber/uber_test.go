@@ -2,7 +2,6 @@ package uber_test
 
 import (
 	"context"
-	"errors"
 	"testing"
 
 	"go.uber.org/ratelimit"
@@ -13,12 +12,10 @@ import (
 )
 
 var pacer = limitertest.Target{
-	Name:   "uber-ratelimit",
-	Policy: limitertest.Pacer,
+	Name:          "uber-ratelimit",
+	Policy:        limitertest.Pacer,
+	TakesInterval: true,
 	New: func(c limitertest.Config) (limitertest.Ops, error) {
-		if c.Every == 0 {
-			return limitertest.Ops{}, errors.New("it takes an interval")
-		}
 		l := ratelimit.New(1, ratelimit.Per(c.Every), ratelimit.WithSlack(c.Burst))
 		return limitertest.Ops{Wait: func(context.Context) error { l.Take(); return nil }}, nil
 	},

@@ -1,7 +1,6 @@
 package xtime_test
 
 import (
-	"errors"
 	"testing"
 	"time"
 
@@ -27,11 +26,9 @@ var limiter = limitertest.Target{
 
 // inFloat32 works out its rate from an interval the way Kubernetes' runner did.
 var inFloat32 = limitertest.Target{
-	Name: "x-time-float32",
+	Name:          "x-time-float32",
+	TakesInterval: true,
 	New: func(c limitertest.Config) (limitertest.Ops, error) {
-		if c.Every == 0 {
-			return limitertest.Ops{}, errors.New("it takes an interval")
-		}
 		l := rate.NewLimiter(rate.Limit(float32(time.Second)/float32(c.Every)), c.Burst)
 		return limitertest.Ops{AllowN: l.AllowN}, nil
 	},
