@@ -69,8 +69,10 @@ var (
 // affordable is the rule for every long scenario: it is as long as a quarter of a default
 // search pays for. A pinned configuration gets two of steady traffic, and others a tenth.
 func affordable(op *contract.Op, cost map[*contract.Op]time.Duration) int64 {
-	return int64(500 * time.Millisecond / cost[op])
+	return int64(longScenario / cost[op])
 }
+
+const longScenario = 500 * time.Millisecond
 
 // drain takes n tokens at once. It is nil if that would take too long.
 func (g *generator) drain(n int) []contract.Step {
@@ -107,10 +109,28 @@ func (g *generator) steady(op *contract.Op, drain bool, periods int64) []contrac
 		unit *= 10
 	}
 	gap = gap.Truncate(unit) + unit*contract.OneOf[time.Duration](g.Gen, 1, 1, 2, 7)
-	if g.Offers(opAllowKey) && !g.Pinned {
-		periods = min(periods, max(steadyRounds+20, int64(10*day/gap))) // every sweep has to be played
-	}
+	periods = min(periods, max(steadyRounds+20, g.amidTimers(gap)))
 	return []contract.Step{contract.Repeat(periods, ask, opSleep.With(length.Is(gap)))}
+}
+
+// timerCost is the estimated CPU time of a tick that wakes one of the limiter's goroutines.
+const timerCost = 2 * time.Microsecond
+
+// amidTimers returns how many sleeps of this length a long scenario can afford, given that
+// a stepped bucket may wake on each tick, and a table of keys each minute to be swept.
+func (g *generator) amidTimers(sleep time.Duration) int64 {
+	var timers float64
+	if g.Policy == SteppedBucket {
+		timers += sleep.Seconds() * g.config.Rate
+	}
+	if g.Offers(opAllowKey) {
+		timers += sleep.Minutes()
+	}
+	budget := longScenario
+	if !g.Pinned {
+		budget /= 10
+	}
+	return int64(min(float64(budget/timerCost)/timers, math.MaxInt32))
 }
 
 // hurried is the whole burst, period after period, a little over the rate. Ticks and windows
@@ -118,12 +138,10 @@ func (g *generator) steady(op *contract.Op, drain bool, periods int64) []contrac
 func (g *generator) hurried() []contract.Step {
 	body, size := g.drain(g.config.Burst), int64(g.config.Burst)
 	most := int64(10_000)
-	if g.askers[0] != opAllowN || g.Policy == SteppedBucket {
+	if g.askers[0] != opAllowN {
 		most /= size
 	}
-	if g.Offers(opAllowKey) {
-		most = min(most, int64(10*day/max(g.timeFor(float64(size)), 1)))
-	}
+	most = min(most, g.amidTimers(g.timeFor(float64(size))))
 	if body == nil || most < 4 {
 		return g.flood()
 	}
