@@ -10,7 +10,8 @@ import (
 )
 
 // A Config is the settings of one backoff. In Target.Configs, a Factor of zero
-// means 2 and a Max of zero means the longest Duration; New is given those.
+// means 2 and a Max of zero means the longest Duration; New is given those. A setting
+// that the target has built in may be left out.
 type Config struct {
 	// Base is the first delay, and is positive. Max is the cap, and at least Base.
 	// Budget is the time by which every delay must end, or 0 for no limit.
@@ -25,6 +26,8 @@ const (
 	forever   = time.Duration(math.MaxInt64)
 	maxBudget = 10 * year
 	maxFactor = 100
+	// mostAttempts bounds Target.MaxAttempts, so that a search can always get there.
+	mostAttempts = 10_000
 )
 
 var (
@@ -46,8 +49,31 @@ func (c Config) args() contract.Args {
 // flat reports whether the delays never grow.
 func (c Config) flat() bool { return c.Factor == 1 || c.Base == c.Max }
 
-// nonsense returns configurations like c that each break one rule, by as little as can be.
-func (c Config) nonsense() (all []Config) {
+// narrow gives c the settings that the target lacks or has built in.
+func (t *Target) narrow(c Config) Config {
+	switch {
+	case t.NoJitter:
+		c.Jitter = 0
+	case t.FixedJitter > 0:
+		c.Jitter = t.FixedJitter
+	case t.JitterDuration > 0:
+		c.Jitter = 1
+	}
+	if t.FixedFactor > 0 {
+		c.Factor = t.FixedFactor
+	}
+	if t.NoBudget {
+		c.Budget = 0
+	}
+	if t.NoMax {
+		c.Max = forever
+	}
+	return c
+}
+
+// nonsense returns configurations like c that each break one rule, by as little as
+// can be, in a setting that the target has.
+func (t *Target) nonsense(c Config) (all []Config) {
 	for _, spoil := range []func(*Config){
 		func(c *Config) { c.Base = 0 },
 		func(c *Config) { c.Base = -1 },
@@ -59,16 +85,34 @@ func (c Config) nonsense() (all []Config) {
 		func(c *Config) { c.Jitter = math.Nextafter(1, 2) },
 		func(c *Config) { c.Jitter = math.NaN() },
 	} {
-		all = append(all, c)
-		spoil(&all[len(all)-1])
+		bad := c
+		spoil(&bad)
+		if bad = t.narrow(bad); !bad.makesSense() {
+			all = append(all, bad)
+		}
 	}
 	return all
+}
+
+func (c Config) makesSense() bool {
+	return 0 < c.Base && c.Base <= c.Max && c.Budget >= 0 && c.Factor >= 1 && c.Jitter >= 0 && c.Jitter <= 1
+}
+
+// filled gives a pinned configuration the settings that it leaves out.
+func (t *Target) filled(c Config) Config {
+	builtIn := t.narrow(Config{})
+	c.Max, c.Jitter, c.Factor = cmp.Or(c.Max, forever), cmp.Or(c.Jitter, builtIn.Jitter), cmp.Or(c.Factor, builtIn.Factor)
+	if t.JitterMode == Decorrelated && c.Jitter > 0 {
+		c.Factor = cmp.Or(c.Factor, decorrelatedFactor)
+	}
+	c.Factor = cmp.Or(c.Factor, 2)
+	return c
 }
 
 func (t *Target) pinned() ([]contract.Args, error) {
 	var pinned []contract.Args
 	for i, c := range t.Configs {
-		c.Max, c.Factor = cmp.Or(c.Max, forever), cmp.Or(c.Factor, 2)
+		c = t.filled(c)
 		switch {
 		case c.Base <= 0 || c.Max < c.Base:
 			return nil, fmt.Errorf("in Configs[%d], Base is %v and Max is %v, want 0 < Base <= Max", i, c.Base, c.Max)
@@ -78,6 +122,8 @@ func (t *Target) pinned() ([]contract.Args, error) {
 			return nil, fmt.Errorf("in Configs[%d], Jitter is %v, want 0 to 1", i, c.Jitter)
 		case c.Budget < 0 || c.Budget > maxBudget:
 			return nil, fmt.Errorf("in Configs[%d], Budget is %v, want 0 to 10 years", i, c.Budget)
+		case c != t.narrow(c):
+			return nil, fmt.Errorf("in Configs[%d], it has %+v, want %+v by the settings that it says it lacks or has built in", i, c, t.narrow(c))
 		}
 		pinned = append(pinned, c.args())
 	}
@@ -88,14 +134,17 @@ func (t *Target) fit(args contract.Args) contract.Args {
 	c := configOf(args)
 	c.Max = max(c.Max, c.Base)
 	if len(t.Configs) > 0 {
-		return c.args()
+		return t.narrow(c).args()
 	}
 	if !t.Extremes {
 		c.Base = min(max(c.Base.Truncate(time.Microsecond), time.Microsecond), year)
 		c.Max = min(max(c.Max, c.Base), year)
 	}
-	if c.Jitter = math.Abs(math.Round(c.Jitter*100) / 100); t.JitterMode == Full {
+	if c.Jitter = math.Abs(math.Round(c.Jitter*100) / 100); !t.JitterMode.graded() {
 		c.Jitter = math.Ceil(c.Jitter)
 	}
-	return c.args()
+	if t.JitterMode == Decorrelated && t.narrow(c).Jitter > 0 {
+		c.Factor = decorrelatedFactor
+	}
+	return t.narrow(c).args()
 }

@@ -20,6 +20,11 @@ type style struct {
 	coin bool
 	// grain is what each delay is truncated to before it grows.
 	grain time.Duration
+	// by is a jitter of a fixed duration, and narrow works in float32.
+	by     time.Duration
+	narrow bool
+	// attempts is how many it makes, if set.
+	attempts int
 	// loops offers Retry; fromStart counts the attempt as part of the delay; and
 	// byContext leaves the budget to a timeout.
 	loops, fromStart, byContext bool
@@ -28,9 +33,10 @@ type style struct {
 type styled struct {
 	style
 	backofftest.Config
-	random       *rand.Rand
-	plain, spent time.Duration
-	began        time.Time
+	random             *rand.Rand
+	plain, spent, last time.Duration
+	failed             int
+	began              time.Time
 }
 
 func (s style) build(c backofftest.Config) (backofftest.Ops, error) {
@@ -41,7 +47,9 @@ func (s style) build(c backofftest.Config) (backofftest.Ops, error) {
 	return backofftest.Ops{Next: b.next, Reset: b.reset}, nil
 }
 
-func (b *styled) reset() { b.plain, b.spent, b.began = b.Base, 0, time.Now() }
+func (b *styled) reset() {
+	b.plain, b.last, b.spent, b.failed, b.began = b.Base, b.Base, 0, 0, time.Now()
+}
 
 func (b *styled) jittered() time.Duration {
 	u, d := b.random.Float64(), float64(b.plain)
@@ -50,6 +58,18 @@ func (b *styled) jittered() time.Duration {
 	}
 	switch {
 	case b.Jitter == 0:
+	case b.by > 0:
+		d = max(0, d+float64(b.by)*(2*u-1))
+	case b.narrow:
+		d = float64(float32(d) * (1 + float32(b.Jitter)*(2*float32(u)-1)))
+	case b.mode == backofftest.Subtractive:
+		d *= 1 - b.Jitter*u
+	case b.mode == backofftest.Equal:
+		d *= (1 + u) / 2
+	case b.mode == backofftest.AboveBase:
+		d = float64(b.Base) + u*(d-float64(b.Base))
+	case b.mode == backofftest.Decorrelated:
+		d = float64(b.Base) + u*(3*float64(b.last)-float64(b.Base))
 	case b.mode == backofftest.Full:
 		d *= u
 	case b.mode == backofftest.Additive:
@@ -68,6 +88,9 @@ func saturated(ns float64) time.Duration {
 }
 
 func (b *styled) next() (time.Duration, bool) {
+	if b.failed++; b.failed == b.attempts {
+		return 0, false
+	}
 	if b.capFirst {
 		b.plain = min(b.plain, b.Max)
 	}
@@ -75,7 +98,11 @@ func (b *styled) next() (time.Duration, bool) {
 	if b.capLast {
 		delay = min(delay, b.Max)
 	}
-	b.plain = max(b.plain, saturated(float64(b.plain)*b.Factor).Truncate(b.grain))
+	grown := float64(b.plain) * b.Factor
+	if b.narrow {
+		grown = float64(float32(b.plain) * float32(b.Factor))
+	}
+	b.plain, b.last = max(b.plain, saturated(grown).Truncate(b.grain)), delay
 	if b.Budget == 0 || b.byContext {
 		return delay, true
 	}

@@ -73,7 +73,7 @@ func (d *driver) next(work time.Duration) bool {
 	}
 	delay, ok := d.ops.Next()
 	if d.gaveUp = !ok; d.gaveUp {
-		d.checkGivingUp(d.run.Now(), "Next's second result is true to go on")
+		d.checkGivingUp(d.run.Now())
 		return true
 	}
 	tick := d.checkDelay(d.run.Now(), delay, 0)

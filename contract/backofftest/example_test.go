@@ -1,7 +1,6 @@
 package backofftest_test
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -11,10 +10,9 @@ import (
 func ExampleTarget() {
 	doubling := backofftest.Target{
 		Name: "reconnect",
+		// It only doubles.
+		FixedFactor: 2, NoJitter: true, NoBudget: true,
 		New: func(c backofftest.Config) (backofftest.Ops, error) {
-			if c.Factor != 2 || c.Jitter != 0 || c.Budget != 0 {
-				return backofftest.Ops{}, errors.New("it only doubles")
-			}
 			var last time.Duration
 			return backofftest.Ops{
 				Next:  func() (time.Duration, bool) { last = min(max(2*last, c.Base), c.Max); return last, true },

@@ -18,6 +18,7 @@ func (t *Target) drawConfig(g *contract.Gen) contract.Args {
 	if g.Chance(optional) {
 		c.Factor = contract.OneOf(g, 1, 1.01, 1.1, 1.3, 1.5, 1.5, 1.6, 2.5, 3, 4, 5, 10)
 	}
+	c.Factor = t.narrow(c).Factor
 	c.Max = drawMultiple(g, c)
 	if t.Extremes && g.Chance(0.3) {
 		c.Max = contract.OneOf(g, forever, forever, forever-1, forever/2, forever/2+1, 100*year)
@@ -98,13 +99,16 @@ func toTheBounds(g *contract.Gen, n int64) contract.Step {
 	return opRetry.With(failures.Is(int(n)))
 }
 
-func drawSteps(g *contract.Gen) []contract.Step {
+func (t *Target) drawSteps(g *contract.Gen) []contract.Step {
 	switch c := configOf(g.Config); {
 	case g.Pinned && g.Index == farIndex:
-		return []contract.Step{toTheBounds(g, attemptsToBounds(c, maxFailures)), drawRestart(g), toTheBounds(g, 2)}
+		return []contract.Step{toTheBounds(g, max(attemptsToBounds(c, maxFailures), int64(t.MaxAttempts))), drawRestart(g), toTheBounds(g, 2)}
 	case g.Index%boundsEvery == 1:
-		n := attemptsToBounds(c, shortOutage)
+		n := max(attemptsToBounds(c, shortOutage), int64(t.MaxAttempts))
 		return []contract.Step{toTheBounds(g, n), drawRestart(g), toTheBounds(g, n)}
+	case g.Index%boundsEvery == 2 && c.Jitter > 0 && 0 < t.MaxAttempts && t.MaxAttempts < spreadSamples:
+		// One outage has too few delays to show how they are spread.
+		return []contract.Step{contract.Repeat(spreadSamples, toTheBounds(g, int64(t.MaxAttempts)), drawRestart(g))}
 	}
 	switch g.IntN(4) {
 	case 0: // one long outage

@@ -36,14 +36,19 @@ var (
 	}
 	keepsTrying = &contract.Invariant{
 		Name:      "backoff.keeps-trying",
-		Guarantee: "It gives up only when the next delay might not fit in the budget.",
-		Unmet:     "no outage went on through a delay to the end of the budget",
+		Guarantee: "It gives up only when the next delay might not fit in the budget, or after MaxAttempts.",
+		Unmet:     "no outage went on through a delay to the end of the budget, or to MaxAttempts",
+	}
+	withinAttempts = &contract.Invariant{
+		Name:      "backoff.within-attempts",
+		Guarantee: "It makes no more than MaxAttempts attempts.",
+		Unmet:     "no outage came to MaxAttempts with some of the budget left",
 	}
 	resets = &contract.Invariant{
 		Name:      "backoff.resets",
-		Guarantee: "After Reset the delays and the budget start afresh.",
+		Guarantee: "After Reset the delays, the budget and the count of attempts start afresh.",
 		Needs:     []*contract.Op{hasProgress},
-		Unmet:     "no Reset came after the delays had grown or the budget had been spent",
+		Unmet:     "no Reset came after the delays had grown, or the budget or the attempts had been spent",
 	}
 	honoursContext = &contract.Invariant{
 		Name:      "backoff.honours-context",
@@ -64,7 +69,14 @@ var (
 
 func (t *Target) invariants() []*contract.Invariant {
 	all := []*contract.Invariant{
-		withinBounds, grows, jitterInRange, jitterSpreads, withinBudget, keepsTrying, resets, honoursContext, reportsOutcome,
+		withinBounds, grows, jitterInRange, jitterSpreads, withinBudget, keepsTrying, resets,
+	}
+	if !t.NoContext {
+		all = append(all, honoursContext)
+	}
+	all = append(all, reportsOutcome)
+	if t.MaxAttempts > 0 {
+		all = append(all, withinAttempts)
 	}
 	if t.ChecksConfig {
 		all = append(all, checksConfig)
@@ -73,7 +85,7 @@ func (t *Target) invariants() []*contract.Invariant {
 }
 
 func (t *Target) checkRefusesNonsense(run contract.Run, c Config) {
-	for _, bad := range c.nonsense() {
+	for _, bad := range t.nonsense(c) {
 		run.Spend(time.Microsecond)
 		_, err := t.New(bad)
 		run.Check(checksConfig, err != nil, "it took %+v, want it refused", bad)

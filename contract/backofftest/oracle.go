@@ -34,35 +34,37 @@ func (o *oracle) beginNew() {
 func (o *oracle) beginAgain() {
 	o.attempt, o.plain = 1, span{float64(o.Base), float64(o.Base)}
 	o.uncapped = float64(o.Base)
+	if o.decorrelated() {
+		o.growFrom(float64(o.Base))
+	}
 	o.began, o.spent, o.tick, o.beforeReset = o.run.Now(), 0, 0, o.proven
 }
 
-func (o *oracle) advance() {
+// advance is told the most that the delay just made may have been.
+func (o *oracle) advance(last float64) {
 	o.attempt++
-	o.uncapped *= o.Factor
-	grown := span{o.plain.low * o.Factor, o.plain.high * o.Factor}.widened(o.Slack)
-	o.plain = span{min(max(grown.low, o.plain.low), float64(o.Max)), min(grown.high, float64(o.Max))}
-}
-
-// jittered returns where jitter may take a delay, if no cap follows.
-func (o *oracle) jittered(s span) span {
-	switch {
-	case o.Jitter == 0:
-		return s
-	case o.JitterMode == Full:
-		return span{0, s.high}
-	case o.JitterMode == Additive:
-		return span{s.low, s.high * (1 + o.Jitter)}
+	if o.decorrelated() {
+		o.growFrom(last)
+		return
 	}
-	return span{s.low * (1 - o.Jitter), s.high * (1 + o.Jitter)}
+	precision := coarse
+	if o.Factor == 1 { // to round the same number again changes nothing
+		precision = fine
+	}
+	o.uncapped *= o.Factor
+	grown := span{o.plain.low * o.Factor, o.plain.high * o.Factor}.widened(o.Slack, precision)
+	o.plain = span{min(max(grown.low, o.plain.low), float64(o.Max)), min(grown.high, float64(o.Max))}
 }
 
 func (o *oracle) allowed(plain span) span {
 	s := o.jittered(plain)
+	if o.Jitter > 0 { // a difference keeps the error of its terms
+		s.low -= plain.low * coarse
+	}
 	if !o.CapBeforeJitter {
 		s.high = min(s.high, float64(o.Max))
 	}
-	return s.widened(o.Slack)
+	return s.widened(o.Slack, coarse)
 }
 
 func (o *oracle) bounds() span { return o.allowed(span{float64(o.Base), float64(o.Max)}) }
@@ -83,6 +85,9 @@ func (o *oracle) checkDelay(at, delay, overlap time.Duration) (tick time.Duratio
 	if o.run.Tracing() {
 		o.run.Note("", "delay %d is %v", o.attempt, delay)
 	}
+	if o.attempt == o.MaxAttempts {
+		o.run.Fail(withinAttempts, "it went on after attempt %d, want it to give up", o.attempt)
+	}
 	bounds, want := o.bounds(), o.allowed(o.plain)
 	cutShort := delay >= 0 && float64(delay) < want.low && o.reaches(o.began, at, delay)
 	o.countGoingOn(cutShort)
@@ -98,13 +103,17 @@ func (o *oracle) checkDelay(at, delay, overlap time.Duration) (tick time.Duratio
 		tick = o.Slack + time.Millisecond
 	}
 	o.tick = tick
-	o.advance()
+	last := float64(delay) + float64(overlap)
+	if o.reaches(o.began, at, delay+overlap) { // it may have been cut short
+		last = want.high
+	}
+	o.advance(max(last, float64(o.Base)))
 	return tick
 }
 
 func (o *oracle) checkLength(delay time.Duration, bounds, want span) bool {
 	if !bounds.has(delay) {
-		o.run.Fail(withinBounds, "delay %d is %v, want %v%s", o.attempt, delay, bounds, o.hint(delay))
+		o.run.Fail(withinBounds, "delay %d is %v, want %v", o.attempt, delay, bounds)
 		return false
 	}
 	if o.atCap(delay) {
@@ -127,38 +136,23 @@ func (o *oracle) checkLength(delay time.Duration, bounds, want span) bool {
 	case again && (o.Jitter == 0 || float64(delay) > 2*want.high): // too far for stray jitter
 		o.run.Fail(resets, "delay %d after Reset is %v, want %v as before", o.attempt, delay, want)
 	default:
-		o.run.Fail(inv, "delay %d is %v, want %v%s", o.attempt, delay, want, o.hint(delay))
+		o.run.Fail(inv, "delay %d is %v, want %v", o.attempt, delay, want)
 	}
 	return false
-}
-
-// hint names the policy that would allow a delay.
-func (o *oracle) hint(delay time.Duration) string {
-	switch {
-	case delay < 0 || float64(delay) > 2*o.plain.high+float64(o.Slack):
-		return ""
-	case o.Jitter == 0 && o.JitterMode == Full:
-		return " (if it always jitters, have New refuse a Jitter of 0)"
-	case o.Jitter == 0:
-		return ""
-	case !o.CapBeforeJitter && delay > o.Max:
-		return " (if jitter may pass Max, set CapBeforeJitter)"
-	}
-	return " (if its jitter has another range, set JitterMode)"
 }
 
 func (o *oracle) checkSpread(delay time.Duration) {
 	whole := o.jittered(o.plain)
 	width := whole.high - whole.low
-	// The cap may flatten the range, and rounding may blur it.
-	capped := !o.CapBeforeJitter && whole.high >= float64(o.Max) || whole.high > float64(forever)
-	if o.Jitter == 0 || capped || width < 32*(o.plain.high-o.plain.low+float64(o.Slack)) {
+	// The cap or zero may flatten the range, and rounding may blur it.
+	capped := !o.CapBeforeJitter && whole.high >= float64(o.Max) || whole.high > float64(forever) || whole.low < 0
+	if o.Jitter == 0 || capped || width < 32*(o.plain.high-o.plain.low+float64(o.Slack)+o.plain.high*coarse) {
 		return
 	}
-	if o.JitterMode == Full {
+	if !o.JitterMode.graded() {
 		width *= o.Jitter // a pinned one under 1 may mean that only so much is random
 	}
-	if o.spread.add(o.attempt, (float64(delay)-whole.low)/width); o.spread.conclusive() {
+	if o.spread.add(o.attempt, (float64(delay)-whole.low)/width); o.spread.conclusive(o.MaxAttempts) {
 		o.run.Check(jitterSpreads, o.spread.width() >= spreadWanted,
 			"%d delays cover %.0f%% of the range that jitter gives them, want at least %.0f%%",
 			o.spread.samples, 100*o.spread.width(), 100*spreadWanted)
@@ -172,7 +166,7 @@ func (o *oracle) checkSpending(delay time.Duration) {
 		return
 	}
 	o.spent += float64(max(delay, 0))
-	if (span{0, float64(o.Budget)}).widened(o.Slack).has(duration(o.spent)) {
+	if (span{0, float64(o.Budget)}).widened(o.Slack, fine).has(duration(o.spent)) {
 		return
 	}
 	o.run.Fail(withinBudget, "delay %d is %v, which brings the delays to %v, want at most the budget of %v",
@@ -180,13 +174,20 @@ func (o *oracle) checkSpending(delay time.Duration) {
 }
 
 // checkGivingUp judges the decision, made at the given time, to try no more.
-func (o *oracle) checkGivingUp(at time.Duration, hint string) {
+func (o *oracle) checkGivingUp(at time.Duration) {
 	o.run.Note("", "it gives up after attempt %d", o.attempt)
 	switch {
 	case o.reaches(o.began, at, o.longest()):
 		o.countStopping()
+	case o.attempt == o.MaxAttempts:
+		o.countLastAttempt()
+	case o.attempt > o.MaxAttempts && o.MaxAttempts > 0: // it has been blamed for going on
+	case o.attempt <= o.beforeReset && o.MaxAttempts > 0:
+		o.run.Fail(resets, "it gave up after attempt %d since Reset, want all %d attempts again", o.attempt, o.MaxAttempts)
+	case o.Budget == 0 && o.MaxAttempts > 0:
+		o.run.Fail(keepsTrying, "it gave up after attempt %d, want %d attempts", o.attempt, o.MaxAttempts)
 	case o.Budget == 0:
-		o.run.Fail(keepsTrying, "it gave up after attempt %d with no budget set, want a delay of %v (%s)", o.attempt, o.allowed(o.plain), hint)
+		o.run.Fail(keepsTrying, "it gave up after attempt %d with no budget set, want a delay of %v", o.attempt, o.allowed(o.plain))
 	case o.reaches(o.made, at, o.longest()):
 		o.run.Fail(resets, "it gave up %v after Reset, want the whole budget of %v again", at-o.began, o.Budget)
 	default:

@@ -40,6 +40,16 @@ func (o *oracle) countStopping() {
 	}
 }
 
+// countLastAttempt is called when it gives up after MaxAttempts, by which every
+// delay that it has room for has been seen.
+func (o *oracle) countLastAttempt() {
+	o.run.Pass(withinAttempts)
+	if o.attempt > 1 {
+		o.run.Pass(keepsTrying)
+		o.run.Pass(withinBounds)
+	}
+}
+
 // countHorizon is called when the next delay is too long to wait for. With no cap
 // to reach, that is as far as a loop can be followed.
 func (o *oracle) countHorizon() {
@@ -51,10 +61,11 @@ func (o *oracle) countHorizon() {
 // resetShows reports whether this delay would differ, or not be made, had the
 // last Reset done nothing.
 func (o *oracle) resetShows() bool {
-	return !o.flat() && o.plain.high < float64(o.Max) || o.reaches(o.made, o.run.Now(), duration(o.plain.low))
+	outOfAttempts := o.MaxAttempts > 0 && o.beforeReset+o.attempt >= o.MaxAttempts
+	return outOfAttempts || !o.flat() && o.plain.high < float64(o.Max) || o.reaches(o.made, o.run.Now(), duration(o.plain.low))
 }
 
 // delayAhead reports whether a loop that went on at the given time would have to wait.
 func (o *oracle) delayAhead(at time.Duration) bool {
-	return o.plain.high > float64(o.Slack) && !o.reaches(o.began, at, 0)
+	return o.attempt != o.MaxAttempts && o.plain.high > float64(o.Slack) && !o.reaches(o.began, at, 0)
 }

@@ -42,6 +42,9 @@ func (d *driver) retry(args contract.Args) bool {
 		oracle: &d.oracle, failures: failures.In(args), cancelAt: cancel.In(args), cancel: stop, idleSince: d.run.Now(),
 		work: work.In(args),
 	}
+	if d.NoContext {
+		l.cancelAt = "never"
+	}
 	if l.cancelAt == "beforehand" {
 		l.endContext()
 	}
@@ -179,8 +182,10 @@ func (l *loop) checkReturn(err error) {
 	switch {
 	case l.cancelled:
 		l.checkPromptness("Retry returned")
+	case l.attempts == 0 && err != nil && !l.reaches(l.began, now, l.longest()):
+		l.run.Fail(keepsTrying, "Retry returned %q before it had made an attempt, want at least one", err)
 	case !l.succeeded && err != nil:
-		l.checkGivingUp(l.idleSince, "every error is to be retried, with no limit on attempts")
+		l.checkGivingUp(l.idleSince)
 		l.checkSpending(now - l.idleSince)
 	}
 	switch {

@@ -38,7 +38,7 @@ func TestEverySizeOfCapIsReached(t *testing.T) {
 	for power := range 19 {
 		c := config{Base: 1, Max: time.Duration(math.Pow10(power))}
 		// This is just more than rounding excuses.
-		over := func(c *config) { c.Max += 3 + c.Max/1e11 }
+		over := func(c *config) { c.Max += 3 + c.Max/4e6 }
 		wantVerdict(t, fmt.Sprint("no-cap-", c.Max), c, func(c *config) { c.Max = math.MaxInt64 }, withinBounds, contract.Violated, 1)
 		wantVerdict(t, fmt.Sprint("just-over-", c.Max), c, over, withinBounds, contract.Violated, 1)
 		wantVerdict(t, fmt.Sprint("correct-", c.Max), c, unaltered, withinBounds, contract.Held, 0.005)

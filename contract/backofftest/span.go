@@ -11,9 +11,14 @@ type span struct{ low, high float64 }
 
 func (s span) has(d time.Duration) bool { return s.low <= float64(d) && float64(d) <= s.high }
 
-// widened allows for rounding: to slack, and in a float64's last digits.
-func (s span) widened(slack time.Duration) span {
-	const precision = 1e-12
+const (
+	// coarse is the relative error of a few roundings to a float32, in which some
+	// libraries work out a delay, and fine that of a long sum in a float64.
+	coarse, fine = 0x1p-22, 1e-12
+)
+
+// widened allows for rounding: to slack, and by a relative error.
+func (s span) widened(slack time.Duration, precision float64) span {
 	return span{max(0, s.low*(1-precision)-float64(slack)), s.high*(1+precision) + float64(slack)}
 }
 
@@ -54,6 +59,8 @@ const (
 	// A generator with a fixed seed repeats itself in each new backoff, so a
 	// failure must rest on several different attempts.
 	spreadAttempts = 12
+	// Where there are fewer attempts than that, two will do if the delays cover less than this.
+	spreadNone = 1e-4
 )
 
 func (s *spread) add(attempt int, position float64) {
@@ -66,6 +73,10 @@ func (s *spread) add(attempt int, position float64) {
 
 func (s *spread) width() float64 { return s.covered.high - s.covered.low }
 
-func (s *spread) conclusive() bool {
-	return s.samples >= spreadSamples && (s.width() >= spreadWanted || bits.OnesCount64(s.attempts) >= spreadAttempts)
+// conclusive is told the most attempts that the backoff makes, or 0.
+func (s *spread) conclusive(maxAttempts int) bool {
+	attempts := bits.OnesCount64(s.attempts)
+	few := 0 < maxAttempts && maxAttempts <= spreadAttempts
+	return s.samples >= spreadSamples &&
+		(s.width() >= spreadWanted || attempts >= spreadAttempts || few && attempts >= 2 && s.width() < spreadNone)
 }

@@ -32,7 +32,7 @@ var (
 	hasJitter = &contract.Op{Name: "with-jitter"}
 	noJitter  = &contract.Op{Name: "without-jitter"}
 	hasBudget = &contract.Op{Name: "with-budget"}
-	// hasProgress is a Reset with something to undo: delays that grow, or a budget.
+	// hasProgress is a Reset with something to undo: delays that grow, a budget or a count of attempts.
 	hasProgress = &contract.Op{Name: "with-progress-to-reset"}
 )
 
@@ -45,7 +45,7 @@ func (d *driver) declare() {
 	d.run.Offer(hasJitter, d.Jitter > 0)
 	d.run.Offer(noJitter, d.Jitter == 0)
 	d.run.Offer(hasBudget, d.Budget > 0)
-	d.run.Offer(hasProgress, d.ops.Reset != nil && (!d.flat() || d.Budget > 0))
+	d.run.Offer(hasProgress, d.ops.Reset != nil && (!d.flat() || d.Budget > 0 || d.MaxAttempts > 0))
 }
 
 // do reports whether the scenario can go on.

@@ -8,22 +8,37 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/human"
 )
 
 // A Target is a backoff to check. Name and New are required.
 type Target struct {
 	Name string
 	// New builds a fresh backoff, and may be called several times in a scenario.
-	// An error refuses the configuration, which is counted and skipped: refuse a
-	// Factor, a Jitter or a Budget that the code has no setting for.
+	// An error refuses the configuration, which is counted and skipped.
 	New func(Config) (Ops, error)
 	// Configs, if set, are the only configurations searched, and for long horizons.
 	Configs []Config
 	// Waive maps the name of an invariant to the reason why it may be broken.
 	Waive map[string]string
 
+	// MaxAttempts, if set, is the attempt after which it gives up, neither sooner nor
+	// later, unless the budget ends first. It counts the first, so there is one delay fewer.
+	MaxAttempts int
+	// NoContext says that Retry takes no notice of its context, which then never ends.
+	NoContext bool
+
+	// NoJitter, NoBudget and NoMax say that the code has no such setting. New is then
+	// given no Jitter, no Budget, or the longest Duration as Max.
+	NoJitter, NoBudget, NoMax bool
+	// FixedFactor and FixedJitter, if set, are the only Factor and Jitter that New is
+	// given, for code that has them built in.
+	FixedFactor, FixedJitter float64
+
 	JitterMode JitterMode
+	// JitterDuration, if set, says that jitter is always on, and moves a delay by up to
+	// this long in place of a share of it. JitterMode gives the direction. New is given
+	// a Jitter of 1.
+	JitterDuration time.Duration
 	// CapBeforeJitter says that jitter is applied to the capped delay, and so may
 	// take it past Max. Otherwise nothing passes Max, and delays at the cap need
 	// not be spread.
@@ -39,30 +54,16 @@ type Target struct {
 	ChecksConfig bool
 }
 
-// A JitterMode says where a delay d may fall, given a Jitter j above zero.
-type JitterMode int
-
-const (
-	// Symmetric is from d(1-j) to d(1+j).
-	Symmetric JitterMode = iota
-	// Additive is from d to d(1+j).
-	Additive
-	// Full is from 0 to d. The only Jitters generated are 0, for none, and 1.
-	Full
-)
-
-func (m JitterMode) String() string { return human.Name(int(m), "Symmetric", "Additive", "Full") }
-
 // Ops are the backoff's operations. One that is nil is never called, but Next or
 // Retry must be set. They are not called concurrently, and time is virtual.
 type Ops struct {
 	// Next returns the delay before the next attempt and true, or false to give up.
 	Next func() (time.Duration, bool)
-	// Retry calls op until it succeeds, the budget is spent or ctx ends. Every
-	// error of op is worth a retry. Each call is on a backoff that is new or reset.
+	// Retry calls op until it succeeds, the budget or the attempts are spent, or ctx
+	// ends. Every error of op is worth a retry. Each call is on a backoff that is new or reset.
 	// Delays that would pass [contract.Horizon] can be checked only through Next.
 	Retry func(ctx context.Context, op func() error) error
-	// Reset goes back to the first delay and the whole budget.
+	// Reset goes back to the first delay, the whole budget and all the attempts.
 	Reset func()
 }
 
@@ -74,18 +75,19 @@ func (t Target) Spec() (*contract.Spec, error) {
 		return nil, fmt.Errorf("backoff %q: %w", t.Name, err)
 	}
 	return &contract.Spec{
-		Name:       t.Name,
-		Contract:   "backoff",
-		Invariants: t.invariants(),
-		Waive:      t.Waive,
-		Config:     []*contract.Field{base.Field, limit.Field, factor.Field, jitter.Field, budget.Field},
-		Pinned:     pinned,
-		Fit:        t.fit,
-		Ops:        allOps,
-		DrawConfig: t.drawConfig,
-		DrawSteps:  drawSteps,
-		Play:       t.play,
-		StepCost:   200 * time.Nanosecond,
+		Name:         t.Name,
+		Contract:     "backoff",
+		Invariants:   t.invariants(),
+		Waive:        t.Waive,
+		Config:       []*contract.Field{base.Field, limit.Field, factor.Field, jitter.Field, budget.Field},
+		Pinned:       pinned,
+		Fit:          t.fit,
+		Ops:          allOps,
+		DrawConfig:   t.drawConfig,
+		DrawSteps:    t.drawSteps,
+		Declarations: t.declarations,
+		Play:         t.play,
+		StepCost:     200 * time.Nanosecond,
 	}, nil
 }
 
@@ -93,10 +95,30 @@ func (t *Target) validate() error {
 	switch {
 	case t.New == nil:
 		return errors.New("it needs a New function")
-	case t.JitterMode < Symmetric || t.JitterMode > Full:
-		return fmt.Errorf("its JitterMode is %d, want Symmetric, Additive or Full", t.JitterMode)
+	case t.MaxAttempts < 0 || t.MaxAttempts > mostAttempts:
+		return fmt.Errorf("its MaxAttempts is %d, want 0 to %d", t.MaxAttempts, mostAttempts)
+	case t.FixedFactor != 0 && !(t.FixedFactor >= 1 && t.FixedFactor <= maxFactor):
+		return fmt.Errorf("its FixedFactor is %v, want 1 to %d", t.FixedFactor, maxFactor)
 	case t.Slack < 0 || t.Slack > 24*time.Hour:
 		return fmt.Errorf("its Slack is %v, want 0 to 24h", t.Slack)
+	}
+	return t.validateJitter()
+}
+
+func (t *Target) validateJitter() error {
+	switch {
+	case t.JitterMode < Symmetric || t.JitterMode > Decorrelated:
+		return fmt.Errorf("its JitterMode is %d, want one of the constants from Symmetric to Decorrelated", t.JitterMode)
+	case !(t.FixedJitter >= 0 && t.FixedJitter <= 1):
+		return fmt.Errorf("its FixedJitter is %v, want 0 to 1", t.FixedJitter)
+	case t.JitterDuration < 0 || t.JitterDuration > 24*time.Hour:
+		return fmt.Errorf("its JitterDuration is %v, want 0 to 24h", t.JitterDuration)
+	case t.NoJitter && (t.FixedJitter > 0 || t.JitterDuration > 0), t.FixedJitter > 0 && t.JitterDuration > 0:
+		return errors.New("it sets more than one of NoJitter, FixedJitter and JitterDuration")
+	case !t.JitterMode.graded() && t.JitterDuration > 0:
+		return fmt.Errorf("its JitterMode is %v, want Symmetric, Additive or Subtractive with a JitterDuration", t.JitterMode)
+	case !t.JitterMode.graded() && t.FixedJitter > 0 && t.FixedJitter < 1:
+		return fmt.Errorf("its FixedJitter is %v, want 1, as %v jitter is on or off", t.FixedJitter, t.JitterMode)
 	}
 	return nil
 }

@@ -15,19 +15,30 @@ var usual = style{capFirst: true, capLast: true}
 
 func TestCorrectBackoffsPass(t *testing.T) {
 	for name, s := range map[string]style{
-		"cap-first":      {capFirst: true},
-		"cap-last":       {capLast: true, sums: true, mode: backofftest.Additive},
-		"cap-twice":      {capFirst: true, capLast: true, cutsShort: true},
-		"full":           {capLast: true, sums: true, cutsShort: true, mode: backofftest.Full},
-		"coin":           {capFirst: true, coin: true},
-		"milliseconds":   {capFirst: true, grain: time.Millisecond},
-		"loop":           {capFirst: true, loops: true, cutsShort: true},
-		"loop-on-a-beat": {capFirst: true, loops: true, fromStart: true},
-		"loop-times-out": {capFirst: true, loops: true, byContext: true, mode: backofftest.Full},
+		"cap-first":         {capFirst: true},
+		"cap-last":          {capLast: true, sums: true, mode: backofftest.Additive},
+		"cap-twice":         {capFirst: true, capLast: true, cutsShort: true},
+		"full":              {capLast: true, sums: true, cutsShort: true, mode: backofftest.Full},
+		"coin":              {capFirst: true, coin: true},
+		"milliseconds":      {capFirst: true, grain: time.Millisecond},
+		"float32":           {capFirst: true, narrow: true},
+		"subtractive":       {capFirst: true, mode: backofftest.Subtractive},
+		"equal":             {capFirst: true, mode: backofftest.Equal},
+		"above-base":        {capLast: true, mode: backofftest.AboveBase},
+		"decorrelated":      {capLast: true, cutsShort: true, mode: backofftest.Decorrelated},
+		"decorrelated-loop": {capLast: true, loops: true, fromStart: true, mode: backofftest.Decorrelated},
+		"by-a-duration":     {capFirst: true, by: 100 * time.Millisecond},
+		"five-attempts":     {capFirst: true, attempts: 5},
+		"loop-of-three":     {capFirst: true, loops: true, attempts: 3},
+		"loop":              {capFirst: true, loops: true, cutsShort: true},
+		"loop-on-a-beat":    {capFirst: true, loops: true, fromStart: true},
+		"loop-times-out":    {capFirst: true, loops: true, byContext: true, mode: backofftest.Full},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			target := backofftest.Target{Name: name, New: s.build, JitterMode: s.mode, CapBeforeJitter: !s.capLast, Slack: s.grain}
+			target := backofftest.Target{
+				Name: name, New: s.build, JitterMode: s.mode, JitterDuration: s.by, CapBeforeJitter: !s.capLast, Slack: s.grain, MaxAttempts: s.attempts,
+			}
 			for _, result := range props.Search(t, target, props.Effort(0.1)).Results {
 				if result.Verdict != contract.Held {
 					t.Error(result)
@@ -57,8 +68,6 @@ func TestWrongBackoffsFail(t *testing.T) {
 		build          func(backofftest.Config) (backofftest.Ops, error)
 		breaks, saying string
 	}{
-		{"undeclared-cap", style{capFirst: true}.build, "within-bounds", "set CapBeforeJitter"},
-		{"undeclared-mode", style{capLast: true, mode: backofftest.Full}.build, "jitter-in-range", "set JitterMode"},
 		{"never-resets", neverResets, "resets", "after Reset"},
 		{"no-jitter", altered(loop, func(c *backofftest.Config) { c.Jitter = 0 }), "jitter-spreads", "cover 0%"},
 		{"no-cap", altered(loop, func(c *backofftest.Config) { c.Max = math.MaxInt64 }), "within-bounds", "delay"},
@@ -82,14 +91,22 @@ func TestBadTargets(t *testing.T) {
 		return backofftest.Target{New: usual.build, Configs: []backofftest.Config{c}}
 	}
 	for want, target := range map[string]backofftest.Target{
-		"needs a New":     {},
-		"JitterMode is 7": {New: usual.build, JitterMode: 7},
-		"Slack is -1s":    {New: usual.build, Slack: -time.Second},
-		"Base is 0s":      pin(backofftest.Config{}),
-		"Max is 1ns":      pin(backofftest.Config{Base: 2, Max: 1}),
-		"Factor is NaN":   pin(backofftest.Config{Base: 1, Factor: math.NaN()}),
-		"Jitter is 10":    pin(backofftest.Config{Base: 1, Jitter: 10}),
-		"Budget is -1ns":  pin(backofftest.Config{Base: 1, Budget: -1}),
+		"needs a New":           {},
+		"JitterMode is 7":       {New: usual.build, JitterMode: 7},
+		"Slack is -1s":          {New: usual.build, Slack: -time.Second},
+		"MaxAttempts is -1":     {New: usual.build, MaxAttempts: -1},
+		"FixedFactor is 0.5":    {New: usual.build, FixedFactor: 0.5},
+		"FixedJitter is 2":      {New: usual.build, FixedJitter: 2},
+		"is on or off":          {New: usual.build, FixedJitter: 0.5, JitterMode: backofftest.Equal},
+		"JitterDuration is -1s": {New: usual.build, JitterDuration: -time.Second},
+		"with a JitterDuration": {New: usual.build, JitterDuration: time.Second, JitterMode: backofftest.Full},
+		"more than one of":      {New: usual.build, NoJitter: true, FixedJitter: 1},
+		"says it lacks":         {New: usual.build, NoBudget: true, Configs: []backofftest.Config{{Base: 1, Budget: 1}}},
+		"Base is 0s":            pin(backofftest.Config{}),
+		"Max is 1ns":            pin(backofftest.Config{Base: 2, Max: 1}),
+		"Factor is NaN":         pin(backofftest.Config{Base: 1, Factor: math.NaN()}),
+		"Jitter is 10":          pin(backofftest.Config{Base: 1, Jitter: 10}),
+		"Budget is -1ns":        pin(backofftest.Config{Base: 1, Budget: -1}),
 	} {
 		if _, err := target.Spec(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

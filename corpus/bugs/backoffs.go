@@ -27,12 +27,17 @@ const (
 	backoffKeepsLock
 	backoffRedraws
 	backoffTakesNaN
+	backoffCountsRetries
+	backoffKeepsCount
 )
+
+// backoffAttempts is the most attempts of the specimens that declare a number.
+const backoffAttempts = 4
 
 func backoffs() []Specimen {
 	specimen := func(name string, flaw backoffFlaw, breaks, description string) Specimen {
 		return Specimen{Flaw: description, Breaks: "backoff." + breaks, Target: backofftest.Target{
-			Name: name, CapBeforeJitter: true, ChecksConfig: flaw == backoffTakesNaN,
+			Name: name, CapBeforeJitter: true, ChecksConfig: flaw == backoffTakesNaN, MaxAttempts: flaw.maxAttempts(),
 			New: func(c backofftest.Config) (backofftest.Ops, error) { return newBackoff(c, flaw) },
 		}}
 	}
@@ -43,6 +48,8 @@ func backoffs() []Specimen {
 		specimen("lockstep-backoff", backoffRollsOnce, "jitter-spreads", "It draws its random number once."),
 		specimen("overspending-backoff", backoffLooksBack, "within-budget", "It asks whether the budget is spent, not whether the delay fits."),
 		specimen("quitting-backoff", backoffCountsAttempts, "keeps-trying", "It guards against overflow by giving up after 63 attempts."),
+		specimen("persistent-backoff", backoffCountsRetries, "within-attempts", "It takes its most attempts for its most retries, and so makes one more."),
+		specimen("weary-backoff", backoffKeepsCount, "resets", "Reset does not restart the count of attempts."),
 		specimen("half-reset-backoff", backoffKeepsDeadline, "resets", "Reset does not restart the budget."),
 		specimen("deaf-backoff", backoffSleepsOn, "honours-context", "Retry looks at its context only between sleeps."),
 		specimen("swallowing-backoff", backoffSwallowsError, "reports-outcome", "Retry returns nil when the budget runs out."),
@@ -53,6 +60,13 @@ func backoffs() []Specimen {
 	}
 }
 
+func (flaw backoffFlaw) maxAttempts() int {
+	if flaw == backoffCountsRetries || flaw == backoffKeepsCount {
+		return backoffAttempts
+	}
+	return 0
+}
+
 type backoff struct {
 	backofftest.Config
 	flaw backoffFlaw
@@ -60,6 +74,7 @@ type backoff struct {
 
 	mu       sync.Mutex
 	attempt  int
+	ever     int // attempts, across resets
 	plain    time.Duration
 	deadline time.Time
 	counts   [32]int
@@ -96,8 +111,13 @@ func (b *backoff) next() (time.Duration, bool) {
 		end = end.Add(delay)
 	}
 	ok := b.Budget == 0 || !end.After(b.deadline)
-	if b.flaw == backoffCountsAttempts && b.attempt > 63 {
-		ok = false
+	switch b.flaw {
+	case backoffCountsAttempts:
+		ok = ok && b.attempt <= 63
+	case backoffCountsRetries:
+		ok = ok && b.attempt <= backoffAttempts
+	case backoffKeepsCount:
+		ok = ok && b.ever < backoffAttempts
 	}
 	if ok || b.flaw != backoffKeepsLock {
 		b.mu.Unlock()
@@ -124,6 +144,7 @@ func (b *backoff) draw() time.Duration {
 		}
 	}
 	b.attempt++
+	b.ever++
 	b.plain = time.Duration(min(float64(b.plain)*factor, float64(b.Max)))
 	return delay
 }

@@ -1,0 +1,117 @@
+package backofftest_test
+
+import (
+	"context"
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/contract/backofftest"
+	"github.com/shakedown/shakedown/props"
+)
+
+type target = backofftest.Target
+
+func offered(t *testing.T, by contract.Target) []contract.Declaration {
+	t.Helper()
+	spec, err := by.Spec()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return spec.Declarations()
+}
+
+func deaf(c config) (backofftest.Ops, error) {
+	ops, err := style{capLast: true, loops: true}.build(c)
+	return backofftest.Ops{Retry: func(_ context.Context, op func() error) error { return ops.Retry(context.Background(), op) }}, err
+}
+
+func TestADeclarationClearsWhatItIsFor(t *testing.T) {
+	in := func(mode backofftest.JitterMode) target { return target{New: style{capLast: true, mode: mode}.build} }
+	with := func(alter func(*config)) target { return target{New: altered(usual, alter)} }
+	for _, c := range []struct {
+		line, breaks string
+		target       target
+	}{
+		{"MaxAttempts: 4,", "keeps-trying", target{New: style{capLast: true, attempts: 4}.build}},
+		{"MaxAttempts: 0,", "within-attempts", target{New: usual.build, MaxAttempts: 4}},
+		{"CapBeforeJitter: true,", "within-bounds", target{New: style{capFirst: true}.build}},
+		{"JitterMode: backofftest.Full,", "jitter-in-range", in(backofftest.Full)},
+		{"JitterMode: backofftest.Equal,", "jitter-in-range", in(backofftest.Equal)},
+		{"JitterMode: backofftest.AboveBase,", "jitter-in-range", in(backofftest.AboveBase)},
+		{"JitterMode: backofftest.Decorrelated,", "jitter-in-range", in(backofftest.Decorrelated)},
+		{"JitterDuration: 100 * time.Millisecond,", "grows", target{New: altered(style{capLast: true, by: 100 * time.Millisecond}, func(c *config) { c.Jitter = 1 })}},
+		{"FixedFactor: 1.5,", "grows", with(func(c *config) { c.Factor = 1.5 })},
+		{"FixedJitter: 0.2,", "grows", with(func(c *config) { c.Jitter = 0.2 })},
+		{"NoJitter: true,", "jitter-spreads", with(func(c *config) { c.Jitter = 0 })},
+		{"NoBudget: true,", "within-budget", with(func(c *config) { c.Budget = 0 })},
+		{"NoMax: true,", "within-bounds", with(func(c *config) { c.Max = math.MaxInt64 })},
+		{"NoContext: true,", "honours-context", target{New: deaf}},
+		{"ChecksConfig: false,", "checks-config", target{New: usual.build, ChecksConfig: true}},
+		{"Slack: time.Millisecond,", "grows", target{New: style{capLast: true, grain: time.Millisecond}.build}},
+	} {
+		t.Run(c.line, func(t *testing.T) {
+			t.Parallel()
+			c.target.Name = "undeclared"
+			breaks := "backoff." + c.breaks
+			if got := props.Search(t, c.target, props.Until(breaks)).Result(breaks); got.Verdict != contract.Violated {
+				t.Errorf("without the line got %v, want it violated", got)
+			}
+			all := offered(t, c.target)
+			i := slices.IndexFunc(all, func(d contract.Declaration) bool { return d.Line == c.line })
+			if i < 0 {
+				t.Fatal("the line is not offered")
+			}
+			if blamed := props.Search(t, all[i].Target, props.Effort(0.03)).With(contract.Violated); len(blamed) > 0 {
+				t.Errorf("with the line got %v", blamed)
+			}
+			if slices.ContainsFunc(offered(t, all[i].Target), func(d contract.Declaration) bool { return d.Line == c.line }) {
+				t.Error("the line is offered again")
+			}
+		})
+	}
+}
+
+func TestADeclarationKeepsTheRest(t *testing.T) {
+	attempts := func(n int, loops bool) func(config) (backofftest.Ops, error) {
+		return style{capLast: true, attempts: n, loops: loops}.build
+	}
+	in := func(mode, declared backofftest.JitterMode) target {
+		return target{New: style{capLast: true, mode: mode}.build, JitterMode: declared}
+	}
+	for _, c := range []struct {
+		name, breaks string
+		target       target
+	}{
+		{"one-attempt-more", "within-attempts", target{New: attempts(5, true), MaxAttempts: 4}},
+		{"one-attempt-fewer", "keeps-trying", target{New: attempts(3, true), MaxAttempts: 4}},
+		{"one-more-of-the-most", "within-attempts", target{New: attempts(10_001, false), MaxAttempts: 10_000}},
+		{"three-attempts-in-step", "jitter-spreads", target{New: altered(style{capLast: true, attempts: 3}, func(c *config) { c.Jitter = 0 }), MaxAttempts: 3}},
+		{"full-for-equal", "jitter-in-range", in(backofftest.Full, backofftest.Equal)},
+		{"full-for-above-base", "within-bounds", in(backofftest.Full, backofftest.AboveBase)},
+		{"symmetric-for-subtractive", "jitter-in-range", in(backofftest.Symmetric, backofftest.Subtractive)},
+		{"not-from-the-last-delay", "jitter-in-range", in(backofftest.AboveBase, backofftest.Decorrelated)},
+		{"a-longer-duration", "jitter-in-range", target{New: style{capLast: true, by: 110 * time.Millisecond}.build, JitterDuration: 100 * time.Millisecond}},
+		{"another-factor", "grows", target{New: altered(usual, func(c *config) { c.Factor = 2.00001 }), FixedFactor: 2, NoJitter: true, NoBudget: true, NoMax: true}},
+		{"deaf-and-spendthrift", "within-budget", target{New: func(c config) (backofftest.Ops, error) { c.Budget = 0; return deaf(c) }, NoContext: true}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			c.target.Name = c.name
+			breaks := "backoff." + c.breaks
+			if got := props.Search(t, c.target, props.Until(breaks)).Result(breaks); got.Verdict != contract.Violated {
+				t.Errorf("got %v, want it violated", got)
+			}
+		})
+	}
+}
+
+func TestNoDeclarationContradictsThePinnedSettings(t *testing.T) {
+	for _, d := range offered(t, target{Name: "pinned", New: usual.build, Configs: []config{{Base: time.Second, Budget: time.Minute}}}) {
+		if _, err := d.Target.Spec(); err != nil || d.Line == "NoBudget: true," {
+			t.Errorf("%s is offered, with error %v", d.Line, err)
+		}
+	}
+}
