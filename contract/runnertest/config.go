@@ -10,8 +10,10 @@ import (
 // A Config is the settings of one runner.
 type Config struct {
 	// Min is the least time between runs, up to a week. Zero means no limit.
+	// For a debouncer it is the time that must pass with no trigger.
 	Min time.Duration
-	// Max is the longest time without a run, from Min to a year.
+	// Max is the longest time without a run, from Min to a year. For a debouncer it is
+	// the longest that a trigger may wait.
 	Max time.Duration
 	// Retry is the time from the end of a failed run to the next, for a target
 	// that RetriesOnError. Min and Max take precedence.
@@ -50,14 +52,20 @@ func (c Config) args() contract.Args {
 
 // nonsense returns configurations like c that each break one rule, by as little as can be.
 func (t *Target) nonsense(c Config) (all []Config) {
-	spoilers := []func(*Config){
-		func(c *Config) { c.Min = -1 },
-		func(c *Config) { c.Min = c.Max + 1 },
-		func(c *Config) { c.Min, c.Max = 0, 0 },
-		func(c *Config) { c.Retry = -1 },
-		func(c *Config) { c.Burst = -1 },
+	spoilers := []func(*Config){func(c *Config) { c.Retry = -1 }}
+	if !t.NoMin {
+		spoilers = append(spoilers, func(c *Config) { c.Min = -1 })
 	}
-	if t.Gap == EndToStart {
+	if !t.NoMax {
+		spoilers = append(spoilers, func(c *Config) { c.Min, c.Max = 0, 0 })
+	}
+	if !t.NoMin && !t.NoMax {
+		spoilers = append(spoilers, func(c *Config) { c.Min = c.Max + 1 })
+	}
+	if !t.NoBurst && t.Gap != Debounced {
+		spoilers = append(spoilers, func(c *Config) { c.Burst = -1 })
+	}
+	if !t.NoBurst && t.Gap == EndToStart {
 		spoilers = append(spoilers, func(c *Config) { c.Burst = 2 })
 	}
 	for _, spoil := range spoilers {
@@ -70,6 +78,9 @@ func (t *Target) nonsense(c Config) (all []Config) {
 func (t *Target) pinned() ([]contract.Args, error) {
 	var pinned []contract.Args
 	for i, c := range t.Configs {
+		if t.NoMax && c.Max == 0 {
+			c.Max = t.rounded(max(10*c.Min, time.Second))
+		}
 		switch {
 		case c.Min < 0 || c.Min > week:
 			return nil, fmt.Errorf("in Configs[%d], Min is %s, want 0 to %s", i, show(c.Min), show(week))
@@ -83,8 +94,14 @@ func (t *Target) pinned() ([]contract.Args, error) {
 			return nil, fmt.Errorf("in Configs[%d], Retry is 0, want it positive, as the target sets RetriesOnError", i)
 		case c.Burst < 0 || c.Burst > maxBurst:
 			return nil, fmt.Errorf("in Configs[%d], Burst is %d, want 1 to %d", i, c.Burst, maxBurst)
-		case c.Burst > 1 && t.Gap == EndToStart:
-			return nil, fmt.Errorf("in Configs[%d], Burst is %d, want 1, as Gap is EndToStart", i, c.Burst)
+		case c.Burst > 1 && t.Gap != StartToStart:
+			return nil, fmt.Errorf("in Configs[%d], Burst is %d, want 1, as Gap is %v", i, c.Burst, t.Gap)
+		case c.Burst > 1 && t.NoBurst:
+			return nil, fmt.Errorf("in Configs[%d], Burst is %d, want 1, as the target sets NoBurst", i, c.Burst)
+		case c.Min > 0 && t.NoMin:
+			return nil, fmt.Errorf("in Configs[%d], Min is %s, want 0, as the target sets NoMin", i, show(c.Min))
+		case c.Min != t.rounded(c.Min) || c.Max != t.rounded(c.Max) || c.Retry != t.rounded(c.Retry):
+			return nil, fmt.Errorf("in Configs[%d], it has %+v, want multiples of its Resolution, %s", i, c, show(t.Resolution))
 		}
 		pinned = append(pinned, c.args())
 	}
@@ -94,14 +111,26 @@ func (t *Target) pinned() ([]contract.Args, error) {
 // fit returns the valid configuration nearest to args.
 func (t *Target) fit(args contract.Args) contract.Args {
 	c := configOf(args)
+	if t.NoMin {
+		c.Min = 0
+	}
 	c.Max = max(c.Max, c.Min)
-	if t.Gap == EndToStart {
+	if t.Gap != StartToStart || t.NoBurst {
 		c.Burst = 1
 	}
 	if t.RetriesOnError && c.Retry == 0 {
 		c.Retry = min(time.Second, c.Max)
 	}
+	c.Min, c.Max, c.Retry = t.rounded(c.Min), t.rounded(c.Max), t.rounded(c.Retry)
 	return c.args()
+}
+
+// rounded returns a multiple of the Resolution near d, and 0 only for 0.
+func (t *Target) rounded(d time.Duration) time.Duration {
+	if d == 0 {
+		return 0
+	}
+	return max(d.Truncate(t.Resolution), t.Resolution)
 }
 
 // tolerance is how far a boundary that is d away may move. A rate kept in a

@@ -49,6 +49,9 @@ func (t *Target) play(run contract.Run) {
 	if t.ChecksConfig && !run.Check(checksConfig, err == nil, "it refused a configuration that makes sense: %v", err) {
 		return
 	}
+	if err == nil {
+		err = t.validateOps(ops)
+	}
 	if err != nil {
 		run.Refuse(err)
 		return
@@ -59,7 +62,7 @@ func (t *Target) play(run contract.Run) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	d.ops, d.cancel = ops, cancel
-	d.declare()
+	d.declare(t)
 	run.OnJam(d.jammed)
 	run.Overdue(d.overdue)
 	if ops.Loop != nil {
@@ -117,6 +120,7 @@ func (d *driver) review() time.Duration {
 		d.streak = 0
 		d.witness(now)
 		d.ledger.checkNotLate(now)
+		d.ledger.countIdle(now)
 		if !d.ledger.checkNeverBlocks() || d.ledger.runs > maxRuns {
 			d.abandon()
 		}

@@ -15,14 +15,17 @@ const (
 	runaway = 5 * maxBurst
 )
 
-var errInjected = errors.New("runnertest: injected failure")
+var (
+	errInjected = errors.New("runnertest: injected failure")
+	errPanic    = errors.New("runnertest: a run panics, as the scenario says")
+)
 
 // A script is what one run of the function does.
 type script struct {
 	takes             time.Duration
 	triggers, retries bool
 	retryAfter        time.Duration
-	fails             bool
+	fails, panics     bool
 }
 
 // fn is the function that the runner calls.
@@ -44,7 +47,10 @@ func (d *driver) fn() error {
 		case <-release:
 		}
 	}
-	d.end(s.fails)
+	d.end(s)
+	if s.panics {
+		panic(errPanic)
+	}
 	if s.fails {
 		return errInjected
 	}
@@ -84,19 +90,22 @@ func (d *driver) begin() (s script, release <-chan struct{}, ok bool) {
 	return s, d.release, true
 }
 
-func (d *driver) end(fails bool) {
+func (d *driver) end(s script) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.over {
 		return
 	}
 	now := d.run.Now()
-	if fails {
+	switch {
+	case s.panics:
+		d.run.Note("runner", "the run panics")
+	case s.fails:
 		d.run.Note("runner", "the run fails")
-	} else if now > d.ledger.lastStart {
+	case now > d.ledger.lastStart:
 		d.run.Note("runner", "the run ends")
 	}
-	d.ledger.runEnded(now, fails)
+	d.ledger.runEnded(now, s)
 	d.witness(now)
 }
 

@@ -47,14 +47,18 @@ type generator struct {
 	*contract.Gen
 	Config
 	mix []*contract.Op
+	// hasPeriod says that runs come with nothing asked for.
+	hasPeriod bool
 }
 
-func drawSteps(gen *contract.Gen) []contract.Step {
-	g := generator{Gen: gen, Config: configOf(gen.Config)}
-	g.mix = append(g.Swarm(opTrigger, opTrigger, opSleep, opRetryAfter, opSlow, opFail, opTriggerInside, opRetryInside), opSleep)
+func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
+	g := generator{Gen: gen, Config: configOf(gen.Config), hasPeriod: t.hasPeriod()}
+	g.mix = append(g.Swarm(opTrigger, opTrigger, opSleep, opRetryAfter, opSlow, opFail, opTriggerInside, opRetryInside, opPanic), opSleep)
 	switch {
 	case g.Index == 0:
 		return g.tour()
+	case g.Index%boundsEvery == 1 && t.Gap == Debounced:
+		return g.flurries()
 	case g.Index%boundsEvery == 1:
 		return g.toTheBounds()
 	case g.Pinned && g.Index == idleIndex:
@@ -77,7 +81,24 @@ func (g generator) tour() []contract.Step {
 		opRetryAfter.With(after.Is(0)), sleep(g.Max),
 		opFail.With(), sleep(2 * g.Max),
 	}
+	if g.Offers(opPanic) {
+		steps = append(steps, opPanic.With(), opTrigger.With(), sleep(2*g.Max), opTrigger.With(), sleep(2*g.Max))
+	}
 	return slices.DeleteFunc(steps, func(s contract.Step) bool { return !g.Offers(s.Op) })
+}
+
+// flurries leaves a debouncer alone, and keeps it waiting for twice Max. Then it has
+// a run outlast the wait for the next.
+func (g generator) flurries() []contract.Step {
+	most, pause := int64(2000), g.Min-g.Min/4
+	if g.Pinned {
+		most = maxPeriods
+	}
+	n := min(2*int64(g.Max/max(pause, 1))+2, most)
+	return []contract.Step{
+		sleep(2 * g.Max), contract.Repeat(n, opTrigger.With(), sleep(pause)), sleep(2 * g.Max),
+		opSlow.With(length.Is(2 * g.Max)), opTrigger.With(), sleep(g.rest()), opTrigger.With(), sleep(3 * g.Max),
+	}
 }
 
 // toTheBounds asks for more than the burst, at the start and again when the bucket
@@ -87,10 +108,14 @@ func (g generator) toTheBounds() []contract.Step {
 	if g.Max > g.Min { // each period saves up what its own run does not take
 		periods += min(int64(g.Min)*int64(g.Burst+1)/int64(g.Max-g.Min), 4*maxBurst)
 	}
-	return []contract.Step{
+	steps := []contract.Step{
 		g.useUpBurst(), contract.Repeat(periods, sleep(g.Max)), g.useUpBurst(), sleep(2 * g.Max),
-		opSlow.With(length.Is(2 * g.Max)), contract.Repeat(4, sleep(g.Max)),
+		opSlow.With(length.Is(2 * g.Max)),
 	}
+	if !g.hasPeriod {
+		steps = append(steps, g.useUpBurst())
+	}
+	return append(steps, contract.Repeat(4, sleep(g.Max)))
 }
 
 // useUpBurst calls for two runs more than the burst, in the quickest way on offer.

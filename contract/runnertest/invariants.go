@@ -8,18 +8,26 @@ import (
 )
 
 func (t *Target) invariants() []*contract.Invariant {
-	all := []*contract.Invariant{
-		noOverlap, minGap, maxGap, servesTrigger, triggersMerge, neverBlocks, retryAfter, quietStart, noNeedlessRun, stops,
+	debounces := t.Gap == Debounced
+	var all []*contract.Invariant
+	add := func(applies bool, invariants ...*contract.Invariant) {
+		if applies {
+			all = append(all, invariants...)
+		}
 	}
-	if t.Gap == StartToStart {
-		all = append(all, runsWhenAllowed)
-	}
-	if t.RetriesOnError {
-		all = append(all, retriesOnError)
-	}
-	if t.ChecksConfig {
-		all = append(all, checksConfig)
-	}
+	add(!t.Overlaps, noOverlap)
+	add(debounces, keepsQuiet, servesLastTrigger)
+	add(debounces && !t.NoMax, maxWait)
+	add(!debounces, minGap)
+	add(t.hasPeriod(), maxGap)
+	add(!debounces, servesTrigger)
+	add(true, triggersMerge, neverBlocks, retryAfter)
+	add(!t.RunsAtStart, quietStart)
+	add(true, noNeedlessRun, stops)
+	add(t.Gap == StartToStart, runsWhenAllowed)
+	add(t.RetriesOnError, retriesOnError)
+	add(t.RecoversPanic, survivesPanic)
+	add(t.ChecksConfig, checksConfig)
 	return all
 }
 
@@ -33,15 +41,18 @@ var noOverlap = &contract.Invariant{
 }
 
 func (l *ledger) checkNoOverlap() {
-	if l.running > 0 {
+	if l.running > 0 && !l.overlaps {
 		l.run.Fail(noOverlap, "a run started while the one from %s was still going on", show(l.lastStart))
 	}
 }
 
 // countNoOverlap is called as a run ends. It counts one that alone held the next back.
 func (l *ledger) countNoOverlap(now time.Duration) {
-	due := min(l.soonestDemand(), l.lastStart+l.Max)
-	if l.running == 1 && max(due, l.lastStart, l.slow.nextToken()) < min(now, l.stoppedAt) {
+	due := l.soonestDemand()
+	if l.hasPeriod {
+		due = min(due, l.lastStart+l.Max)
+	}
+	if !l.overlaps && l.running == 1 && max(due, l.lastStart, l.slow.nextToken()) < min(now, l.stoppedAt) {
 		l.run.Pass(noOverlap)
 	}
 }
@@ -61,7 +72,7 @@ func (l *ledger) checkMinGap(now time.Duration) {
 		l.run.Fail(minGap, "a run started %s after the last one did, %s too soon for min %s and burst %d",
 			show(now-l.lastStart), show(l.fast.nextToken()-now+tolerance(l.Min)), show(l.Min), l.Burst)
 	case l.gap == EndToStart && now < rested:
-		l.run.Fail(minGap, "a run started %s after the last one ended, want at least %s (if Min counts from its start, set Gap: StartToStart)",
+		l.run.Fail(minGap, "a run started %s after the last one ended, want at least %s",
 			show(now-l.lastEnd), show(l.Min))
 	case wanted < l.fast.nextToken(), l.gap == EndToStart && wanted < rested: // the limit held it back
 		l.run.Pass(minGap)
@@ -91,20 +102,25 @@ var retriesOnError = &contract.Invariant{
 	Unmet:     "no retry came due before the next run, as none can if Retry is longer than Max",
 }
 
-// checkNotLate judges the four invariants above: each demand has its deadline.
+var survivesPanic = &contract.Invariant{
+	Name:      "runner.survives-panic",
+	Guarantee: "After a run has panicked, the next comes when it is due.",
+	Unmet:     "no run was due after one that had panicked",
+}
+
+// checkNotLate judges the five invariants above: each demand has its deadline.
 // A missed one is reported once. They pass in [ledger.serve].
 func (l *ledger) checkNotLate(now time.Duration) {
-	for i := range l.demands {
-		d := &l.demands[i]
-		if now <= l.deadline(d) {
+	for kind := range l.demands {
+		d := &l.demands[kind]
+		if now <= l.deadline(kind) {
 			continue
 		}
-		hint := ""
-		if d.invariant == retriesOnError {
-			hint = " (if errors are not retried, unset RetriesOnError)"
+		broken, after := d.invariant, ""
+		if l.lastPanicked {
+			broken, after = survivesPanic, "after a run had panicked, "
 		}
-		l.run.Fail(d.invariant, "%s was due at %s, but no run had started %s later%s",
-			d.name, show(d.due), show(now-d.due), hint)
+		l.run.Fail(broken, "%s%s was due at %s, but no run had started %s later", after, d.name, show(d.due), show(now-d.due))
 		d.due = never
 	}
 }
@@ -122,12 +138,9 @@ func (l *ledger) checkRunsWhenAllowed(now time.Duration) {
 	case now <= max(seen, token+grace):
 		l.run.Pass(runsWhenAllowed)
 	case token > seen:
-		l.run.Fail(runsWhenAllowed, "a trigger waited until %s, want it served when a token was earned at %s "+
-			"(if it may wait for all of Min, unset Punctual)", show(now), show(token))
+		l.run.Fail(runsWhenAllowed, "a trigger waited until %s, want it served when a token was earned at %s", show(now), show(token))
 	default:
-		l.run.Fail(runsWhenAllowed, "a trigger waited %s from %s, want no wait: a token was saved up "+
-			"(if Min counts from the end of a run, set Gap: EndToStart; if there is no burst, refuse Burst > 1 in New)",
-			show(now-seen), show(seen))
+		l.run.Fail(runsWhenAllowed, "a trigger waited %s from %s, want no wait: a token was saved up", show(now-seen), show(seen))
 	}
 }
 
@@ -155,21 +168,36 @@ var noNeedlessRun = &contract.Invariant{
 func (l *ledger) checkCause(now time.Duration, caused bool) {
 	switch {
 	case caused && now < l.lastEnd+l.Max-tolerance(l.Max):
-	case caused && l.runs == 0:
-		l.run.Pass(quietStart)
 	case caused:
-		l.run.Pass(noNeedlessRun)
-	case l.runs == 0:
+		l.countQuietPeriod()
+	case l.runs == 0 && !l.runsAtStart:
 		l.run.Fail(quietStart, "the first run started at %s with nothing asked for, want none before %s", show(now), show(l.Max))
 	case l.causes.merged > 0:
 		l.causes.merged--
 		l.run.Fail(triggersMerge, "another run started at %s, for a trigger that an earlier run had served", show(now))
 	case l.lastFailed && !l.retriesOnError:
-		l.run.Fail(noNeedlessRun, "a run started %s after one failed, with nothing asked for (if errors are retried, set RetriesOnError)",
-			show(now-l.lastEnd))
+		l.run.Fail(noNeedlessRun, "a run started %s after one failed, with nothing asked for", show(now-l.lastEnd))
 	default:
 		l.run.Fail(noNeedlessRun, "a run started %s after the last one ended, with nothing asked for or due; want none for %s",
 			show(now-l.lastEnd), show(l.Max))
+	}
+}
+
+func (l *ledger) countQuietPeriod() {
+	switch {
+	case l.runs > 0:
+		l.run.Pass(noNeedlessRun)
+	case !l.runsAtStart:
+		l.run.Pass(quietStart)
+	}
+}
+
+// countIdle counts a quiet period for a runner that has no periodic run to end one.
+func (l *ledger) countIdle(now time.Duration) {
+	idle := l.running == 0 && l.soonestDemand() == never && l.stoppedAt == never
+	if !l.hasPeriod && idle && now >= l.lastEnd+l.rest()+l.Max {
+		l.countQuietPeriod()
+		l.checkMerged()
 	}
 }
 

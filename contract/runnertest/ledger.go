@@ -19,18 +19,20 @@ const (
 type ledger struct {
 	run contract.Run
 	Config
-	gap                      Gap
-	retriesOnError, punctual bool
+	gap                                     Gap
+	retriesOnError, punctual                bool
+	noMax, hasPeriod, overlaps, runsAtStart bool
 
-	runs               int64
-	running            int
-	lastStart, lastEnd time.Duration
-	lastFailed         bool
+	runs                     int64
+	running                  int
+	lastStart, lastEnd       time.Duration
+	lastFailed, lastPanicked bool
 	// The runner's own bucket lies between these two.
 	fast, slow bucket
 
 	demands [demandKinds]demand
 	causes  causes
+	flurry  flurry
 
 	calls    int // to Trigger and RetryAfter, that have not returned
 	lastCall string
@@ -44,6 +46,7 @@ const (
 	triggered
 	retried
 	failed
+	postponed
 	demandKinds
 )
 
@@ -57,8 +60,9 @@ type demand struct {
 }
 
 func newLedger(run contract.Run, t *Target, c Config) ledger {
-	return ledger{
+	l := ledger{
 		run: run, Config: c, gap: t.Gap, retriesOnError: t.RetriesOnError, punctual: t.Punctual,
+		noMax: t.NoMax, hasPeriod: t.hasPeriod(), overlaps: t.Overlaps, runsAtStart: t.RunsAtStart,
 		fast: newBucket(max(0, c.Min-tolerance(c.Min)), c.Burst),
 		slow: newBucket(c.Min+tolerance(c.Min), c.Burst),
 		demands: [...]demand{
@@ -66,18 +70,34 @@ func newLedger(run contract.Run, t *Target, c Config) ledger {
 			triggered: {name: "a triggered run", invariant: servesTrigger, due: never},
 			retried:   {name: "the run that RetryAfter asked for", invariant: retryAfter, due: never},
 			failed:    {name: "the retry of a failed run", invariant: retriesOnError, due: never},
+			postponed: {name: "the run for a trigger that had waited for Max", invariant: maxWait, due: never},
 		},
 		causes:    causes{retryDue: never, retryAsked: longAgo},
+		flurry:    flurry{last: longAgo},
 		stoppedAt: never, exitedAt: never,
 	}
+	if !l.hasPeriod {
+		l.demands[periodic].due = never
+	}
+	if l.gap == Debounced {
+		l.demands[triggered] = demand{name: "the run for the last trigger", invariant: servesLastTrigger, due: never}
+	}
+	return l
 }
 
-// deadline returns when a run must have started for d.
-func (l *ledger) deadline(d *demand) time.Duration {
-	if l.running > 0 || l.stoppedAt != never {
+// deadline returns when a run must have started for the demand of this kind.
+func (l *ledger) deadline(kind int) time.Duration {
+	due := l.demands[kind].due
+	switch {
+	case due == never || l.running > 0 || l.stoppedAt != never:
 		return never
+	// A debouncer may not see a trigger until the run that it came in has ended.
+	case kind == postponed:
+		return max(due-l.Max, l.lastEnd) + l.Max + tolerance(l.Max) + grace
+	case l.gap == Debounced:
+		return max(due-l.Min, l.lastEnd) + l.rest()
 	}
-	return max(d.due, l.lastEnd+l.rest())
+	return max(due, l.lastEnd+l.rest())
 }
 
 // stopDeadline leaves room for a rest that cannot be interrupted.
@@ -110,12 +130,18 @@ func (l *ledger) triggerCalled(now time.Duration) {
 	l.calls++
 	l.lastCall = "Trigger"
 	l.causes.triggering++
+	if l.gap == Debounced {
+		l.debounceTrigger(now)
+		return
+	}
 	l.ask(triggered, now)
 }
 
 func (l *ledger) triggerReturned() {
 	l.causes.triggering--
-	l.causes.addTrigger(l.running > 0)
+	if l.gap != Debounced {
+		l.causes.addTrigger(l.running > 0)
+	}
 }
 
 func (l *ledger) retryCalled(now, after time.Duration) {
@@ -136,24 +162,37 @@ func (l *ledger) returned(call string, took time.Duration, wasBusy bool) {
 
 func (l *ledger) runStarted(now time.Duration) {
 	l.checkNoOverlap()
-	if l.running == 0 {
+	if l.gap == Debounced {
+		l.checkNotLate(now)
+		l.debounceRun(now)
+	} else {
+		l.limitedRun(now)
+	}
+	l.serve(now)
+	l.runs++
+	l.running++
+	l.lastStart, l.lastPanicked = now, false
+}
+
+// limitedRun judges the start of a run under a rate limit, and spends its cause and its token.
+func (l *ledger) limitedRun(now time.Duration) {
+	if l.running == 0 || l.overlaps {
 		l.checkMinGap(now)
+	}
+	if l.running == 0 {
 		l.checkNotLate(now)
 		if l.stoppedAt == never {
 			l.checkRunsWhenAllowed(now)
 		}
 	}
-	periodOver := now >= l.lastStart+l.Max-tolerance(l.Max)
-	l.checkCause(now, l.causes.spend(now, l.lastEnd, periodOver))
+	periodOver := l.hasPeriod && now >= l.lastStart+l.Max-tolerance(l.Max)
+	startingUp := l.runsAtStart && l.runs == 0 && now == 0
+	l.checkCause(now, l.causes.spend(now, l.lastEnd, periodOver || startingUp))
 	if now >= l.lastEnd+l.Max && l.running == 0 && l.Max > l.Min {
 		l.checkMerged()
 	}
-	l.serve(now)
 	l.fast.take(now)
 	l.slow.take(now)
-	l.runs++
-	l.running++
-	l.lastStart = now
 }
 
 // serve settles every demand. One that was not yet due proves nothing.
@@ -162,6 +201,9 @@ func (l *ledger) serve(now time.Duration) {
 		d := &l.demands[i]
 		if d.due <= now+tolerance(l.Max) && l.stoppedAt == never {
 			l.run.Pass(d.invariant)
+			if l.lastPanicked {
+				l.run.Pass(survivesPanic)
+			}
 		}
 		if d.due == now && l.limitClearAt(now) {
 			d.punctual++
@@ -173,17 +215,21 @@ func (l *ledger) serve(now time.Duration) {
 // limitClearAt reports whether every correct rate limit allows a run at now.
 func (l *ledger) limitClearAt(now time.Duration) bool { return now > l.lastEnd+l.rest() }
 
-func (l *ledger) runEnded(now time.Duration, fails bool) {
-	if previous := l.lastEnd + l.Max; l.lastStart < previous && previous <= now {
+func (l *ledger) runEnded(now time.Duration, s script) {
+	if previous := l.lastEnd + l.Max; l.hasPeriod && l.lastStart < previous && previous <= now {
 		// A periodic timer that is left running fires during the run.
 		l.causes.triggers = max(l.causes.triggers, 1)
 	}
 	l.countNoOverlap(now)
 	l.running--
-	l.lastEnd, l.lastFailed = now, fails
-	l.demands[periodic].due = now + l.Max
-	if fails && l.retriesOnError {
+	l.lastEnd, l.lastFailed, l.lastPanicked = now, s.fails && !s.panics, s.panics
+	if l.hasPeriod {
+		l.demands[periodic].due = now + l.Max
+	}
+	if l.retriesOnError && l.lastFailed {
 		l.ask(failed, now+l.Retry)
+	}
+	if l.retriesOnError && (s.fails || s.panics) {
 		l.causes.addRetry(now, l.lastStart+l.Retry)
 	}
 }

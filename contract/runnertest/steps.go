@@ -33,10 +33,13 @@ var (
 	opStop = &contract.Op{Name: "stop"}
 	// opTriggerAndStop does so straight after a trigger, so that Loop finds both.
 	opTriggerAndStop = &contract.Op{Name: "trigger-and-stop"}
+
+	// opPanic makes the next run end in a panic.
+	opPanic = &contract.Op{Name: "next-run-panics"}
 )
 
 var allOps = []*contract.Op{
-	opSleep, opTrigger, opRetryAfter, opSlow, opFail, opTriggerInside, opRetryInside, opStop, opTriggerAndStop,
+	opSleep, opTrigger, opRetryAfter, opSlow, opFail, opTriggerInside, opRetryInside, opStop, opTriggerAndStop, opPanic,
 }
 
 // canBeEarly is no step. A runner has it if a run can be called for sooner than
@@ -44,13 +47,14 @@ var allOps = []*contract.Op{
 var canBeEarly = &contract.Op{Name: "early-request"}
 
 // declare tells the run which steps this runner has an operation for.
-func (d *driver) declare() {
+func (d *driver) declare(t *Target) {
 	d.run.Offer(opTrigger, d.ops.Trigger != nil)
 	d.run.Offer(opTriggerInside, d.ops.Trigger != nil)
 	d.run.Offer(opRetryAfter, d.ops.RetryAfter != nil)
 	d.run.Offer(opRetryInside, d.ops.RetryAfter != nil)
 	d.run.Offer(opStop, d.ops.Loop != nil)
 	d.run.Offer(opTriggerAndStop, d.ops.Loop != nil && d.ops.Trigger != nil)
+	d.run.Offer(opPanic, t.RecoversPanic)
 	l := &d.ledger
 	d.run.Offer(canBeEarly, l.Min > 0 && (d.ops.Trigger != nil || d.ops.RetryAfter != nil || l.retriesOnError && l.Retry < l.Min))
 }
@@ -108,6 +112,8 @@ func (d *driver) plan(step *contract.Step) {
 		d.next.takes = length.In(step.Args)
 	case opFail:
 		d.failures = runs.In(step.Args)
+	case opPanic:
+		d.next.panics = true
 	case opTriggerInside:
 		d.next.triggers = true
 	case opRetryInside:

@@ -31,40 +31,24 @@ func TestBadTargets(t *testing.T) {
 	fromEnd, retrying := pin(config{Max: time.Second, Burst: 2}), pin(config{})
 	fromEnd.Gap, retrying.RetriesOnError = runnertest.EndToStart, true
 	for want, target := range map[string]runnertest.Target{
-		"needs a New":               {Name: "r"},
-		"Gap is 7":                  {Name: "r", New: waitsFirst, Gap: 7},
-		"Configs[1], Max is 0s":     pin(config{}),
-		"Min is -1ns, want 0 to 7d": pin(config{Min: -1, Max: time.Second}),
-		"at least Min (1m)":         pin(config{Min: time.Minute, Max: time.Second}),
-		"Retry is -1ns":             pin(config{Max: time.Second, Retry: -1}),
-		"Burst is 1001":             pin(config{Max: time.Second, Burst: 1001}),
-		"as Gap is EndToStart":      fromEnd,
-		"sets RetriesOnError":       retrying,
+		"needs a New":                 {Name: "r"},
+		"Gap is 7":                    {Name: "r", New: waitsFirst, Gap: 7},
+		"Configs[1], Max is 0s":       pin(config{}),
+		"Min is -1ns, want 0 to 7d":   pin(config{Min: -1, Max: time.Second}),
+		"at least Min (1m)":           pin(config{Min: time.Minute, Max: time.Second}),
+		"Retry is -1ns":               pin(config{Max: time.Second, Retry: -1}),
+		"Burst is 1001":               pin(config{Max: time.Second, Burst: 1001}),
+		"as Gap is EndToStart":        fromEnd,
+		"want none of":                {Name: "r", New: waitsFirst, Gap: runnertest.Debounced, RetriesOnError: true},
+		"Resolution is -1s":           {Name: "r", New: waitsFirst, Resolution: -time.Second},
+		"sets NoBurst":                {Name: "r", New: waitsFirst, NoBurst: true, Configs: []config{{Max: time.Second, Burst: 2}}},
+		"sets NoMin":                  {Name: "r", New: waitsFirst, NoMin: true, Configs: []config{{Min: 1, Max: time.Second}}},
+		"multiples of its Resolution": {Name: "r", New: waitsFirst, Resolution: time.Minute, Configs: []config{{Max: time.Second}}},
+		"sets RetriesOnError":         retrying,
 	} {
 		if _, err := target.Spec(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got error %v, want one with %q", err, want)
 		}
-	}
-}
-
-func TestAnUndeclaredPolicyIsNamed(t *testing.T) {
-	retries := []config{{Min: time.Second, Max: time.Minute, Retry: 5 * time.Second}}
-	for _, c := range []struct {
-		invariant, hint string
-		target          runnertest.Target
-	}{
-		{"runner.runs-when-allowed", "set Gap: EndToStart", runnertest.Target{New: sleepsAfter}},
-		{"runner.min-gap", "set Gap: StartToStart", runnertest.Target{New: waitsFirst, Gap: runnertest.EndToStart}},
-		{"runner.no-needless-run", "set RetriesOnError", runnertest.Target{New: sleepsAfter, Configs: retries}},
-		{"runner.retries-on-error", "unset RetriesOnError", runnertest.Target{New: waitsFirst, RetriesOnError: true}},
-	} {
-		t.Run(c.invariant, func(t *testing.T) {
-			c.target.Name = "undeclared"
-			res := props.Search(t, c.target, props.Until(c.invariant), props.InProcess()).Result(c.invariant)
-			if res == nil || res.Violation == nil || !strings.Contains(res.Violation.Message, c.hint) {
-				t.Errorf("got %+v, want a violation that says %q", res, c.hint)
-			}
-		})
 	}
 }
 

@@ -40,5 +40,5 @@ func runners() []Specimen {
 	} {
 		all = append(all, Specimen{Flaw: s.what, Breaks: "runner." + s.breaks, Target: s.flaw.target(s.name)})
 	}
-	return all
+	return append(all, debouncers()...)
 }
