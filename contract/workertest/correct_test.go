@@ -3,7 +3,9 @@ package workertest_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/shakedown/shakedown/contract/workertest"
@@ -77,6 +79,35 @@ func polling(ctx context.Context, c workertest.Config) (workertest.Ops, error) {
 		}
 		return ctx.Err()
 	}}, err
+}
+
+// group takes no task once it is waited for, and then passes on a task's panic.
+func group(_ context.Context, c workertest.Config) (workertest.Ops, error) {
+	var running sync.WaitGroup
+	var caught atomic.Value
+	slots := make(chan struct{}, c.Size)
+	return workertest.Ops{
+		Submit: func(task func()) error {
+			slots <- struct{}{}
+			running.Go(func() {
+				defer func() {
+					if v := recover(); v != nil {
+						caught.Store(fmt.Sprint("a task panicked: ", v))
+					}
+					<-slots
+				}()
+				task()
+			})
+			return nil
+		},
+		Close: func() {
+			running.Wait()
+			close(slots)
+			if v := caught.Load(); v != nil {
+				panic(v)
+			}
+		},
+	}, nil
 }
 
 // A stack runs its newest task first, and panics at a Submit after Close.

@@ -35,6 +35,8 @@ type driver struct {
 	proven                     int // the size that it was built with, or the most that it has run at once
 	resized, resizing          bool
 	closing, closed, cancelled bool
+	closeWanted                bool // under NoLateSubmit, by a step, whether or not it has been called
+	panicked                   bool // a task has
 	stranded                   bool // it has been reported, and is not waited for again
 	// unstarted counts the tasks that are waiting, and stale says that some may be over.
 	// They spare most steps a walk over a large pool.
@@ -143,27 +145,6 @@ func (d *driver) resize(n int) func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.resizing = false
-	}
-}
-
-func (d *driver) close() func() {
-	if d.closing {
-		return nil
-	}
-	d.noteStop()
-	d.closing, d.closedInUse = true, len(d.tasks) > 0
-	for _, t := range d.tasks {
-		t.early = t.accepted()
-	}
-	d.run.Note("close", "called")
-	return func() {
-		d.run.Name("close")
-		d.ops.Close()
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.closed = true
-		d.run.Note("close", "returned")
-		d.checkCloseWaited()
 	}
 }
 

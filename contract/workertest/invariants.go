@@ -59,13 +59,13 @@ var (
 	stopFrees = &contract.Invariant{
 		Name:      "workers.stop-frees-submitters",
 		Guarantee: "No caller is left waiting in Submit once the pool has stopped.",
-		Needs:     []*contract.Op{opShutdown},
+		Needs:     []*contract.Op{opStopInUse},
 		Unmet:     "no task was waiting when the pool was stopped",
 	}
 	lateSubmit = &contract.Invariant{
 		Name:      "workers.late-submit",
 		Guarantee: "A task submitted as or after the pool stops is refused or run, and hangs nothing.",
-		Needs:     []*contract.Op{opShutdown},
+		Needs:     []*contract.Op{opStopInUse},
 		Unmet:     "no task was submitted to a pool that was stopping",
 	}
 )
@@ -130,11 +130,11 @@ func (d *driver) checkCloseWaited() {
 		return
 	}
 	if t := d.first(func(t *task) bool { return t.early && t.running() }); t != nil {
-		d.run.Fail(closeWaits, "Close returned while %v was running, want it to wait; if it need not, set OnClose to NoWait", t)
+		d.run.Fail(closeWaits, "Close returned while %v was running, want it to wait", t)
 		return
 	}
 	t := d.first(func(t *task) bool { return t.early && d.owes(t) })
-	d.run.Check(closeWaits, t == nil, "Close returned before %v had run, want it run first; if it may be dropped, set OnClose to Drop", t)
+	d.run.Check(closeWaits, t == nil, "Close returned before %v had run, want it run first", t)
 }
 
 // checkAnswers judges the calls of Submit in one step, which began with ahead
@@ -155,14 +155,14 @@ func (d *driver) checkAnswers(submitted []*task, ahead int) {
 		case d.resized:
 			// Workers that are leaving may take up room, so "full" is not exact.
 		case d.WhenFull == Refuse:
-			d.checkIf(t.starts == 0, whenFull, !blocked, "Submit of %v blocks, want it refused; if it may block, set WhenFull to Block", t)
+			d.checkIf(t.starts == 0, whenFull, !blocked, "Submit of %v blocks, want it refused", t)
 		case others > d.size || len(submitted) > 1:
 			// A bounded backlog may be full too.
 		case t.refused():
-			d.run.Fail(whenFull, "%v was refused (%v) by a full pool, want it kept; if it may be refused, set WhenFull to Refuse", t, t.err)
+			d.run.Fail(whenFull, "%v was refused (%v) by a full pool, want it kept", t, t.err)
 		default:
 			d.checkIf(t.starts == 0, whenFull, !blocked || d.WhenFull == Block,
-				"Submit of %v blocks, want it queued; if it may block, set WhenFull to Block", t)
+				"Submit of %v blocks, want it queued", t)
 		}
 	}
 }
@@ -189,7 +189,7 @@ func (d *driver) overdue(startedBefore *int) bool {
 	default:
 		d.stranded = true
 		d.run.Fail(d.strandedBy(t),
-			"%v has waited %v with %d of %d workers busy, want it started; if the pool polls, raise Slack", t, d.Slack, d.busy, d.floor)
+			"%v has waited %v with %d of %d workers busy, want it started", t, d.Slack, d.busy, d.floor)
 	}
 	return false
 }
@@ -206,12 +206,9 @@ func (d *driver) checkNoTaskLost() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, t := range d.those(d.owes) {
-		switch {
-		case t.late:
+		if t.late {
 			d.run.Fail(lateSubmit, "%v was accepted by a pool that was stopping and never ran, want it refused or run", t)
-		case d.closing:
-			d.run.Fail(runsOnce, "%v was accepted and never ran, want it run; if Close may drop it, set OnClose to Drop", t)
-		default:
+		} else {
 			d.run.Fail(runsOnce, "%v was accepted and never ran, want it run", t)
 		}
 	}
@@ -229,7 +226,7 @@ func (d *driver) checkAllReturned() bool {
 		d.run.Fail(stopFrees, hangs, "Submit of "+t.String())
 	case t != nil:
 		d.run.Fail(d.unlessResized(noStranded), hangs, "Submit of "+t.String())
-	case d.stoppedFull && d.WhenFull == Block:
+	case d.stoppedFull && d.WhenFull == Block && (d.cancelled || !d.NoLateSubmit):
 		d.run.Pass(stopFrees)
 	}
 	if d.resizing {

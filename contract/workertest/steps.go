@@ -41,6 +41,8 @@ var (
 
 	// opShutdown is no step: it stands for either way to stop the pool.
 	opShutdown = &contract.Op{Name: "shutdown"}
+	// opStopInUse is no step either. A pool has it if it may be stopped while it is given tasks.
+	opStopInUse = &contract.Op{Name: "stop-in-use"}
 )
 
 // declare tells the run which steps this pool has an operation for.
@@ -49,15 +51,19 @@ func (d *driver) declare() {
 	d.run.Offer(opClose, d.ops.Close != nil)
 	d.run.Offer(opCancel, d.StopsOnCancel)
 	d.run.Offer(opShutdown, d.ops.Close != nil || d.StopsOnCancel)
+	d.run.Offer(opStopInUse, d.ops.Close != nil && !d.NoLateSubmit || d.StopsOnCancel)
 }
 
 // do plays one step, or several together, and judges what came of it.
 func (d *driver) do(parts ...contract.Step) {
 	d.sleep(parts)
 	d.mu.Lock()
-	before := len(d.tasks)
+	before, sealed := len(d.tasks), d.closeWanted
 	var calls []func()
 	for _, part := range parts {
+		if sealed && part.Op == opSubmit {
+			continue
+		}
 		if call := d.prepare(part); call != nil {
 			calls = append(calls, call)
 		}

@@ -24,7 +24,10 @@ type Target struct {
 
 	WhenFull WhenFull
 	OnClose  OnClose
-	// RecoversPanic says that a task may panic.
+	// NoLateSubmit says that to call Submit during Close, or after it, is the caller's
+	// error, as with a group's Wait. Close is then called once every Submit has returned.
+	NoLateSubmit bool
+	// RecoversPanic says that a task may panic. Close may pass that panic on.
 	RecoversPanic bool
 	// SurvivesGoexit says that a task may call runtime.Goexit, as t.Fatal does.
 	SurvivesGoexit bool
@@ -87,18 +90,19 @@ func (t Target) Spec() (*contract.Spec, error) {
 		return nil, fmt.Errorf("worker pool %q: %w", t.Name, err)
 	}
 	return &contract.Spec{
-		Name:       t.Name,
-		Contract:   "workers",
-		Invariants: t.invariants(),
-		Waive:      t.Waive,
-		Config:     []*contract.Field{size.Field},
-		Pinned:     pinned,
-		Ops:        allOps,
-		Shutdown:   opShutdown,
-		DrawConfig: drawConfig,
-		DrawSteps:  t.drawSteps,
-		Play:       t.play,
-		StepCost:   2 * time.Microsecond,
+		Name:         t.Name,
+		Contract:     "workers",
+		Invariants:   t.invariants(),
+		Waive:        t.Waive,
+		Config:       []*contract.Field{size.Field},
+		Pinned:       pinned,
+		Ops:          allOps,
+		Shutdown:     opShutdown,
+		DrawConfig:   drawConfig,
+		DrawSteps:    t.drawSteps,
+		Declarations: t.declarations,
+		Play:         t.play,
+		StepCost:     2 * time.Microsecond,
 	}, nil
 }
 

@@ -19,6 +19,7 @@ func TestCorrectPoolsPass(t *testing.T) {
 		{Name: "draining", New: stacking(workertest.Drain), WhenFull: workertest.Queue, RecoversPanic: true, SurvivesGoexit: true},
 		{Name: "dropping", New: stacking(workertest.Drop), OnClose: workertest.Drop},
 		{Name: "leaving", New: stacking(workertest.NoWait), OnClose: workertest.NoWait},
+		{Name: "group", New: group, NoLateSubmit: true, RecoversPanic: true, SurvivesGoexit: true},
 		{Name: "pinned", New: stacking(workertest.Drain), Configs: []workertest.Config{{Size: 50}}},
 	} {
 		t.Run(target.Name, func(t *testing.T) {
@@ -30,28 +31,6 @@ func TestCorrectPoolsPass(t *testing.T) {
 				}
 			}
 			t.Logf("%+v", r.Targets[0])
-		})
-	}
-}
-
-func TestAnUndeclaredPolicyIsNamed(t *testing.T) {
-	for _, c := range []struct {
-		target         workertest.Target
-		breaks, saying string
-	}{
-		{workertest.Target{Name: "refuses", New: refusing}, "workers.when-full", "set WhenFull to Refuse"},
-		{workertest.Target{Name: "does-not-queue", New: polling, WhenFull: workertest.Queue}, "workers.when-full", "set WhenFull to Block"},
-		{workertest.Target{Name: "does-not-refuse", New: polling, WhenFull: workertest.Refuse}, "workers.when-full", "set WhenFull to Block"},
-		{workertest.Target{Name: "polls", New: polling, Slack: time.Millisecond}, "workers.no-stranded-task", "raise Slack"},
-		{workertest.Target{Name: "drops", New: stacking(workertest.Drop)}, "workers.runs-once", "set OnClose to Drop"},
-		{workertest.Target{Name: "leaves", New: stacking(workertest.NoWait), OnClose: workertest.Drop}, "workers.close-waits", "set OnClose to NoWait"},
-	} {
-		t.Run(c.target.Name, func(t *testing.T) {
-			t.Parallel()
-			result := props.Search(t, c.target, props.Until(c.breaks)).Result(c.breaks)
-			if result.Verdict != contract.Violated || !strings.Contains(result.Violation.Message, c.saying) {
-				t.Errorf("got %v\nwant it violated, saying %q", result, c.saying)
-			}
 		})
 	}
 }

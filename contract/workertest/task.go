@@ -69,9 +69,16 @@ func (d *driver) submit(pace, end string) func() {
 	d.note(t, "submitted")
 	return func() {
 		d.name("submit #", t)
-		defer d.answerPanic(t)
-		d.answer(t, d.ops.Submit(func() { d.work(t) }))
+		d.callSubmit(t)
+		if d.NoLateSubmit {
+			d.closeIfAnswered()
+		}
 	}
+}
+
+func (d *driver) callSubmit(t *task) {
+	defer d.answerPanic(t)
+	d.answer(t, d.ops.Submit(func() { d.work(t) }))
 }
 
 func (d *driver) answer(t *task, err error) {
@@ -123,6 +130,7 @@ func (d *driver) work(t *task) {
 	}
 	d.mu.Lock()
 	t.ended, d.stale = true, true
+	d.panicked = d.panicked || t.end == panics
 	d.busy--
 	// Tasks that began before the pool shrank may run on.
 	d.measure(max(d.ceiling, min(d.busy, d.peak)))

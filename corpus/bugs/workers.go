@@ -2,6 +2,7 @@ package bugs
 
 import (
 	"context"
+	"sync"
 
 	"github.com/shakedown/shakedown/contract/workertest"
 )
@@ -56,5 +57,29 @@ func workers() []Specimen {
 		specimen("locked-workers", crewLocksTwice, "no-deadlock", "Close calls Resize with the lock already held."),
 		specimen("spinning-workers", crewSpinsOnClose, "no-spin", "Close busy-waits for the count of tasks to fall below zero."),
 		specimen("leaking-workers", crewLeaksMonitor, "no-goroutine-leak", "Close does not stop its monitor."),
+		{
+			Flaw: "A task is counted only once its goroutine runs, so a Close straight after Submit misses it.", Breaks: "workers.close-waits",
+			Target: workertest.Target{Name: "late-counting-group", New: newLateCountingGroup, NoLateSubmit: true},
+		},
 	}
+}
+
+func newLateCountingGroup(_ context.Context, c workertest.Config) (workertest.Ops, error) {
+	var running sync.RWMutex
+	slots := make(chan struct{}, c.Size)
+	submit := func(task func()) error {
+		slots <- struct{}{}
+		go func() {
+			running.RLock()
+			defer running.RUnlock()
+			task()
+			<-slots
+		}()
+		return nil
+	}
+	wait := func() {
+		running.Lock()
+		defer running.Unlock()
+	}
+	return workertest.Ops{Submit: submit, Close: wait}, nil
 }
