@@ -59,11 +59,7 @@ func (d driver) checkResult(c call) (result, bool) {
 		due = nanos(forever)
 	}
 	if got.negativeOrNaN() || !c.signOnly && (got.value.IsInf() || tooLong && !within(got.value, due, bound)) {
-		hint := ""
-		if tooLong || c.given == forever && c.ranged {
-			hint = " (if durations this long never arise, set Longest)"
-		}
-		d.run.Fail(noOverflow, "%s%s", c.report(got), hint)
+		d.run.Fail(noOverflow, "%s", c.report(got))
 		return got, false
 	}
 	if d.atEndOfRange(c) {
@@ -75,7 +71,7 @@ func (d driver) checkResult(c call) (result, bool) {
 	case within(got.value, due, bound):
 		d.run.Pass(withinError)
 	default:
-		d.run.Fail(withinError, "%s; the error allowed is %.4g (if that is too strict, set Tolerance or Slack)", c.report(got), bound)
+		d.run.Fail(withinError, "%s; the error allowed is %.4g", c.report(got), bound)
 	}
 	return got, true
 }

@@ -54,14 +54,15 @@ func (t Target) Spec() (*contract.Spec, error) {
 		return nil, fmt.Errorf("interval %q: %w", t.Name, err)
 	}
 	return &contract.Spec{
-		Name:       t.Name,
-		Contract:   "interval",
-		Invariants: t.invariants(),
-		Waive:      t.Waive,
-		Ops:        t.ops(),
-		DrawSteps:  t.drawSteps,
-		Play:       t.play,
-		StepCost:   20 * time.Microsecond,
+		Name:         t.Name,
+		Contract:     "interval",
+		Invariants:   t.invariants(),
+		Waive:        t.Waive,
+		Ops:          t.ops(),
+		DrawSteps:    t.drawSteps,
+		Declarations: t.declarations,
+		Play:         t.play,
+		StepCost:     20 * time.Microsecond,
 	}, nil
 }
 

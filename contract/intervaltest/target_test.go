@@ -39,7 +39,7 @@ func TestUnusualJitterIsHeldToItsRange(t *testing.T) {
 func TestFailureShowsTheError(t *testing.T) {
 	const invariant = "interval.within-error"
 	text := props.Search(t, bugs.Named("float32-rate"), props.Until(invariant)).Result(invariant).String()
-	for _, want := range []string{"exact ", "off by ", " ULPs", "set Tolerance"} {
+	for _, want := range []string{"exact ", "off by ", " ULPs", "the error allowed"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is missing from:\n%s", want, text)
 		}
