@@ -93,6 +93,9 @@ func TestADeclarationKeepsTheRest(t *testing.T) {
 		{"full-for-above-base", "within-bounds", in(backofftest.Full, backofftest.AboveBase)},
 		{"symmetric-for-subtractive", "jitter-in-range", in(backofftest.Symmetric, backofftest.Subtractive)},
 		{"not-from-the-last-delay", "jitter-in-range", in(backofftest.AboveBase, backofftest.Decorrelated)},
+		{"doubling-for-decorrelated", "jitter-spreads", target{
+			New: altered(usual, func(c *config) { c.Jitter = 0 }), JitterMode: backofftest.Decorrelated, FixedFactor: 2,
+		}},
 		{"a-longer-duration", "jitter-in-range", target{New: style{capLast: true, by: 110 * time.Millisecond}.build, JitterDuration: 100 * time.Millisecond}},
 		{"another-factor", "grows", target{New: altered(usual, func(c *config) { c.Factor = 2.00001 }), FixedFactor: 2, NoJitter: true, NoBudget: true, NoMax: true}},
 		{"deaf-and-spendthrift", "within-budget", target{New: func(c config) (backofftest.Ops, error) { c.Budget = 0; return deaf(c) }, NoContext: true}},

@@ -149,6 +149,9 @@ func (o *oracle) checkSpread(delay time.Duration) {
 	if o.Jitter == 0 || capped || width < 32*(o.plain.high-o.plain.low+float64(o.Slack)+o.plain.high*coarse) {
 		return
 	}
+	if o.decorrelated() && o.attempt == 1 { // it may be Base itself, which would pass for a spread
+		return
+	}
 	if !o.JitterMode.graded() {
 		width *= o.Jitter // a pinned one under 1 may mean that only so much is random
 	}
