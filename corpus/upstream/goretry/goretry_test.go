@@ -2,7 +2,6 @@ package goretry_test
 
 import (
 	"context"
-	"errors"
 	"math"
 	"testing"
 
@@ -16,9 +15,6 @@ import (
 // adapter uses only what every version has: Backoff itself has changed shape.
 func adapter(capFirst bool) func(backofftest.Config) (backofftest.Ops, error) {
 	return func(c backofftest.Config) (backofftest.Ops, error) {
-		if c.Factor != 2 || c.Budget != 0 {
-			return backofftest.Ops{}, errors.New("it only doubles, and leaves time limits to the context")
-		}
 		b := retry.NewExponential(c.Base)
 		if capFirst {
 			b = retry.WithCappedDuration(c.Max, b)
@@ -35,12 +31,13 @@ func adapter(capFirst bool) func(backofftest.Config) (backofftest.Ops, error) {
 	}
 }
 
-var capFirst = backofftest.Target{Name: "go-retry", New: adapter(true), CapBeforeJitter: true}
+// It only doubles, and leaves time limits to the context.
+var capFirst = backofftest.Target{Name: "go-retry", New: adapter(true), FixedFactor: 2, NoBudget: true, CapBeforeJitter: true}
 
 func TestRetry(t *testing.T) { props.Check(t, capFirst) }
 
 func TestCapAfterJitter(t *testing.T) {
-	props.Check(t, backofftest.Target{Name: "go-retry-cap-last", New: adapter(false), Extremes: true})
+	props.Check(t, backofftest.Target{Name: "go-retry-cap-last", New: adapter(false), FixedFactor: 2, NoBudget: true, Extremes: true})
 }
 
 func FuzzRetry(f *testing.F) { fuzz.Check(f, capFirst) }
