@@ -25,7 +25,7 @@ var (
 	jitterSpreads = &contract.Invariant{
 		Name:      "backoff.jitter-spreads",
 		Guarantee: "A hundred jittered delays cover at least a quarter of their range.",
-		Unmet:     "fewer than a hundred delays in one scenario had a range that Max, Budget and Slack left whole",
+		Unmet:     "fewer than a hundred delays in one scenario had a range that Max, Budget and Slack left whole, or they came from too few attempts to rule out a fixed seed",
 		Needs:     []*contract.Op{hasJitter},
 	}
 	withinBudget = &contract.Invariant{

@@ -29,7 +29,7 @@ func TestCorrectBackoffsPass(t *testing.T) {
 		"decorrelated-loop": {capLast: true, loops: true, fromStart: true, mode: backofftest.Decorrelated},
 		"by-a-duration":     {capFirst: true, by: 100 * time.Millisecond},
 		"five-attempts":     {capFirst: true, attempts: 5},
-		"loop-of-three":     {capFirst: true, loops: true, attempts: 3},
+		"loop-of-eight":     {capFirst: true, loops: true, attempts: 8},
 		"loop":              {capFirst: true, loops: true, cutsShort: true},
 		"loop-on-a-beat":    {capFirst: true, loops: true, fromStart: true},
 		"loop-times-out":    {capFirst: true, loops: true, byContext: true, mode: backofftest.Full},
@@ -128,5 +128,13 @@ func TestOnlyPinnedConfigsAreSearched(t *testing.T) {
 		if result.Verdict != contract.Held {
 			t.Error(result)
 		}
+	}
+}
+
+// Every new backoff of this style draws the same numbers, and its first two are close.
+func TestAFixedSeedWithFewAttemptsIsNotBlamed(t *testing.T) {
+	target := backofftest.Target{Name: "loop-of-three", New: style{capLast: true, loops: true, attempts: 3}.build, MaxAttempts: 3}
+	if got := props.Search(t, target, props.Effort(0.05)).Result("backoff.jitter-spreads"); got.Verdict != contract.NotExercised {
+		t.Errorf("got %v, want it not exercised", got)
 	}
 }
