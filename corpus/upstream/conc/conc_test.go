@@ -24,7 +24,6 @@ func TestPool(t *testing.T) { props.Check(t, limited) }
 
 func FuzzPool(f *testing.F) { fuzz.Check(f, limited) }
 
-
 func TestOneWorkerMoreFails(t *testing.T) {
 	faulty := limited
 	faulty.New = func(ctx context.Context, c workertest.Config) (workertest.Ops, error) {
