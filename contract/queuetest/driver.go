@@ -202,9 +202,7 @@ func (d *driver) judge() {
 func (d *driver) drained(c *call) {
 	d.drains = slices.DeleteFunc(d.drains, func(other *call) bool { return other == c })
 	d.checkDrainWaited()
-	if c.turn < d.turn {
-		d.pass(drainReturns)
-	}
+	d.passIf(c.turn < d.turn || d.DrainWaits == ForNothing, drainReturns)
 }
 
 func (d *driver) answered(c *call) {

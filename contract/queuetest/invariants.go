@@ -2,6 +2,7 @@ package queuetest
 
 import (
 	"slices"
+	"time"
 
 	"github.com/shakedown/shakedown/contract"
 )
@@ -179,7 +180,8 @@ func (d *driver) countServed(it *item, c *call) {
 // countRestraint counts the checks that a queue passes by keeping a caller waiting.
 func (d *driver) countRestraint() {
 	if len(d.drains) > 0 && d.drainMustWait() {
-		d.pass(drainWaits)
+		backlog := d.DrainWaits == ForAll && d.first((*item).ready) != nil
+		d.passIf(backlog || len(d.holds) > 0 && d.ops.Done != nil, drainWaits)
 	}
 	if d.waiting == 0 || d.stopped() {
 		return
@@ -189,7 +191,7 @@ func (d *driver) countRestraint() {
 		spent := it.allowed == 0 && it.holders == 0
 		d.passIf(spent && it.used, noExtra)
 		d.passIf(spent && it.folded > 0, folds)
-		d.passIf(spent && len(it.delays) > 0 && it.delays[0].due == d.run.Now()+1, notEarly)
+		d.passIf(spent && len(it.delays) > 0 && it.delays[0].due == d.run.Now()+time.Nanosecond, notEarly)
 		d.passIf(it.owed > 0 && it.holders > 0 && d.exclusive(), oneWorker)
 	}
 }
