@@ -11,12 +11,12 @@ func TestOnlyFaultyCodeRaisesAnAlarm(t *testing.T) {
 	*seeds = 2
 	scratch := t.TempDir()
 	for tests, want := range map[string]string{
-		"^TestBreaker$":                 "",
-		"^TestFaultyBreakersAreCaught$": "violated: breaker.",
-		"^TestThatIsNotThere$":          "0 reports",
+		"^TestCorrectBreakersPass$/strict": "",
+		"^TestADeclaration/KeepsFailures":  "violated: breaker.",
+		"^TestThatIsNotThere$":             "0 reports",
 	} {
 		var all ledger
-		err := suite{"examples/breaker", tests}.run(scratch, &all)
+		err := suite{"contract/breakertest", tests}.run(scratch, &all)
 		if err == nil {
 			err = all.summarize(io.Discard)
 		}
