@@ -19,7 +19,7 @@ type Specimen struct {
 
 // All returns every specimen, grouped by contract.
 func All() []Specimen {
-	return slices.Concat(limiters(), runners(), backoffs(), pools(), workers(), intervals(), races())
+	return slices.Concat(limiters(), runners(), backoffs(), pools(), workers(), queues(), breakers(), intervals(), races())
 }
 
 // Named returns the target of the specimen with this name, or nil.
