@@ -27,9 +27,9 @@ func newInit() *cobra.Command {
 one), around a small stand-in that you replace with your own code. It adds
 Shakedown to go.mod, and overwrites nothing.
 
-KIND is limiter, runner, backoff, pool, workers, service, or race for any concurrent
-function. The kind fault is a fault point for production code, which imports only
-the standard library.
+KIND is limiter, runner, backoff, pool, workers, queue, breaker, service, or race
+for any concurrent function. The kind fault is a fault point for production code,
+which imports only the standard library.
 
 Requiring Shakedown can raise your x/time or client-go, and so hide a bug in the
 version that you ship. If it would raise a module that your code imports, or your

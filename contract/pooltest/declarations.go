@@ -20,6 +20,12 @@ func (t Target) declarations() (all []contract.Declaration) {
 	flag("RefusesWhenFull", true, func(t *Target) *bool { return &t.RefusesWhenFull }, "A caller who has to wait may fail instead.")
 	flag("IgnoresContext", true, func(t *Target) *bool { return &t.IgnoresContext }, "A caller may go on waiting when its context has ended.")
 	takes := t.takes()
+	if takes&MinIdle != 0 {
+		flag("MinCountsLeased", true, func(t *Target) *bool { return &t.MinCountsLeased }, "Leased resources count towards MinIdle.")
+	}
+	if takes&IdleTimeout != 0 {
+		flag("ExpiresOnUse", true, func(t *Target) *bool { return &t.ExpiresOnUse }, "An idle resource may stay until a caller comes upon it.")
+	}
 	if takes&(IdleTimeout|MaxLifetime|MinIdle) != 0 {
 		for _, minutes := range []time.Duration{1, 5, 60} {
 			if slack := minutes * time.Minute; slack > t.Slack {
@@ -28,11 +34,7 @@ func (t Target) declarations() (all []contract.Declaration) {
 			}
 		}
 	}
-	if takes&MinIdle != 0 {
-		flag("MinCountsLeased", true, func(t *Target) *bool { return &t.MinCountsLeased }, "Leased resources count towards MinIdle.")
-	}
-	if takes&IdleTimeout != 0 {
-		flag("ExpiresOnUse", true, func(t *Target) *bool { return &t.ExpiresOnUse }, "An idle resource may stay until a caller comes upon it.")
+	if takes&IdleTimeout != 0 && !t.ExpiresOnUse {
 		for n := t.Retain + 1; n <= 2; n++ {
 			all = append(all, contract.Declare(t, fmt.Sprintf("Retain: %d,", n),
 				fmt.Sprintf("The last %d resource(s) may outlast IdleTimeout.", n), func(t *Target) { t.Retain = n }))

@@ -14,4 +14,4 @@ type bug struct {
 	invariant string
 }
 
-var known = slices.Concat(limiterBugs, runnerBugs, backoffBugs, poolBugs, workerBugs)
+var known = slices.Concat(limiterBugs, runnerBugs, backoffBugs, poolBugs, workerBugs, queueBugs)

@@ -24,7 +24,7 @@ import (
 const Fault = "fault"
 
 // Kinds are what Init can write.
-var Kinds = []string{"limiter", "runner", "backoff", "pool", "workers", "service", "race", Fault}
+var Kinds = []string{"limiter", "runner", "backoff", "pool", "workers", "queue", "breaker", "service", "race", Fault}
 
 //go:embed templates
 var templates embed.FS

@@ -176,7 +176,7 @@ func batonFileOf(pc uintptr) string {
 func batonIsStd(file string) bool {
 	root := stringslite.TrimSuffix(batonFileOf(abi.FuncPCABIInternal(main)+1), "runtime/proc.go")
 	if root != "" {
-		return stringslite.HasPrefix(file, root)
+		return batonHasPrefix(file, root, "shakedown/_runtime/")
 	}
 	first, _, _ := stringslite.Cut(file, "/")
 	return stringslite.IndexByte(first, '.') < 0 && !stringslite.HasSuffix(file, "_test.go")
