@@ -2,6 +2,7 @@ package limitertest
 
 import (
 	"slices"
+	"time"
 
 	"github.com/shakedown/shakedown/contract"
 )
@@ -18,6 +19,8 @@ func (g *generator) keyed() []contract.Step {
 		return g.bystander()
 	case p < 0.7:
 		return g.newcomers()
+	case p < 0.85 && g.config.Burst <= 100:
+		return g.sweptAgain()
 	}
 	return g.takingTurns()
 }
@@ -78,6 +81,17 @@ func (g *generator) newcomers() (steps []contract.Step) {
 	}
 	// A limit that was made twice, or dropped, shows only in what is admitted next.
 	return slices.Concat(steps, []contract.Step{contract.Together(racers...)}, g.spend(ask, 0))
+}
+
+// sweptAgain is a key that comes back at sweep after sweep, and then takes all that it can.
+// A window forgives one forgotten request, as it may just have ended, but not several.
+func (g *generator) sweptAgain() []contract.Step {
+	ask, sweep := opAllowKey.With(), g.step(opTick)
+	if window := g.timeFor(float64(g.config.Burst)); window < time.Hour && every.In(sweep.Args) <= window {
+		sweep = opTick.With(every.Is(window.Truncate(time.Minute) + time.Minute)) // by when it has fallen idle
+	}
+	round := append([]contract.Step{contract.Together(ask, sweep)}, g.spend(ask, 0)...)
+	return []contract.Step{contract.Repeat(g.Magnitude(3, 8), round...)}
 }
 
 // takingTurns is a few keys that each ask at about their rate.

@@ -11,7 +11,7 @@ import (
 // race makes several calls at one instant. In whatever order the limiter takes them,
 // what it admits must fit. A refusal is wrong only if there was enough for them all.
 func (d *driver) race(steps []contract.Step) {
-	if d.SingleCaller && slices.ContainsFunc(steps, func(s contract.Step) bool { return s.Op != opStartWait }) {
+	if d.SingleCaller && needsCallers(steps) {
 		for i := range steps {
 			d.do(&steps[i])
 		}
@@ -66,6 +66,13 @@ func (d *driver) race(steps []contract.Step) {
 		}
 	}
 	d.account = d.first
+}
+
+// needsCallers reports whether a race makes a request beside another call. One caller may
+// still race the limiter's own timers, and Waits may race one another.
+func needsCallers(steps []contract.Step) bool {
+	calls := slices.DeleteFunc(slices.Clone(steps), func(s contract.Step) bool { return s.Op == opTick })
+	return len(calls) > 1 && slices.ContainsFunc(calls, func(s contract.Step) bool { return s.Op != opStartWait })
 }
 
 // An answer is a request of a race, and whose it is.

@@ -86,6 +86,9 @@ func (d *driver) count(key string, is func(*Resource) bool) (n int) {
 
 // fits reports whether there is capacity for req.
 func (d *driver) fits(req Request) bool {
+	if d.CapsIdleOnly && d.sharing() {
+		return true
+	}
 	a := d.account(req.Key)
 	if !d.sharing() {
 		return a.weight+req.Weight <= d.size

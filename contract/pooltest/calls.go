@@ -78,6 +78,9 @@ type lease struct {
 func (d *driver) begin(kind string, by caller) *call {
 	c := &call{kind: kind, by: by, ends: never, step: d.step, setbacks: d.setbacks, made: d.made, began: d.run.Now()}
 	d.calls = append(d.calls, c)
+	if d.closer != nil && !d.closer.returned {
+		d.idleAtClose = nil // c may take any of them first
+	}
 	return c
 }
 
@@ -351,6 +354,9 @@ func (d *driver) close() func() {
 	}
 	d.note(owner, "closes")
 	d.closedInUse = len(d.leases)+len(d.calls) > 0
+	if d.ClosesIdleOnly && len(d.calls) == 0 {
+		d.idleAtClose = slices.DeleteFunc(slices.Clone(d.resources), func(r *Resource) bool { return !idle(r) })
+	}
 	d.closer = d.begin("Close", owner)
 	return d.making(d.closer, func() error { d.ops.Close(); return nil }, func() {
 		d.note(owner, "has closed")

@@ -220,6 +220,7 @@ func (d *driver) sever(op *contract.Op, which int) {
 	w := r.wire
 	w.dead, r.doubted, d.disturbed, d.tainted, d.stirred = true, true, true, true, d.run.Now()
 	d.setbacks++
+	d.severedIn = d.step
 	if op == opHangUp {
 		d.run.Fired(op, "the server closes %v", r)
 		w.HangUp()

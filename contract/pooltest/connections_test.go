@@ -22,15 +22,19 @@ func httpClient(limit func(int) int, timeout time.Duration) pooltest.Target {
 			client := &http.Client{Timeout: timeout, Transport: &http.Transport{
 				MaxConnsPerHost: limit(c.Size), MaxIdleConnsPerHost: c.Size, IdleConnTimeout: c.IdleTimeout,
 			}}
-			return pooltest.Client{Do: func(ctx context.Context, tag string) error {
-				req, _ := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+addr, strings.NewReader(tag))
-				resp, err := client.Do(req)
-				if err != nil {
-					return err
-				}
-				return resp.Body.Close()
-			}}, nil
+			return pooltest.Client{Do: post(client, addr)}, nil
 		},
+	}
+}
+
+func post(client *http.Client, addr string) func(context.Context, string) error {
+	return func(ctx context.Context, tag string) error {
+		req, _ := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+addr, strings.NewReader(tag))
+		resp, err := client.Do(req)
+		if err != nil {
+			return err
+		}
+		return resp.Body.Close()
 	}
 }
 
@@ -61,6 +65,38 @@ func TestAClientThatFreesBeforeCloseIsStillHeldToItsSize(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestAClientThatCapsOnlyTheIdleIsHeldToThat(t *testing.T) {
+	for name, c := range map[string]struct {
+		extra  int
+		closes bool
+		breaks string
+	}{
+		"correct":       {0, true, ""},
+		"one more":      {1, true, "pool.within-size"},
+		"closes no one": {0, false, "pool.destroyed-once"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			target := pooltest.Target{Name: "idle", Takes: pooltest.SizeOnly, CapsIdleOnly: true, ClosesIdleOnly: true, FreesBeforeClose: true}
+			target.Connect = func(config pooltest.Config, addr string) (pooltest.Client, error) {
+				transport := &http.Transport{MaxIdleConnsPerHost: config.Size + c.extra}
+				client := pooltest.Client{Do: post(&http.Client{Transport: transport}, addr), Close: func() {}}
+				if c.closes {
+					client.Close = transport.CloseIdleConnections
+				}
+				return client, nil
+			}
+			r := props.Search(t, target, props.Effort(0.2), props.Until(c.breaks))
+			if c.breaks != "" && r.Result(c.breaks).Verdict != contract.Violated {
+				t.Error(r.Result(c.breaks))
+			}
+			if c.breaks == "" && (len(r.Bugs()) > 0 || r.Result("pool.within-size").Verdict != contract.Held) {
+				t.Error(r.Results)
+			}
+		})
 	}
 }
 

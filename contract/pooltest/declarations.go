@@ -19,6 +19,10 @@ func (t Target) declarations() (all []contract.Declaration) {
 	flag("RemembersFailure", true, func(t *Target) *bool { return &t.RemembersFailure }, "For 30s after a failed dial or Create, callers may fail.")
 	flag("RefusesWhenFull", true, func(t *Target) *bool { return &t.RefusesWhenFull }, "A caller who has to wait may fail instead.")
 	flag("IgnoresContext", true, func(t *Target) *bool { return &t.IgnoresContext }, "A caller may go on waiting when its context has ended.")
+	flag("ClosesIdleOnly", true, func(t *Target) *bool { return &t.ClosesIdleOnly }, "What is in use at Close, or made after it, may stay.")
+	if !t.Weighted {
+		flag("CapsIdleOnly", true, func(t *Target) *bool { return &t.CapsIdleOnly }, "Any number may be in use at once, and only the idle are held to Size.")
+	}
 	takes := t.takes()
 	if takes&MinIdle != 0 {
 		flag("MinCountsLeased", true, func(t *Target) *bool { return &t.MinCountsLeased }, "Leased resources count towards MinIdle.")

@@ -58,6 +58,8 @@ type driver struct {
 	createFailed, unblocked time.Duration
 	// The last steps in which a resource was destroyed, and one that had been idle for a while.
 	destroyedIn, droppedIn int
+	// severedIn is the last step in which a connection was reset or hung up.
+	severedIn int
 	destroyedAt            time.Duration
 	// stirred is when something last happened that may restart an idle timer.
 	stirred time.Duration

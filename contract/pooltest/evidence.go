@@ -18,6 +18,8 @@ type evidence struct {
 	tainted, destroyed bool
 	// closedInUse says that Close was called with a lease out or a call under way.
 	closedInUse bool
+	// idleAtClose holds what a Close that ClosesIdleOnly had to destroy.
+	idleAtClose []*Resource
 	// outlived says that the pool has destroyed a resource for its age, and expired one
 	// for being idle.
 	outlived, expired bool
@@ -73,7 +75,7 @@ func (d *driver) countFailure(c *call) {
 	full := d.closer == nil && !d.fits(c.Request)
 	switch {
 	case c.over(d.run.Now()):
-		d.passIf((c.waited || full) && !d.IgnoresContext, honoursContext)
+		d.passIf((c.waited || full && c.setbacks == d.setbacks) && !d.IgnoresContext, honoursContext)
 	case full && c.judged && !c.mustFit && !c.waited && c.setbacks == d.setbacks:
 		d.turnedAway = true
 		d.countHeldBack(c)

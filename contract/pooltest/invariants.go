@@ -138,13 +138,17 @@ func (d *driver) checkRests() bool {
 }
 
 func (d *driver) checkCreate(r *Resource) {
-	if n := d.existing(r.Key); n > d.limit && !d.FreesBeforeClose && !d.DialsAside {
+	if n := d.existing(r.Key); n > d.limit && !d.FreesBeforeClose && !d.DialsAside && !d.CapsIdleOnly {
 		d.run.Fail(withinSize, "it began to make %v, so that %d exist at once, want at most %d", r, n, d.limit)
 	}
 }
 
 // checkSize is for a pool that may pass its size for a while, and so is judged when it has settled.
 func (d *driver) checkSize() {
+	if d.CapsIdleOnly {
+		d.checkIdleSize()
+		return
+	}
 	for _, a := range d.accounts {
 		if a.existing <= d.limit || !d.FreesBeforeClose && !d.DialsAside {
 			continue
@@ -157,6 +161,18 @@ func (d *driver) checkSize() {
 		if n > d.limit {
 			d.run.Fail(withinSize, "it has %d resources%s at once, want at most %d", n, d.describeKey(a.key), d.limit)
 		}
+	}
+}
+
+// checkIdleSize is for a pool that CapsIdleOnly. It could have failed once more than Size
+// have been made, and it is left with just that many.
+func (d *driver) checkIdleSize() {
+	if !d.calm() || len(d.calls) > 0 {
+		return
+	}
+	for _, a := range d.accounts {
+		n := d.idling(a.key)
+		d.checkIf(n == d.limit && d.destroyed, withinSize, n <= d.limit, "it keeps %d resources%s idle, want at most %d", n, d.describeKey(a.key), d.limit)
 	}
 }
 
@@ -248,6 +264,8 @@ func (d *driver) checkRefusal(c *call) {
 		// It may also give up early on a deadline that it cannot meet.
 	case d.run.Now() > c.began && (!d.calm() || d.unblocked > c.began):
 		// It may give up on a hook that takes too long.
+	case d.Connect != nil && c.step == d.severedIn:
+		// It may have taken that connection before it could know.
 	case d.RemembersFailure && d.remembers():
 	case c.kind == releasing:
 		d.run.Fail(refusesOnlyWhenFull, "it failed %s with %q, though the reply had come", c.by, c.err)

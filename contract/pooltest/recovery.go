@@ -211,7 +211,13 @@ func (d *driver) checkEnd() {
 		!d.checkIf(d.closedInUse, closeReturns, d.closer.returned, "Close has not returned, though every lease is back") {
 		return
 	}
-	if d.made > 0 {
+	if d.ClosesIdleOnly {
+		left := slices.DeleteFunc(slices.Clone(d.idleAtClose), func(r *Resource) bool { return r.phase != live })
+		d.checkIf(len(d.idleAtClose) > 0, destroyedOnce, len(left) == 0, "after Close it still has %v, want what was idle destroyed", left)
+		if len(d.resources) > 0 {
+			return // they may have goroutines
+		}
+	} else if d.made > 0 {
 		d.check(destroyedOnce, len(d.resources) == 0, "after Close it still has %v, want each destroyed", slices.Clone(d.resources))
 	}
 	if len(d.calls) == 0 {

@@ -41,6 +41,10 @@ type Target struct {
 	// FreesBeforeClose says that a resource's place is free while it is being destroyed.
 	// The others are still held to Size.
 	FreesBeforeClose bool
+	// CapsIdleOnly says that Size limits only what is kept idle, so that no caller waits.
+	CapsIdleOnly bool
+	// ClosesIdleOnly says that Close only destroys what is idle, and leaves the pool open.
+	ClosesIdleOnly bool
 	// ExpiresOnUse says that an idle resource may stay until a caller comes upon it. It
 	// must then not be handed out.
 	ExpiresOnUse bool

@@ -57,6 +57,9 @@ func (s *search) replayFile(t testing.TB, path string) (unjudged string) {
 		t.Error("shakedown: ", err)
 		return ""
 	}
+	if _, err := file.Decode(&s.plan.Spec); err != nil {
+		fmt.Fprintf(os.Stderr, "shakedown: %s: %v, so it is replayed with that; edit or delete the file\n", filepath.ToSlash(path), err)
+	}
 	refused, discarded := s.tally.Refused, s.discarded
 	bugs, passed := s.retry(file.Invariant, scenario)
 	for _, b := range bugs {
@@ -89,11 +92,23 @@ func (s *search) load(path string) (*corpus.File, contract.Scenario, error) {
 	if f.Contract != s.plan.Contract {
 		return nil, contract.Scenario{}, fmt.Errorf("%s: saved for the %s contract, but %s is a %s", path, f.Contract, s.plan.Name, s.plan.Contract)
 	}
-	scenario, err := f.Decode(&s.plan.Spec)
+	scenario, err := nearest(s.plan, f.Scenario)
 	if err != nil {
 		return nil, scenario, fmt.Errorf("%s: %w", path, err)
 	}
 	return f, scenario, nil
+}
+
+// nearest decodes a scenario from before a declaration. If the target no longer takes its
+// configuration, the same steps are played with the nearest that it does.
+func nearest(p *play.Plan, saved corpus.Scenario) (contract.Scenario, error) {
+	lenient := p.Spec
+	lenient.Fit = nil
+	scenario, err := saved.Decode(&lenient)
+	if err == nil && !slices.ContainsFunc(p.Pinned, scenario.Config.Equal) {
+		scenario.Config = p.Fitted(scenario.Config)
+	}
+	return scenario, err
 }
 
 // A saved scenario that passes is played under so many other schedules, within so much

@@ -37,7 +37,7 @@ func (h *hinter) searchWith(lines play.Lines) *search {
 	}
 	for _, b := range known {
 		// The trial's contract may have ops of its own by the same names.
-		scenario, err := b.Scenario.Decode(&trial.plan.Spec)
+		scenario, err := nearest(trial.plan, b.Scenario)
 		if trial.fail(err); err != nil {
 			break
 		}

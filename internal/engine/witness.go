@@ -17,8 +17,8 @@ type witness struct {
 	stayed []string
 	// seen holds what it broke with each set of lines, by their key.
 	seen map[string][]play.Finding
-	// refused holds the keys of those with which it was not played, and proved of those
-	// with which it has passed under many schedules.
+	// refused holds the keys of those with which it was not played as it is, and proved of
+	// those with which it has passed under many schedules.
 	refused, proved map[string]bool
 }
 
@@ -102,10 +102,12 @@ func (h *hinter) replayWith(lines play.Lines, w *witness, again retries) []play.
 		}
 		again.Known = h.ignored(w)
 		opts := play.Options{Hasty: w.finding(h.plan.NoSpin.Name) != nil, Allowance: 4 * maxAllowance}
-		out := trial.do(request{Options: opts, Scenario: new(corpus.Encode(w.scenario)), Retries: again}).Outcome
+		scenario, err := nearest(trial.plan, corpus.Encode(w.scenario))
+		trial.fail(err)
+		out := trial.do(request{Options: opts, Scenario: new(corpus.Encode(scenario)), Retries: again}).Outcome
 		h.spent += trial.replayed + declareCost
 		if out != nil && out.Stall == nil && out.Finding(play.TestEnded) == nil {
-			findings, w.refused[lines.Key()] = out.Findings, out.Refusal != ""
+			findings, w.refused[lines.Key()] = out.Findings, out.Refusal != "" || !scenario.Config.Equal(w.scenario.Config)
 		}
 		h.chargeStall(out)
 	}
