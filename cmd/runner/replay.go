@@ -78,13 +78,10 @@ func tellReplay(w io.Writer, file *corpus.File, r *report.Report) int {
 	for _, res := range broken {
 		tell(terminal.Red, res.String()+"\n") // with its timeline
 	}
-	t := r.Targets[0]
-	if t.Hint != nil {
-		tell(terminal.Yellow, t.Hint.Text(t.Name))
-	}
 	if len(broken) > 0 {
 		return report.ExitViolated
 	}
+	t := r.Targets[0]
 	tell(terminal.Bold, fmt.Sprintf("%s (%s %s)\n%s", t.Name, t.Package, t.Test, report.Timeline(t.Timeline)))
 	for _, res := range r.With(contract.Waived) {
 		tell(terminal.Yellow, res.String())

@@ -66,13 +66,17 @@ func Check(t *testing.T, target contract.Target, opts ...Option) {
 		return
 	}
 	s.replaySaved(t)
+	searched := false
 	t.Run("search", func(t *testing.T) {
 		t.Helper()
+		searched = true
 		s.replayBaseline(t)
 		s.explore()
 		s.tell(t)
 	})
-	s.tellHint(t)
+	if searched { // -run may have asked for one replay
+		s.tellHint(t)
+	}
 	s.followAdapter(t)
 }
 
@@ -87,7 +91,6 @@ func (s *search) takeOrders() bool {
 	if s.listing = s.List; !s.listing && s.Replay != "" {
 		s.alone = true
 		s.replayFile(s.t, s.Replay)
-		s.tellHint(s.t)
 	}
 	return !s.listing && !s.alone
 }

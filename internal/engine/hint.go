@@ -31,9 +31,10 @@ const (
 	leastHintWork = 2 * time.Second
 )
 
-// findHint sets the search's hint, if any lines are proved to remove a violation.
+// findHint sets the search's hint, if any lines are proved to remove a violation. That takes
+// a search, so a replay gets none.
 func (s *search) findHint() {
-	if s.plan.Declarations == nil || s.Until != "" || s.Soak != 0 || s.halted() || s.spinners > 0 || !s.anyViolation() {
+	if s.plan.Declarations == nil || s.alone || s.Until != "" || s.Soak != 0 || s.halted() || s.spinners > 0 || !s.anyViolation() {
 		return
 	}
 	s.publish(true)

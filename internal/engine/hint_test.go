@@ -293,12 +293,12 @@ func TestHints(t *testing.T) {
 	}
 }
 
-func TestAReplayGetsAHintThatASearchBearsOut(t *testing.T) {
+func TestAReplaySpendsNoTimeOnAHint(t *testing.T) {
 	c := hintCases["the first line passes the replay and not a search"]
 	twice := corpus.Encode(contract.Scenario{Steps: []contract.Step{contract.Repeat(2, opPoke.With())}})
 	for name, opt := range map[string]props.Option{"worker": props.Seed(2), "in process": props.InProcess()} {
-		if diff := cmp.Diff(c.want, hintIn(props.Replay(t, lenient{judge: c.judge}, twice, props.Effort(0.01), opt))); diff != "" {
-			t.Errorf("%s: hint (-want +got):\n%s", name, diff)
+		if r := props.Replay(t, lenient{judge: c.judge}, twice, opt); len(r.Bugs()) == 0 || r.Targets[0].Hint != nil {
+			t.Errorf("%s: got %v and the hint %v, want a violation alone", name, r.Bugs(), r.Targets[0].Hint)
 		}
 	}
 }
@@ -336,7 +336,6 @@ func TestAFailingTestPrintsItsHintOnce(t *testing.T) {
 	}
 	dir := t.TempDir()
 	run(dir, "^TestChild$")
-	run(dir, "^TestChild$/^[0-9a-f]+$") // the saved scenario alone
 	run(t.TempDir(), "^FuzzHintedChild$")
 	paths, _ := filepath.Glob(filepath.Join(dir, "*.json"))
 	if r, err := report.Load(strings.Join(paths, "")); err != nil || r.Targets[0].Hint == nil {
