@@ -295,15 +295,32 @@ func (d *driver) patience() time.Duration {
 	return time.Second
 }
 
+// bePatient reports whether the pool has had all its time to serve c. Each new setback starts that again.
+func (d *driver) bePatient(c *call) bool {
+	const most = 8
+	for range most {
+		d.lock()
+		before := d.setbacks
+		d.mu.Unlock()
+		d.sleep(d.patience())
+		if d.is(func() bool { return d.setbacks == before || c.returned }) {
+			return true
+		}
+	}
+	return false
+}
+
 // judge demands progress, once things have settled. It takes the lock.
 func (d *driver) judge() {
 	d.checkArrival()
 	var suspect *call
 	if d.is(func() bool { suspect = d.overdue(); return suspect != nil }) {
 		began := d.run.Now()
-		d.sleep(d.patience())
+		if !d.bePatient(suspect) {
+			suspect = nil
+		}
 		// One whose context has ended meanwhile has had less time to notice that.
-		if d.is(func() bool { return !suspect.returned && !suspect.over(began) && suspect.over(d.run.Now()) }) {
+		if d.is(func() bool { return suspect != nil && !suspect.returned && !suspect.over(began) && suspect.over(d.run.Now()) }) {
 			d.sleep(d.patience())
 		}
 	}

@@ -115,6 +115,9 @@ func (d *driver) demandMinimum() {
 			replacing := d.run.Now()-d.destroyedAt < time.Second // what has just expired
 			d.mu.Unlock()
 			if due && got < want && round < rounds {
+				if d.ExpiresOnUse { // it may have no upkeep but what its callers bring about
+					d.useOnce(key)
+				}
 				d.sleep(d.Slack + time.Second)
 				continue
 			}
@@ -124,4 +127,16 @@ func (d *driver) demandMinimum() {
 			break
 		}
 	}
+}
+
+// useOnce acquires for a key and gives that back. It takes the lock.
+func (d *driver) useOnce(key string) {
+	var before int
+	d.perform(func() func() { before = len(d.leases); return d.acquire(Request{Key: key, Weight: 1}, false, 0) })
+	d.perform(func() func() {
+		if len(d.leases) <= before {
+			return nil
+		}
+		return d.giveBack(d.leases[len(d.leases)-1], false)
+	})
 }
