@@ -41,6 +41,13 @@ type Options struct {
 	// StartDelay is asked once for each new pod; nil means 1s. Negative means not
 	// until StartPods.
 	StartDelay func(*corev1.Pod) time.Duration
+	// Observe, if set, is told of each write once it has been made.
+	Observe func(Change)
+	// Unsupported, if set, is told of each request that a real cluster would serve, and
+	// this one refuses because it does not simulate that.
+	Unsupported func(request string)
+	// Offset is added to every resource version, UID and address, to show what depends on them.
+	Offset uint16
 }
 
 // A Cluster is an API server, its controllers and one node. It starts with the
@@ -54,9 +61,11 @@ type Cluster struct {
 	closed   bool
 	unlocked []func() // calls to the user's code, put off until mu is free
 	timers   map[*time.Timer]struct{}
+	request  *http.Request // the one being served
 
-	version     uint64 // of the latest write
-	serial      uint64 // makes UIDs and names
+	version     uint64         // of the latest write
+	serial      uint64         // makes UIDs
+	generated   map[key]uint64 // counts the names made from each prefix
 	objects     map[key]*entry
 	byUID       map[types.UID]*entry
 	byNamespace map[string][]*entry // oldest first; "" has the cluster-scoped
@@ -67,7 +76,7 @@ type Cluster struct {
 	history   []event
 	compacted uint64 // the oldest version that a watch can resume from
 	watches   []*watcher
-	lag       *time.Timer // set while events are held back
+	lags      map[string]lag // by plural, and "" for every resource
 
 	running   []*process // oldest first
 	addresses uint32     // how many have been given out
@@ -86,6 +95,11 @@ func NewCluster(opts Options) *Cluster {
 		byNamespace: map[string][]*entry{},
 		emptying:    map[string]bool{},
 		pages:       map[string]page{},
+		generated:   map[key]uint64{},
+		lags:        map[string]lag{},
+		version:     uint64(opts.Offset),
+		serial:      uint64(opts.Offset),
+		addresses:   uint32(opts.Offset),
 	}
 	c.resources, c.invalid = withCRDs(opts.CRDs)
 	must(c.CreateNamespace(corev1.NamespaceDefault))

@@ -132,7 +132,9 @@ func (c *Cluster) serveList(in *call) (*http.Response, error) {
 		return nil, notSimulated("a list at a past resource version")
 	}
 	p, ok := c.pages[opts.Continue]
-	if opts.Continue == "" {
+	if l := c.lags[in.res.plural]; l.stale && opts.ResourceVersion == "0" && l.version >= c.compacted {
+		p = page{l.version, c.matchingAt(f, l.version)}
+	} else if opts.Continue == "" {
 		p = page{c.version, revisions(c.matching(f))}
 	} else if !ok {
 		return nil, apierrors.NewResourceExpired("the continue token is unknown or too old")

@@ -75,9 +75,18 @@ func failure(code int32, reason metav1.StatusReason, message string) error {
 	return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: code, Reason: reason, Message: message}}
 }
 
+// An unsupported error refuses what a real cluster would serve.
+type unsupported struct{ *apierrors.StatusError }
+
 // notSimulated has a code that no client retries, or takes for a missing object.
 func notSimulated(what string) error {
-	return apierrors.NewBadRequest(what + " is not supported by the simulated cluster")
+	return unsupported{apierrors.NewBadRequest(what + " is not supported by the simulated cluster")}
+}
+
+func (c *Cluster) reportUnsupported(req *http.Request, err error) {
+	if _, ok := errors.AsType[unsupported](err); ok && c.opts.Unsupported != nil {
+		c.unlocked = append(c.unlocked, func() { c.opts.Unsupported(fmt.Sprintf("%s %s: %v", req.Method, req.URL.Path, err)) })
+	}
 }
 
 func statusOf(err error) metav1.Status {

@@ -50,8 +50,11 @@ func (c *Cluster) RoundTrip(req *http.Request) (*http.Response, error) {
 	if c.closed {
 		return nil, refused(req.URL.Host)
 	}
+	c.request = req
 	resp, err := c.serve(req, body)
+	c.request = nil
 	if err != nil {
+		c.reportUnsupported(req, err)
 		status := statusOf(err)
 		resp = respondJSON(int(status.Code), status)
 	}

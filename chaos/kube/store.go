@@ -25,6 +25,8 @@ type revision struct {
 type entry struct {
 	key
 	revision
+	// requested says that a client created it, and not one of the cluster's controllers.
+	requested bool
 }
 
 func encode(o object) revision { return revision{o, marshal(o)} }
@@ -59,7 +61,7 @@ func (c *Cluster) all(res *resource, namespace string) []*entry {
 func (c *Cluster) insert(res *resource, o object) *entry {
 	c.version++
 	o.SetResourceVersion(formatVersion(c.version))
-	e := &entry{key{res, o.GetNamespace(), o.GetName()}, encode(o)}
+	e := &entry{key{res, o.GetNamespace(), o.GetName()}, encode(o), c.request != nil}
 	c.objects[e.key], c.byUID[o.GetUID()] = e, e
 	c.byNamespace[e.namespace] = append(c.byNamespace[e.namespace], e)
 	c.changed(e, watch.Added, revision{})
@@ -106,6 +108,7 @@ func (c *Cluster) remove(e *entry) {
 // changed tells the watches, the node and the controllers of a write.
 func (c *Cluster) changed(e *entry, how watch.EventType, before revision) {
 	c.publish(event{how, c.version, *e, before})
+	c.observe(e, how, before)
 	if e.res == pods {
 		c.notifyNode(e, how)
 	}

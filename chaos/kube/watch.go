@@ -45,31 +45,6 @@ func (c *Cluster) DropWatches(expire bool) int {
 	return c.endWatches()
 }
 
-// LagWatches holds back the events of all watches for d from now, and returns how
-// many are open. Zero lets the events go. A new watch still gets the objects that
-// it starts with, and lists are up to date.
-func (c *Cluster) LagWatches(d time.Duration) int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.cancel(c.lag)
-	if d > 0 {
-		c.lag = c.after(d, c.endLag)
-	} else {
-		c.endLag()
-	}
-	return len(c.openWatches())
-}
-
-func (c *Cluster) endLag() {
-	c.lag = nil
-	for _, w := range c.openWatches() {
-		for _, ev := range w.held {
-			w.deliver(ev)
-		}
-		w.held = nil
-	}
-}
-
 // Watches counts the open watches that are scoped to a namespace, or with "",
 // those that are not scoped to any.
 func (c *Cluster) Watches(namespace string) (n int) {
@@ -117,7 +92,7 @@ func (c *Cluster) publish(ev event) {
 func (c *Cluster) offer(w *watcher, ev event) {
 	switch {
 	case w.res != ev.after.res:
-	case c.lag != nil:
+	case c.lagging(w.res):
 		w.held = append(w.held, ev)
 	default:
 		w.deliver(ev)
@@ -162,6 +137,10 @@ func (c *Cluster) serveWatch(in *call) (*http.Response, error) {
 	if (opts.SendInitialEvents != nil) != (opts.ResourceVersionMatch == metav1.ResourceVersionMatchNotOlderThan) {
 		return nil, failure(http.StatusUnprocessableEntity, metav1.StatusReasonInvalid,
 			"a watch must set both sendInitialEvents and resourceVersionMatch=NotOlderThan, or neither")
+	}
+	if opts.SendInitialEvents != nil && c.lags[in.res.plural].stale {
+		return nil, failure(http.StatusUnprocessableEntity, metav1.StatusReasonInvalid,
+			"sendInitialEvents is forbidden for watch unless the WatchList feature gate is enabled")
 	}
 	w := &watcher{filter: f, in: in, body: newPipe(in.req.Context(), nil)}
 	c.watches = append(c.openWatches(), w)

@@ -3,6 +3,7 @@ package kube
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,7 +25,7 @@ func (c *Cluster) create(res *resource, o object) (*entry, error) {
 	}
 	c.serial++
 	if prefix := o.GetGenerateName(); o.GetName() == "" && prefix != "" {
-		o.SetName(generateName(prefix, c.serial))
+		o.SetName(c.generateName(key{res, o.GetNamespace(), prefix}))
 	}
 	o.GetObjectKind().SetGroupVersionKind(res.GroupVersionKind)
 	o.SetUID(types.UID(fmt.Sprintf("00000000-0000-4000-8000-%012x", c.serial)))
@@ -52,16 +53,18 @@ func (c *Cluster) create(res *resource, o object) (*entry, error) {
 	return c.insert(res, o), nil
 }
 
-// generateName adds a suffix that looks random but is the same in every run, and
-// that comes again only after all the others have.
-func generateName(prefix string, serial uint64) string {
+// generateName adds a suffix to k's name. It looks random, but depends only on how often
+// k has been asked for, and comes again only after all the others have.
+func (c *Cluster) generateName(k key) string {
 	const (
 		alphabet  = "bcdfghjklmnpqrstvwxz2456789"
 		maxPrefix = 58
 		stride    = 8868103 // coprime to the size of the alphabet
 	)
-	name := []byte(prefix[:min(len(prefix), maxPrefix)])
-	n := serial * stride
+	k.name = k.name[:min(len(k.name), maxPrefix)]
+	c.generated[k]++
+	name := []byte(k.name)
+	n := (uint64(crc32.ChecksumIEEE([]byte(k.namespace+"/"+k.name))) + c.generated[k]) * stride
 	for range 5 {
 		name = append(name, alphabet[n%uint64(len(alphabet))])
 		n /= uint64(len(alphabet))
