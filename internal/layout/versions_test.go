@@ -14,7 +14,8 @@ var chosen = []string{
 	"github.com/chaos-mesh/chaos-mesh/api@v0.0.0-20260906172039-d70b66ad97ac",
 	"github.com/leanovate/gopter@v0.2.9", // later ones add 600 lines to a user's go.sum
 	"github.com/santhosh-tekuri/jsonschema/v6@v6.0.1",
-	"go@1.26", // for the scheduler, and errors.AsType
+	"go@1.26",                                // for the scheduler, and errors.AsType
+	"sigs.k8s.io/controller-runtime@v0.22.4", // for Client.Apply, in the tests
 }
 
 // Each version in go.mod becomes the least that a user can have.
