@@ -15,20 +15,13 @@ package kube
 
 import (
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
-
-// A CRD is a custom resource. It has a status subresource.
-type CRD struct {
-	Group, Version, Kind string
-	// Plural names it in URLs. If empty, it is guessed from Kind.
-	Plural        string
-	ClusterScoped bool
-}
 
 // Options configure a Cluster. Their functions may call the cluster.
 type Options struct {
@@ -55,7 +48,8 @@ type Options struct {
 type Cluster struct {
 	opts      Options
 	resources []*resource
-	invalid   error // what is wrong with opts, which every request is told
+	unlisted  []*extension // CRDs that are not yet stored as objects
+	invalid   error        // what is wrong with opts, which every request is told
 
 	mu       sync.Mutex
 	closed   bool
@@ -89,6 +83,7 @@ func NewCluster(opts Options) *Cluster {
 	prepareProcess()
 	c := &Cluster{
 		opts:        opts,
+		resources:   slices.Clip(builtIns),
 		timers:      map[*time.Timer]struct{}{},
 		objects:     map[key]*entry{},
 		byUID:       map[types.UID]*entry{},
@@ -101,7 +96,7 @@ func NewCluster(opts Options) *Cluster {
 		serial:      uint64(opts.Offset),
 		addresses:   uint32(opts.Offset),
 	}
-	c.resources, c.invalid = withCRDs(opts.CRDs)
+	c.invalid = c.install(opts.CRDs)
 	must(c.CreateNamespace(corev1.NamespaceDefault))
 	return c
 }

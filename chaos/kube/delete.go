@@ -21,7 +21,7 @@ func (c *Cluster) delete(e *entry, opts metav1.DeleteOptions) {
 	if o.GetDeletionTimestamp() != nil {
 		if grace == 0 {
 			o.SetDeletionGracePeriodSeconds(&grace)
-			c.replace(e, o)
+			c.replace(e, o, author{})
 		}
 		return
 	}
@@ -36,7 +36,7 @@ func (c *Cluster) delete(e *entry, opts metav1.DeleteOptions) {
 	if ns, ok := o.(*corev1.Namespace); ok {
 		c.terminate(ns)
 	}
-	c.replace(e, o)
+	c.replace(e, o, author{})
 }
 
 // gracePeriod is in seconds. Only a pod that is running on a node has one.
@@ -46,6 +46,18 @@ func gracePeriod(o object, opts metav1.DeleteOptions) int64 {
 		return 0
 	}
 	return max(0, ptr.Deref(opts.GracePeriodSeconds, *pod.Spec.TerminationGracePeriodSeconds))
+}
+
+// policyFor returns what a client's deletion does to the dependents of e. Nil leaves it to e's finalizers.
+func policyFor(e *entry, opts metav1.DeleteOptions) *metav1.DeletionPropagation {
+	orphan := opts.OrphanDependents //nolint:staticcheck // A real cluster still honours it.
+	switch {
+	case opts.PropagationPolicy != nil:
+		return opts.PropagationPolicy
+	case ptr.Deref(orphan, e.res == jobs && !slices.Contains(e.GetFinalizers(), metav1.FinalizerDeleteDependents)):
+		return new(metav1.DeletePropagationOrphan)
+	}
+	return nil
 }
 
 // finalizerFor returns the finalizer that tells the garbage collector what to do

@@ -42,7 +42,7 @@ func (c *Cluster) Rewind(plural string, writes int, d time.Duration) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, ev := range slices.Backward(c.history) {
-		if ev.after.res.plural != plural {
+		if ev.res.plural != plural {
 			continue
 		}
 		if writes--; writes == 0 {
@@ -97,11 +97,11 @@ func (c *Cluster) matchingAt(f filter, version uint64) (found []revision) {
 	}
 	for _, ev := range slices.Backward(c.history) {
 		switch {
-		case ev.version <= version || ev.after.res != f.res:
+		case ev.version <= version || ev.res != f.res:
 		case ev.how == watch.Added:
-			delete(then, ev.after.key)
+			delete(then, ev.key)
 		default:
-			then[ev.after.key] = ev.before
+			then[ev.key] = ev.before
 		}
 	}
 	for _, r := range then {

@@ -6,17 +6,20 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 )
 
 // A filter is what a list or a watch selects.
 type filter struct {
-	res       *resource
+	res       *resource // as stored
+	served    *resource
 	namespace string // "" for all
 	labels    labels.Selector
 	fields    fields.Selector
@@ -25,12 +28,20 @@ type filter struct {
 func (f filter) matches(o object) bool {
 	return o != nil && (f.namespace == "" || f.namespace == o.GetNamespace()) &&
 		(f.labels.Empty() || f.labels.Matches(labels.Set(o.GetLabels()))) &&
-		(f.fields.Empty() || f.fields.Matches(selectableFields(o)))
+		(f.fields.Empty() || f.fields.Matches(f.served.selectableFields(o)))
 }
 
-func selectableFields(o object) fields.Set {
+func (r *resource) selectableFields(o object) fields.Set {
 	set := fields.Set{"metadata.name": o.GetName(), "metadata.namespace": o.GetNamespace()}
 	switch o := o.(type) {
+	case *unstructured.Unstructured:
+		for _, f := range r.selectable {
+			path := strings.TrimPrefix(f.JSONPath, ".")
+			set[path] = ""
+			if value, _, _ := unstructured.NestedFieldNoCopy(o.Object, splitPath(path)...); value != nil {
+				set[path] = fmt.Sprint(value)
+			}
+		}
 	case *corev1.Pod:
 		set["spec.nodeName"] = o.Spec.NodeName
 		set["spec.serviceAccountName"] = o.Spec.ServiceAccountName
@@ -52,7 +63,7 @@ func selectableFields(o object) fields.Set {
 }
 
 func (in *call) listOptions() (opts metav1.ListOptions, f filter, err error) {
-	f = filter{res: in.res, namespace: in.namespace}
+	f = filter{res: in.res, served: in.served, namespace: in.namespace}
 	if err = metav1.Convert_url_Values_To_v1_ListOptions(&in.query, &opts, nil); err == nil {
 		f.labels, err = labels.Parse(opts.LabelSelector)
 	}
@@ -63,7 +74,11 @@ func (in *call) listOptions() (opts metav1.ListOptions, f filter, err error) {
 		return opts, f, apierrors.NewBadRequest(err.Error())
 	}
 	for _, r := range f.fields.Requirements() {
-		if !selectableFields(in.res.empty()).Has(r.Field) {
+		switch {
+		case in.served.selectableFields(in.res.empty()).Has(r.Field):
+		case in.served.is(custom):
+			return opts, f, apierrors.NewBadRequest("field label not supported: " + r.Field)
+		default:
 			return opts, f, notSimulated(fmt.Sprintf("selecting %s by %s", in.res.plural, r.Field))
 		}
 	}
@@ -128,16 +143,9 @@ func (c *Cluster) serveList(in *call) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if opts.ResourceVersionMatch == metav1.ResourceVersionMatchExact && version != c.version {
-		return nil, notSimulated("a list at a past resource version")
-	}
-	p, ok := c.pages[opts.Continue]
-	if l := c.lags[in.res.plural]; l.stale && opts.ResourceVersion == "0" && l.version >= c.compacted {
-		p = page{l.version, c.matchingAt(f, l.version)}
-	} else if opts.Continue == "" {
-		p = page{c.version, revisions(c.matching(f))}
-	} else if !ok {
-		return nil, apierrors.NewResourceExpired("the continue token is unknown or too old")
+	p, err := c.remainder(f, opts, version)
+	if err != nil {
+		return nil, err
 	}
 	list := metav1.ListMeta{ResourceVersion: formatVersion(p.version)}
 	if opts.Limit > 0 && int64(len(p.items)) > opts.Limit {
@@ -150,4 +158,23 @@ func (c *Cluster) serveList(in *call) (*http.Response, error) {
 		p.items = p.items[:opts.Limit]
 	}
 	return in.respondList(p.items, list), nil
+}
+
+// remainder returns all that a list has yet to send.
+func (c *Cluster) remainder(f filter, opts metav1.ListOptions, version uint64) (page, error) {
+	switch l, exact := c.lags[f.res.plural], opts.ResourceVersionMatch == metav1.ResourceVersionMatchExact; {
+	case opts.Continue != "":
+		p, ok := c.pages[opts.Continue]
+		if !ok {
+			return p, apierrors.NewResourceExpired("the continue token is unknown or too old")
+		}
+		return p, nil
+	case exact && version < c.compacted:
+		return page{}, apierrors.NewResourceExpired(fmt.Sprintf("too old resource version: %d (%d)", version, c.compacted))
+	case exact:
+		return page{version, c.matchingAt(f, version)}, nil
+	case l.stale && opts.ResourceVersion == "0" && l.version >= c.compacted:
+		return page{l.version, c.matchingAt(f, l.version)}, nil
+	}
+	return page{c.version, revisions(c.matching(f))}, nil
 }

@@ -147,7 +147,7 @@ func (c *Cluster) start(p *process) {
 		if server != nil {
 			p.stop = c.opts.Network.Serve(p.IP, server)
 		}
-		edit(c, p.entry, p.markRunning)
+		editStatus(c, p.entry, p.markRunning)
 	})
 }
 

@@ -30,13 +30,15 @@ type Change struct {
 	Request *http.Request
 }
 
-// Objects returns all that is stored, oldest first.
+// Objects returns all that is stored but the CRDs, oldest first.
 func (c *Cluster) Objects() []Object {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	found := make([]Object, 0, len(c.objects))
 	for _, e := range c.objects {
-		found = append(found, e.as(e.revision))
+		if e.res != definitions {
+			found = append(found, e.as(e.revision))
+		}
 	}
 	slices.SortFunc(found, func(a, b Object) int { return cmp.Compare(a.GetUID(), b.GetUID()) })
 	return found

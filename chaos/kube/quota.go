@@ -66,7 +66,7 @@ func (c *Cluster) admitToQuota(pod object) error {
 }
 
 func (c *Cluster) syncQuota(e *entry) {
-	edit(c, e, func(q *corev1.ResourceQuota) {
+	editStatus(c, e, func(q *corev1.ResourceQuota) {
 		q.Status = corev1.ResourceQuotaStatus{Hard: q.Spec.Hard}
 		if len(q.Spec.Hard) > 0 {
 			q.Status.Used = corev1.ResourceList{corev1.ResourcePods: quantity(c.podsCharged(e.namespace))}

@@ -1,17 +1,19 @@
 package kube
 
 import (
-	"fmt"
+	"cmp"
 	"reflect"
-	"slices"
 	"strings"
 
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/shakedown/shakedown/chaos/kube/internal/crd"
 )
 
 // An object has its Go type if it is built in, and is unstructured if it is custom.
@@ -22,110 +24,80 @@ type object interface {
 
 func clone[T object](o T) T { return o.DeepCopyObject().(T) }
 
-// A resource is a kind of object that the cluster serves.
+// A resource is one version of a kind of object. Clusters share it, and never change it.
 type resource struct {
 	schema.GroupVersionKind
 	plural string
 	traits
+	// stored is the resource that its objects are kept as, which for most is itself.
+	stored *resource
+
+	// Only a custom resource has these.
+	definition *crd.Definition
+	schema     *crd.Schema
+	scale      *extv1.CustomResourceSubresourceScale
+	selectable []extv1.SelectableField
 }
 
-type traits uint8
+type traits uint16
 
 const (
 	clusterScoped traits = 1 << iota
 	hasStatus            // as a subresource
+	hasScale
 	hasGeneration
 	custom
+	needsVersion    // an update must have a resourceVersion
+	createdByUpdate // an update of a missing object creates it
+	review          // it is a question, which is created and not stored
+	unserved        // its CRD says so
+	lacking         // a real cluster serves it, and this one does not
 
 	workload = hasStatus | hasGeneration
 )
 
 func (t traits) is(u traits) bool { return t&u != 0 }
 
-// The resources that have controllers.
-var (
-	namespaces  = builtIn("v1", "Namespace", clusterScoped|hasStatus)
-	pods        = builtIn("v1", "Pod", workload)
-	quotas      = builtIn("v1", "ResourceQuota", hasStatus)
-	deployments = builtIn("apps/v1", "Deployment", workload)
-	replicaSets = builtIn("apps/v1", "ReplicaSet", workload)
-)
-
-var builtIns = []*resource{
-	namespaces, pods, quotas, deployments, replicaSets,
-	builtIn("v1", "ConfigMap", 0),
-	builtIn("v1", "Endpoints", 0),
-	builtIn("v1", "Event", 0),
-	builtIn("v1", "LimitRange", 0),
-	builtIn("v1", "Node", clusterScoped|hasStatus),
-	builtIn("v1", "PersistentVolume", clusterScoped|hasStatus),
-	builtIn("v1", "PersistentVolumeClaim", hasStatus),
-	builtIn("v1", "Secret", 0),
-	builtIn("v1", "Service", hasStatus),
-	builtIn("v1", "ServiceAccount", 0),
-	builtIn("apps/v1", "ControllerRevision", 0),
-	builtIn("apps/v1", "DaemonSet", workload),
-	builtIn("apps/v1", "StatefulSet", workload),
-	builtIn("autoscaling/v2", "HorizontalPodAutoscaler", hasStatus),
-	builtIn("batch/v1", "CronJob", workload),
-	builtIn("batch/v1", "Job", workload),
-	builtIn("coordination.k8s.io/v1", "Lease", 0),
-	builtIn("discovery.k8s.io/v1", "EndpointSlice", 0),
-	builtIn("events.k8s.io/v1", "Event", 0),
-	builtIn("networking.k8s.io/v1", "Ingress", workload),
-	builtIn("networking.k8s.io/v1", "IngressClass", clusterScoped|hasGeneration),
-	builtIn("networking.k8s.io/v1", "NetworkPolicy", hasGeneration),
-	builtIn("policy/v1", "PodDisruptionBudget", workload),
-	builtIn("rbac.authorization.k8s.io/v1", "ClusterRole", clusterScoped),
-	builtIn("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", clusterScoped),
-	builtIn("rbac.authorization.k8s.io/v1", "Role", 0),
-	builtIn("rbac.authorization.k8s.io/v1", "RoleBinding", 0),
-	builtIn("scheduling.k8s.io/v1", "PriorityClass", clusterScoped),
-	builtIn("storage.k8s.io/v1", "StorageClass", clusterScoped),
-}
-
-func builtIn(apiVersion, kind string, t traits) *resource {
-	return newResource(schema.FromAPIVersionAndKind(apiVersion, kind), "", t)
-}
-
 func newResource(kind schema.GroupVersionKind, plural string, t traits) *resource {
-	if plural == "" {
-		guess, _ := meta.UnsafeGuessKindToResource(kind)
-		plural = guess.Resource
-	}
-	return &resource{kind, plural, t}
+	r := &resource{GroupVersionKind: kind, plural: pluralOf(kind, plural), traits: t}
+	r.stored = r
+	return r
 }
 
-// withCRDs returns all the resources of a cluster that has these CRDs.
-func withCRDs(crds []CRD) ([]*resource, error) {
-	all := slices.Clone(builtIns)
-	for _, crd := range crds {
-		if crd.Group == "" || crd.Version == "" || crd.Kind == "" {
-			return all, fmt.Errorf("kube: the CRD %+v needs a Group, a Version and a Kind", crd)
-		}
-		r := newResource(schema.GroupVersionKind{Group: crd.Group, Version: crd.Version, Kind: crd.Kind}, crd.Plural, custom|workload)
-		if crd.ClusterScoped {
-			r.traits |= clusterScoped
-		}
-		if slices.ContainsFunc(all, func(s *resource) bool { return s.name() == r.name() }) {
-			return all, fmt.Errorf("kube: %s is defined twice, and only one version of a resource can be served", r.name())
-		}
-		all = append(all, r)
-	}
-	return all, nil
+func pluralOf(kind schema.GroupVersionKind, given string) string {
+	guess, _ := meta.UnsafeGuessKindToResource(kind)
+	return cmp.Or(given, guess.Resource)
 }
 
 func (r *resource) name() schema.GroupResource {
 	return schema.GroupResource{Group: r.Group, Resource: r.plural}
 }
 
+// empty returns an object that has nothing but its kind.
 func (r *resource) empty() object {
-	if r.is(custom) {
-		return &unstructured.Unstructured{}
+	var o runtime.Object = &unstructured.Unstructured{}
+	if !r.is(custom) && r != definitions {
+		var err error
+		o, err = scheme.Scheme.New(r.GroupVersionKind)
+		must(err)
 	}
-	o, err := scheme.Scheme.New(r.GroupVersionKind)
-	must(err)
+	o.GetObjectKind().SetGroupVersionKind(r.GroupVersionKind)
 	return o.(object)
+}
+
+// convert returns o as an object of r. That is o itself, if it is one already.
+func (r *resource) convert(o object) object {
+	if o.GetObjectKind().GroupVersionKind() == r.GroupVersionKind {
+		return o
+	}
+	o = clone(o)
+	if u, ok := o.(*unstructured.Unstructured); ok {
+		r.schema.Prune(u)
+	} else {
+		o = convertEvent(o)
+	}
+	o.GetObjectKind().SetGroupVersionKind(r.GroupVersionKind)
+	return o
 }
 
 // copyPart gives dst the "Spec" or "Status" of src, which they then share.

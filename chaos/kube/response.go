@@ -41,17 +41,20 @@ func marshal(v any) []byte {
 	return data
 }
 
-func (in *call) respond(code int, e *entry, err error) (*http.Response, error) {
-	if err != nil {
-		return nil, err
+func (in *call) respond(code int, r revision) *http.Response { return respondBytes(code, in.render(r)) }
+
+// convert returns a stored object in the version that the caller asked for.
+func (in *call) convert(r revision) revision {
+	if r.GetObjectKind().GroupVersionKind() == in.served.GroupVersionKind {
+		return r
 	}
-	return respondBytes(code, in.render(e.revision)), nil
+	return encode(in.served.convert(r.object))
 }
 
 // render returns as much of an object as the caller asked for.
 func (in *call) render(r revision) []byte {
 	if !in.metadataOnly {
-		return r.json
+		return in.convert(r).json
 	}
 	partial := meta.AsPartialObjectMetadata(r.object)
 	partial.SetGroupVersionKind(metav1.SchemeGroupVersion.WithKind("PartialObjectMetadata"))
@@ -59,20 +62,27 @@ func (in *call) render(r revision) []byte {
 }
 
 func (in *call) respondList(items []revision, list metav1.ListMeta) *http.Response {
-	kind := in.res.GroupVersionKind
+	kind, listKind := in.served.GroupVersionKind, in.served.Kind+"List"
+	if in.served.is(custom) {
+		listKind = in.served.definition.Spec.Names.ListKind
+	}
 	if in.metadataOnly {
-		kind = metav1.SchemeGroupVersion.WithKind("PartialObjectMetadata")
+		kind, listKind = metav1.SchemeGroupVersion.WithKind("PartialObjectMetadata"), "PartialObjectMetadataList"
 	}
 	rendered := make([][]byte, len(items))
 	for i, r := range items {
 		rendered[i] = in.render(r)
 	}
 	return respondBytes(http.StatusOK, fmt.Appendf(nil, `{"apiVersion":%s,"kind":%s,"metadata":%s,"items":[%s]}`,
-		marshal(kind.GroupVersion().String()), marshal(kind.Kind+"List"), marshal(list), bytes.Join(rendered, []byte(","))))
+		marshal(kind.GroupVersion().String()), marshal(listKind), marshal(list), bytes.Join(rendered, []byte(","))))
 }
 
 func failure(code int32, reason metav1.StatusReason, message string) error {
 	return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: code, Reason: reason, Message: message}}
+}
+
+func notFound(message string) error {
+	return failure(http.StatusNotFound, metav1.StatusReasonNotFound, message)
 }
 
 // An unsupported error refuses what a real cluster would serve.

@@ -4,10 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
-	"net/url"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,20 +14,6 @@ import (
 
 	"github.com/shakedown/shakedown/internal/apiroute"
 )
-
-// maxBody is the real API server's limit.
-const maxBody = 3 << 20
-
-// A call is a request for a resource that the cluster has.
-type call struct {
-	key
-	req          *http.Request
-	query        url.Values
-	body         []byte
-	mediaType    string
-	status       bool // it is for the status subresource
-	metadataOnly bool
-}
 
 // RoundTrip serves a request on the caller's goroutine. The body of a watch
 // streams, and ends with the request's context.
@@ -77,33 +60,34 @@ func (c *Cluster) serve(req *http.Request, body []byte) (*http.Response, error) 
 	}
 	res := c.resourceAt(r.WithResource(r.Plural))
 	if res == nil {
-		return nil, failure(http.StatusNotFound, metav1.StatusReasonNotFound,
-			fmt.Sprintf("the simulated cluster has no %s in %s; a custom resource must be listed in CRDs", r.Plural, r.GroupVersion))
+		return nil, notFound(fmt.Sprintf("the simulated cluster has no %s in %s; a custom resource must be listed in CRDs", r.Plural, r.GroupVersion))
 	}
-	in := &call{
-		key: key{res, r.Namespace, r.Name}, req: req, query: req.URL.Query(), body: body,
-		status:       r.Subresource == "status",
-		metadataOnly: strings.Contains(req.Header.Get("Accept"), "as=PartialObjectMetadata"),
+	if res == definitions {
+		c.listDefinitions()
 	}
-	in.mediaType, _, _ = mime.ParseMediaType(req.Header.Get("Content-Type"))
-	if err := in.check(r); err != nil {
+	in := newCall(req, body, r, res)
+	if err := in.check(); err != nil {
 		return nil, err
 	}
 	switch named := r.Name != ""; {
+	case res.is(review) && r.Verb == "create":
+		return in.serveReview()
+	case res.is(review):
+	case r.Subresource == "scale":
+		return c.serveScale(in)
 	case r.Verb == "list":
 		return c.serveList(in)
 	case r.Verb == "watch":
 		return c.serveWatch(in)
 	case r.Verb == "get":
-		e, err := c.get(in.key)
-		return in.respond(http.StatusOK, e, err)
+		return c.serveGet(in)
 	case r.Verb == "create" && !named:
 		return c.serveCreate(in)
 	case r.Verb == "update" && named:
 		return c.serveUpdate(in)
 	case r.Verb == "patch" && named:
 		return c.servePatch(in)
-	case r.Verb == "delete" && !in.status:
+	case r.Verb == "delete" && r.Subresource == "":
 		return c.serveDelete(in)
 	case r.Verb == "deletecollection" && res != namespaces:
 		return c.serveDeleteCollection(in)
@@ -113,52 +97,19 @@ func (c *Cluster) serve(req *http.Request, body []byte) (*http.Response, error) 
 
 func (c *Cluster) resourceAt(at schema.GroupVersionResource) *resource {
 	for _, r := range c.resources {
-		if r.plural == at.Resource && r.GroupVersion() == at.GroupVersion() {
+		if r.plural == at.Resource && r.GroupVersion() == at.GroupVersion() && !r.is(unserved) {
 			return r
 		}
 	}
 	return nil
 }
 
-// check refuses what no verb would serve.
-func (in *call) check(r apiroute.Route) error {
-	everywhere := r.Verb == "list" || r.Verb == "watch"
-	switch scoped := !in.res.is(clusterScoped); {
-	case len(in.body) > maxBody:
-		return apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("limit is %d", maxBody))
-	case !scoped && r.Namespace != "":
-		return failure(http.StatusNotFound, metav1.StatusReasonNotFound, r.Plural+" are not in a namespace")
-	case scoped && r.Namespace == "" && !everywhere:
-		return failure(http.StatusNotFound, metav1.StatusReasonNotFound, r.Plural+" are in a namespace, and none was given")
-	case in.status && !in.res.is(hasStatus):
-		return failure(http.StatusNotFound, metav1.StatusReasonNotFound, r.Plural+" have no status")
-	case r.Subresource != "" && !in.status:
-		return notSimulated(r.Plural + "/" + r.Subresource)
-	case in.query.Has("dryRun"):
-		return notSimulated("a dry run")
-	case in.query.Get("fieldValidation") == metav1.FieldValidationStrict:
-		return notSimulated("strict field validation")
-	}
-	return nil
-}
-
-// decode reads an object, and checks that it is the one that the URL names.
-func (in *call) decode(data []byte) (object, error) {
-	decoded, kind, err := scheme.Codecs.UniversalDeserializer().Decode(data, &in.res.GroupVersionKind, in.res.empty())
+func (c *Cluster) serveGet(in *call) (*http.Response, error) {
+	e, err := c.get(in.key)
 	if err != nil {
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("the body is not a %s: %v", in.res.Kind, err))
+		return nil, err
 	}
-	o, ok := decoded.(object)
-	switch {
-	case !ok || *kind != in.res.GroupVersionKind:
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("the body is a %s, not a %s", kind, in.res.GroupVersionKind))
-	case in.name != "" && o.GetName() != in.name:
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("the object is named %q, but the URL names %q", o.GetName(), in.name))
-	case in.namespace != "" && o.GetNamespace() != "" && o.GetNamespace() != in.namespace:
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("the object is in namespace %q, but the URL names %q", o.GetNamespace(), in.namespace))
-	}
-	o.SetNamespace(in.namespace)
-	return o, nil
+	return in.respond(http.StatusOK, e.revision), nil
 }
 
 func (c *Cluster) serveCreate(in *call) (*http.Response, error) {
@@ -166,25 +117,50 @@ func (c *Cluster) serveCreate(in *call) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := c.create(in.res, o)
-	return in.respond(http.StatusCreated, e, err)
+	return c.finishCreate(in, o, in.author())
+}
+
+func (c *Cluster) finishCreate(in *call, o object, by author) (*http.Response, error) {
+	o, err := c.prepareCreate(in.served, o)
+	if err != nil {
+		return nil, err
+	}
+	if in.dryRun {
+		return in.respond(http.StatusCreated, encode(o)), nil
+	}
+	return in.respond(http.StatusCreated, c.insert(in.res, o, by).revision), nil
+}
+
+// createInstead ends an update or an apply that found no object.
+func (c *Cluster) createInstead(in *call, o object, by author) (*http.Response, error) {
+	if uid := o.GetUID(); uid != "" {
+		return nil, apierrors.NewConflict(in.res.name(), in.name, fmt.Errorf("precondition failed: no object has the UID %s", uid))
+	}
+	o.SetResourceVersion("")
+	return c.finishCreate(in, o, by)
 }
 
 func (c *Cluster) serveUpdate(in *call) (*http.Response, error) {
-	e, err := c.get(in.key)
+	o, err := in.decode(in.body)
 	if err != nil {
 		return nil, err
 	}
-	return c.overwrite(in, e, in.body)
+	e, err := c.get(in.key)
+	switch {
+	case err == nil:
+		return c.finishUpdate(in, e, o, in.author())
+	case in.served.is(createdByUpdate) && in.subresource == "":
+		return c.createInstead(in, o, in.author())
+	}
+	return nil, err
 }
 
-// overwrite ends an update or a patch.
-func (c *Cluster) overwrite(in *call, e *entry, data []byte) (*http.Response, error) {
-	o, err := in.decode(data)
+func (c *Cluster) finishUpdate(in *call, e *entry, o object, by author) (*http.Response, error) {
+	updated, err := c.update(in, e, o, by)
 	if err != nil {
 		return nil, err
 	}
-	return in.respond(http.StatusOK, e, c.update(e, o, in.status))
+	return in.respond(http.StatusOK, updated), nil
 }
 
 func (c *Cluster) serveDelete(in *call) (*http.Response, error) {
@@ -192,7 +168,10 @@ func (c *Cluster) serveDelete(in *call) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	return in.respond(http.StatusOK, e, c.deleteFor(in, e))
+	if err := c.deleteFor(in, e); err != nil {
+		return nil, err
+	}
+	return in.respond(http.StatusOK, e.revision), nil
 }
 
 func (c *Cluster) serveDeleteCollection(in *call) (*http.Response, error) {
@@ -220,7 +199,10 @@ func (c *Cluster) deleteFor(in *call, e *entry) error {
 	if err := checkDeletable(e); err != nil {
 		return err
 	}
-	c.delete(e, opts)
+	if len(opts.DryRun) == 0 {
+		opts.PropagationPolicy = policyFor(e, opts)
+		c.delete(e, opts)
+	}
 	return nil
 }
 
@@ -230,17 +212,10 @@ func (in *call) deleteOptions() (opts metav1.DeleteOptions, err error) {
 	} else {
 		err = metav1.Convert_url_Values_To_v1_DeleteOptions(&in.query, &opts, nil)
 	}
-	switch errs := metavalidation.ValidateDeleteOptions(&opts); {
-	case err != nil:
+	if err != nil {
 		return opts, apierrors.NewBadRequest("the delete options cannot be read: " + err.Error())
-	case len(errs) > 0:
-		return opts, apierrors.NewInvalid(schema.GroupKind{Group: metav1.GroupName, Kind: "DeleteOptions"}, "", errs)
-	case len(opts.DryRun) > 0:
-		return opts, notSimulated("a dry run")
-	case opts.OrphanDependents != nil: //nolint:staticcheck // It is refused because it is deprecated.
-		return opts, notSimulated("orphanDependents, which propagationPolicy replaces,")
 	}
-	return opts, nil
+	return opts, invalidOptions("DeleteOptions", metavalidation.ValidateDeleteOptions(&opts))
 }
 
 // decodeDeleteOptions ignores the API version, which clients set to that of the resource.

@@ -27,6 +27,9 @@ type entry struct {
 	revision
 	// requested says that a client created it, and not one of the cluster's controllers.
 	requested bool
+	// tracked says that its object has managedFields. Until then, untracked has its writes.
+	tracked   bool
+	untracked []pastWrite
 }
 
 func encode(o object) revision { return revision{o, marshal(o)} }
@@ -58,40 +61,67 @@ func (c *Cluster) all(res *resource, namespace string) []*entry {
 	return found
 }
 
-func (c *Cluster) insert(res *resource, o object) *entry {
+// insert stores an object that prepareCreate has returned.
+func (c *Cluster) insert(res *resource, o object, by author) *entry {
 	c.version++
+	c.serial++
+	c.useName(res, o)
 	o.SetResourceVersion(formatVersion(c.version))
-	e := &entry{key{res, o.GetNamespace(), o.GetName()}, encode(o), c.request != nil}
-	c.objects[e.key], c.byUID[o.GetUID()] = e, e
-	c.byNamespace[e.namespace] = append(c.byNamespace[e.namespace], e)
+	e := &entry{key: key{res, o.GetNamespace(), o.GetName()}, requested: c.request != nil}
+	e.attribute(o, by)
+	e.revision = encode(o)
+	e.remember(nil, by)
+	c.index(e)
 	c.changed(e, watch.Added, revision{})
 	return e
 }
 
+func (c *Cluster) index(e *entry) {
+	c.objects[e.key], c.byUID[e.GetUID()] = e, e
+	c.byNamespace[e.namespace] = append(c.byNamespace[e.namespace], e)
+}
+
+func (r revision) equals(o object) bool { return bytes.Equal(marshal(o), r.json) }
+
 // replace stores o in e, unless that would change nothing. An object that is
-// being deleted goes as soon as nothing holds it.
-func (c *Cluster) replace(e *entry, o object) {
+// being deleted goes as soon as nothing holds it. It returns what to tell the writer.
+func (c *Cluster) replace(e *entry, o object, by author) revision {
 	o.SetResourceVersion(e.GetResourceVersion())
-	if bytes.Equal(encode(o).json, e.json) {
-		return
+	if e.equals(o) {
+		return e.revision
+	}
+	e.attribute(o, by)
+	if e.onlyTimesDiffer(o) {
+		return e.revision
 	}
 	if o.GetDeletionTimestamp() != nil && !held(o) {
 		c.remove(e)
-		return
+		return encode(o)
 	}
 	c.version++
 	o.SetResourceVersion(formatVersion(c.version))
 	before := e.revision
 	e.revision = encode(o)
+	e.remember(before.object, by)
 	c.changed(e, watch.Modified, before)
+	return e.revision
 }
 
 // edit is a controller's write: it applies change to a copy of e, and stores it.
 func edit[T object](c *Cluster, e *entry, change func(T)) {
+	editAs(c, e, author{manager: controllerManager}, change)
+}
+
+// editStatus is edit for the status subresource.
+func editStatus[T object](c *Cluster, e *entry, change func(T)) {
+	editAs(c, e, author{controllerManager, "status"}, change)
+}
+
+func editAs[T object](c *Cluster, e *entry, by author, change func(T)) {
 	if c.objects[e.key] == e {
 		o := clone(e.object.(T))
 		change(o)
-		c.replace(e, o)
+		c.replace(e, o, by)
 	}
 }
 
@@ -107,7 +137,7 @@ func (c *Cluster) remove(e *entry) {
 
 // changed tells the watches, the node and the controllers of a write.
 func (c *Cluster) changed(e *entry, how watch.EventType, before revision) {
-	c.publish(event{how, c.version, *e, before})
+	c.publish(event{how, c.version, e.key, e.revision, before})
 	c.observe(e, how, before)
 	if e.res == pods {
 		c.notifyNode(e, how)

@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -20,9 +21,25 @@ var (
 	specPath     = field.NewPath("spec")
 )
 
+// admit gives o its defaults, and checks it. Before is nil for a new object.
+func (c *Cluster) admit(res *resource, o, before object) error {
+	res.setDefaults(o)
+	if err := validate(res, o, before); err != nil {
+		return err
+	}
+	if res == pods && before == nil {
+		return c.admitToQuota(o)
+	}
+	return nil
+}
+
 // setDefaults fills in the fields that the controllers read.
-func setDefaults(o object) {
+func (r *resource) setDefaults(o object) {
 	switch o := o.(type) {
+	case *unstructured.Unstructured:
+		r.schema.Default(o)
+	case *appsv1.StatefulSet:
+		o.Spec.Replicas = cmp.Or(o.Spec.Replicas, new(int32(1)))
 	case *corev1.Namespace:
 		metav1.SetMetaDataLabel(&o.ObjectMeta, corev1.LabelMetadataName, o.Name)
 		if o.DeletionTimestamp == nil {
@@ -63,6 +80,8 @@ func validate(res *resource, o, before object) error {
 		errs = append(errs, validation.ValidateImmutableField(selectorOf(o), selectorOf(before), specPath.Child("selector"))...)
 	}
 	switch o := o.(type) {
+	case *unstructured.Unstructured:
+		errs = append(errs, res.schema.Validate(o)...)
 	case *corev1.Pod:
 		errs = append(errs, validatePod(&o.Spec, specPath)...)
 	case *appsv1.ReplicaSet:
@@ -99,6 +118,8 @@ func nameRule(res *resource) validation.ValidateNameFunc {
 func selectorOf(o object) *metav1.LabelSelector {
 	switch o := o.(type) {
 	case *appsv1.ReplicaSet:
+		return o.Spec.Selector
+	case *appsv1.StatefulSet:
 		return o.Spec.Selector
 	case *appsv1.Deployment:
 		return o.Spec.Selector

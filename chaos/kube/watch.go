@@ -20,8 +20,9 @@ const maxHistory = 1000
 type event struct {
 	how     watch.EventType
 	version uint64
-	after   entry
-	before  revision // zero for a creation
+	key
+	after  revision
+	before revision // zero for a creation
 }
 
 // A watcher is an open watch. It has no goroutine: writes add to its body.
@@ -91,7 +92,7 @@ func (c *Cluster) publish(ev event) {
 
 func (c *Cluster) offer(w *watcher, ev event) {
 	switch {
-	case w.res != ev.after.res:
+	case w.res != ev.res:
 	case c.lagging(w.res):
 		w.held = append(w.held, ev)
 	default:
@@ -105,9 +106,9 @@ func (w *watcher) deliver(ev event) {
 	was, is := w.matches(ev.before.object), ev.how != watch.Deleted && w.matches(ev.after.object)
 	switch {
 	case was && is:
-		w.send(watch.Modified, w.in.render(ev.after.revision))
+		w.send(watch.Modified, w.in.render(ev.after))
 	case is:
-		w.send(watch.Added, w.in.render(ev.after.revision))
+		w.send(watch.Added, w.in.render(ev.after))
 	case was:
 		w.send(watch.Deleted, w.in.render(ev.before.at(ev.version)))
 	}
@@ -118,8 +119,7 @@ func (w *watcher) send(how watch.EventType, object []byte) {
 }
 
 func (w *watcher) bookmark(version uint64, annotations map[string]string) {
-	o := w.res.empty()
-	o.GetObjectKind().SetGroupVersionKind(w.res.GroupVersionKind)
+	o := w.in.served.empty()
 	o.SetResourceVersion(formatVersion(version))
 	o.SetAnnotations(annotations)
 	w.send(watch.Bookmark, w.in.render(encode(o)))

@@ -79,7 +79,7 @@ func (c *Cluster) syncReplicaSet(e *entry) {
 		ObservedGeneration: set.Generation, Replicas: n, FullyLabeledReplicas: n, ReadyReplicas: available, AvailableReplicas: available,
 	}
 	if !equality.Semantic.DeepEqual(status, set.Status) {
-		edit(c, e, func(s *appsv1.ReplicaSet) { s.Status = status })
+		editStatus(c, e, func(s *appsv1.ReplicaSet) { s.Status = status })
 	}
 }
 
@@ -98,7 +98,7 @@ func (c *Cluster) syncDeployment(e *entry) {
 	}
 	c.rollOut(d, sets[i], slices.Concat(sets[:i], sets[i+1:]))
 	if status := deploymentStatus(d, sets[i], sets); !equality.Semantic.DeepEqual(status, d.Status) {
-		edit(c, e, func(d *appsv1.Deployment) { d.Status = status })
+		editStatus(c, e, func(d *appsv1.Deployment) { d.Status = status })
 	}
 }
 

@@ -3,9 +3,9 @@ package kube
 import (
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"maps"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,20 +15,28 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// create stores a new object, which it takes over.
+// create is the cluster's own write of a new object, which it takes over.
 func (c *Cluster) create(res *resource, o object) (*entry, error) {
+	o, err := c.prepareCreate(res, o)
+	if err != nil {
+		return nil, err
+	}
+	return c.insert(res, o, author{manager: controllerManager}), nil
+}
+
+// prepareCreate returns a new object of res as it is to be stored.
+func (c *Cluster) prepareCreate(res *resource, o object) (object, error) {
 	if o.GetResourceVersion() != "" {
 		return nil, apierrors.NewInternalError(errors.New("resourceVersion should not be set on objects to be created"))
 	}
 	if err := c.admitToNamespace(res, o); err != nil {
 		return nil, err
 	}
-	c.serial++
-	if prefix := o.GetGenerateName(); o.GetName() == "" && prefix != "" {
-		o.SetName(c.generateName(key{res, o.GetNamespace(), prefix}))
+	if o.GetName() == "" && o.GetGenerateName() != "" {
+		o.SetName(c.freeName(res.stored, o))
 	}
 	o.GetObjectKind().SetGroupVersionKind(res.GroupVersionKind)
-	o.SetUID(types.UID(fmt.Sprintf("00000000-0000-4000-8000-%012x", c.serial)))
+	o.SetUID(types.UID(fmt.Sprintf("00000000-0000-4000-8000-%012x", c.serial+1)))
 	o.SetCreationTimestamp(now())
 	o.SetDeletionTimestamp(nil)
 	o.SetDeletionGracePeriodSeconds(nil)
@@ -38,77 +46,70 @@ func (c *Cluster) create(res *resource, o object) (*entry, error) {
 	if res.is(hasStatus) {
 		copyPart(o, res.empty(), "Status")
 	}
-	setDefaults(o)
-	if err := validate(res, o, nil); err != nil {
+	if err := c.admit(res, o, nil); err != nil {
 		return nil, err
 	}
-	if res == pods {
-		if err := c.admitToQuota(o); err != nil {
-			return nil, err
-		}
-	}
-	if c.objects[key{res, o.GetNamespace(), o.GetName()}] != nil {
+	if c.objects[key{res.stored, o.GetNamespace(), o.GetName()}] != nil {
 		return nil, apierrors.NewAlreadyExists(res.name(), o.GetName())
 	}
-	return c.insert(res, o), nil
+	return res.forStorage(o), nil
 }
 
-// generateName adds a suffix to k's name. It looks random, but depends only on how often
-// k has been asked for, and comes again only after all the others have.
-func (c *Cluster) generateName(k key) string {
-	const (
-		alphabet  = "bcdfghjklmnpqrstvwxz2456789"
-		maxPrefix = 58
-		stride    = 8868103 // coprime to the size of the alphabet
-	)
-	k.name = k.name[:min(len(k.name), maxPrefix)]
-	c.generated[k]++
-	name := []byte(k.name)
-	n := (uint64(crc32.ChecksumIEEE([]byte(k.namespace+"/"+k.name))) + c.generated[k]) * stride
-	for range 5 {
-		name = append(name, alphabet[n%uint64(len(alphabet))])
-		n /= uint64(len(alphabet))
+// forStorage converts o. The stored version's defaults are those that every reader sees.
+func (r *resource) forStorage(o object) object {
+	if r.stored != r {
+		o = r.stored.convert(o)
+		r.stored.setDefaults(o)
 	}
-	return string(name)
+	return o
 }
 
 // update is a client's write of o over e: of its status alone, or of all the rest.
-func (c *Cluster) update(e *entry, o object, status bool) error {
+func (c *Cluster) update(in *call, e *entry, o object, by author) (revision, error) {
 	if err := checkCurrent(e, o); err != nil {
-		return err
+		return revision{}, err
 	}
-	o.GetObjectKind().SetGroupVersionKind(e.res.GroupVersionKind)
-	o.SetUID(e.GetUID())
-	o.SetResourceVersion(e.GetResourceVersion())
-	o.SetCreationTimestamp(e.GetCreationTimestamp())
-	o.SetGeneration(e.GetGeneration())
-	if e.GetDeletionTimestamp() != nil {
-		o.SetDeletionTimestamp(e.GetDeletionTimestamp())
-		o.SetDeletionGracePeriodSeconds(e.GetDeletionGracePeriodSeconds())
+	res, status := in.served, in.subresource == "status"
+	before := res.convert(e.object)
+	o = keepUnwritable(res, o, before, status)
+	if err := c.admit(res, o, before); err != nil {
+		return revision{}, err
+	}
+	o = res.forStorage(o)
+	if !status && res.is(hasGeneration) && specChanged(e.object, o) {
+		o.SetGeneration(e.GetGeneration() + 1)
+	}
+	if in.dryRun {
+		return encode(o), nil
+	}
+	return c.replace(e, o, by), nil
+}
+
+// keepUnwritable returns o with the parts of before that its write cannot change.
+func keepUnwritable(res *resource, o, before object, status bool) object {
+	o.SetUID(before.GetUID())
+	o.SetResourceVersion(before.GetResourceVersion())
+	o.SetCreationTimestamp(before.GetCreationTimestamp())
+	o.SetGeneration(before.GetGeneration())
+	if before.GetDeletionTimestamp() != nil {
+		o.SetDeletionTimestamp(before.GetDeletionTimestamp())
+		o.SetDeletionGracePeriodSeconds(before.GetDeletionGracePeriodSeconds())
 	}
 	switch {
-	case status && e.res.is(custom):
+	case status && res.is(custom):
 		sent := o
-		o = clone(e.object)
+		o = clone(before)
 		copyPart(o, sent, "Status")
 		o.SetManagedFields(sent.GetManagedFields())
 	case status: // The built-in kinds take metadata along with a status.
-		copyPart(o, clone(e.object), "Spec")
-	case e.res.is(hasStatus):
-		copyPart(o, clone(e.object), "Status")
+		copyPart(o, clone(before), "Spec")
+	case res.is(hasStatus):
+		copyPart(o, clone(before), "Status")
 	}
 	if ns, ok := o.(*corev1.Namespace); ok {
-		ns.Spec = *e.object.(*corev1.Namespace).Spec.DeepCopy()
+		ns.Spec = *before.(*corev1.Namespace).Spec.DeepCopy()
 	}
-	setDefaults(o)
-	if !status && e.res.is(hasGeneration) && specChanged(e.object, o) {
-		o.SetGeneration(e.GetGeneration() + 1)
-	}
-	if err := validate(e.res, o, e.object); err != nil {
-		return err
-	}
-	c.replace(e, o)
-	return nil
+	return o
 }
 
 // checkCurrent refuses an update that was made from anything but e as it is now.
@@ -119,7 +120,7 @@ func checkCurrent(e *entry, o object) error {
 		}
 	}
 	switch version := o.GetResourceVersion(); {
-	case version == "" && e.res.is(custom):
+	case version == "" && e.res.is(needsVersion):
 		return apierrors.NewInvalid(e.res.GroupKind(), e.name, field.ErrorList{
 			field.Invalid(field.NewPath("metadata", "resourceVersion"), version, "must be specified for an update"),
 		})
@@ -130,17 +131,23 @@ func checkCurrent(e *entry, o object) error {
 	return nil
 }
 
+// specChanged reports whether a write that leaves the status alone makes a new generation.
 func specChanged(before, after object) bool {
-	spec := func(o object) any {
-		u, ok := o.(*unstructured.Unstructured)
-		if !ok {
-			return partOf(o, "Spec").Interface()
-		}
+	if _, ok := after.(*appsv1.Deployment); ok && !maps.Equal(before.GetAnnotations(), after.GetAnnotations()) {
+		return true // Its ReplicaSets get them.
+	}
+	return !equality.Semantic.DeepEqual(withoutMetadata(before), withoutMetadata(after))
+}
+
+func withoutMetadata(o object) object {
+	if u, ok := o.(*unstructured.Unstructured); ok {
 		rest := maps.Clone(u.Object)
 		delete(rest, "metadata")
-		return rest
+		return &unstructured.Unstructured{Object: rest}
 	}
-	return !equality.Semantic.DeepEqual(spec(before), spec(after))
+	o = clone(o)
+	partOf(o, "ObjectMeta").SetZero()
+	return o
 }
 
 // now is as precise as a timestamp that has been through JSON.
