@@ -75,7 +75,10 @@ func (objects) ConvertToVersion(in runtime.Object, target runtime.GroupVersioner
 func (objects) Default(runtime.Object) {}
 
 func (objects) New(kind schema.GroupVersionKind) (runtime.Object, error) {
-	u := &unstructured.Unstructured{}
-	u.SetGroupVersionKind(kind)
-	return u, nil
+	o, err := scheme.Scheme.New(kind)
+	if runtime.IsNotRegisteredError(err) {
+		o = &unstructured.Unstructured{}
+	}
+	o.GetObjectKind().SetGroupVersionKind(kind)
+	return o, nil
 }
