@@ -26,7 +26,7 @@ import (
 // Options configure a Cluster. Their functions may call the cluster.
 type Options struct {
 	CRDs []CRD
-	// Network, if set, is where started pods serve, at their IP on any port.
+	// Network, if set, is where started pods serve, on any port, at each host that Resolve knows.
 	Network *Network
 	// Serve returns the server of a pod that has started. If it is nil or returns
 	// nil, the pod refuses connections.
@@ -63,17 +63,18 @@ type Cluster struct {
 	objects     map[key]*entry
 	byUID       map[types.UID]*entry
 	byNamespace map[string][]*entry // oldest first; "" has the cluster-scoped
-	dirty       []string            // namespaces that the controllers have yet to see
-	emptying    map[string]bool     // Terminating namespaces whose contents are due
-	pages       map[string]page     // the rest of unfinished lists, by continue token
+	backlogs    []backlog
+	emptying    map[string]bool // Terminating namespaces whose contents are due
+	pages       map[string]page // the rest of unfinished lists, by continue token
 
 	history   []event
 	compacted uint64 // the oldest version that a watch can resume from
 	watches   []*watcher
 	lags      map[string]lag // by plural, and "" for every resource
 
-	running   []*process // oldest first
-	addresses uint32     // how many have been given out
+	running []*process // oldest first
+	// These count what has been given out.
+	addresses, clusterIPs, nodePorts uint32
 }
 
 // NewCluster returns a cluster, which the caller must Close. The first call
@@ -95,9 +96,15 @@ func NewCluster(opts Options) *Cluster {
 		version:     uint64(opts.Offset),
 		serial:      uint64(opts.Offset),
 		addresses:   uint32(opts.Offset),
+		clusterIPs:  uint32(opts.Offset),
+		nodePorts:   uint32(opts.Offset),
 	}
 	c.invalid = c.install(opts.CRDs)
+	c.addNode()
 	must(c.CreateNamespace(corev1.NamespaceDefault))
+	if opts.Network != nil {
+		opts.Network.resolveWith(c.Resolve)
+	}
 	return c
 }
 

@@ -16,11 +16,20 @@ import (
 	"github.com/shakedown/shakedown/internal/clustersuite"
 )
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+const suiteCRDs = "../../internal/clustersuite/testdata/crds.yaml"
+
+func load(t testing.TB, paths ...string) []kube.CRD {
+	t.Helper()
+	crds, err := kube.LoadCRDs(paths...)
+	check(t, err)
+	return crds
 }
 
 func inCluster(t *testing.T, opts kube.Options, f func(*testing.T, *kube.Cluster, kubernetes.Interface)) {
@@ -42,7 +51,9 @@ func addPod(t *testing.T, client kubernetes.Interface, name string) {
 }
 
 func TestBehavesLikeARealCluster(t *testing.T) {
-	inCluster(t, kube.Options{}, func(t *testing.T, c *kube.Cluster, _ kubernetes.Interface) {
+	// The real control plane has no node either.
+	opts := kube.Options{CRDs: load(t, suiteCRDs), StartDelay: func(*corev1.Pod) time.Duration { return -1 }}
+	inCluster(t, opts, func(t *testing.T, c *kube.Cluster, _ kubernetes.Interface) {
 		config, _, err := kube.Connect(c)
 		check(t, err)
 		clustersuite.Run(t, config)

@@ -2,32 +2,78 @@ package kube
 
 import (
 	"slices"
+	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 )
 
-// notifyControllers queues the namespaces in which a write may have made work.
-func (c *Cluster) notifyControllers(e *entry, how watch.EventType) {
-	going := how == watch.Deleted || e.GetDeletionTimestamp() != nil
-	controlled := e.res == pods || e.res == replicaSets || e.res == deployments || e.res == quotas
-	if going || controlled || len(e.GetOwnerReferences()) > 0 {
-		c.queue(e.namespace)
-	}
-	if going && e.res.is(clusterScoped) { // It may own objects anywhere.
-		for _, ns := range c.all(namespaces, "") {
-			c.queue(ns.name)
-		}
-	}
-	if going && len(e.GetOwnerReferences()) > 0 { // A cluster-scoped owner may be waiting for it.
-		c.queue("")
+// A controller looks after the objects of one resource.
+type controller struct {
+	res  *resource
+	sync func(*Cluster, *entry)
+	// inputs are the other resources whose writes may give it work.
+	inputs []*resource
+}
+
+// podInputs are pods, and whatever can let a pod that was refused be made.
+var podInputs = []*resource{pods, quotas, serviceAccounts}
+
+// controllers is filled in by init, since their writes lead back to it.
+var controllers []controller
+
+func init() {
+	controllers = []controller{
+		{volumes, (*Cluster).syncVolume, nil},
+		{claims, (*Cluster).syncClaim, []*resource{pods, volumes}},
+		{replicaSets, (*Cluster).syncReplicaSet, podInputs},
+		{deployments, (*Cluster).syncDeployment, []*resource{replicaSets, pods}},
+		{statefulSets, (*Cluster).syncStatefulSet, append([]*resource{claims, controllerRevisions}, podInputs...)},
+		{daemonSets, (*Cluster).syncDaemonSet, podInputs},
+		{jobs, (*Cluster).syncJob, podInputs},
+		{services, (*Cluster).syncService, []*resource{pods, endpoints, endpointSlices}},
+		{endpoints, (*Cluster).dropEndpoints, []*resource{services}},
+		{quotas, (*Cluster).syncQuota, []*resource{pods}},
 	}
 }
 
-func (c *Cluster) queue(namespace string) {
-	if !slices.Contains(c.dirty, namespace) {
-		c.dirty = append(c.dirty, namespace)
+// A backlog is what the controllers have yet to see in one namespace.
+type backlog struct {
+	namespace string
+	written   []*resource
+	// collect says that an object may have lost its owner, or its last dependent.
+	collect bool
+}
+
+// notifyControllers queues the work that a write may have made.
+func (c *Cluster) notifyControllers(e *entry, how watch.EventType) {
+	going, owned := how == watch.Deleted || e.GetDeletionTimestamp() != nil, len(e.GetOwnerReferences()) > 0
+	c.queue(e.namespace, e.res, going || owned)
+	if e.res == namespaces && how == watch.Added {
+		c.queue(e.name, serviceAccounts, false)
+	}
+	if e.res == volumes || going && e.res.is(clusterScoped) { // It may have claims or dependents anywhere.
+		for _, ns := range c.all(namespaces, "") {
+			c.queue(ns.name, e.res, going)
+		}
+	}
+	if going && owned { // A cluster-scoped owner may be waiting for it.
+		c.queue("", e.res, true)
+	}
+	if going && e.res == claims {
+		c.queue("", volumes, false)
+	}
+}
+
+func (c *Cluster) queue(namespace string, written *resource, collect bool) {
+	i := slices.IndexFunc(c.backlogs, func(b backlog) bool { return b.namespace == namespace })
+	if i < 0 {
+		i = len(c.backlogs)
+		c.backlogs = append(c.backlogs, backlog{namespace: namespace})
+	}
+	b := &c.backlogs[i]
+	b.collect = b.collect || collect
+	if !slices.Contains(b.written, written) {
+		b.written = append(b.written, written)
 	}
 }
 
@@ -35,97 +81,52 @@ func (c *Cluster) queue(namespace string) {
 // part of the write that provokes them, so they need no goroutine, and act in
 // the same order every time.
 func (c *Cluster) settle() {
-	for len(c.dirty) > 0 && !c.closed {
-		namespace := c.dirty[0]
-		c.dirty = c.dirty[1:]
-		c.collectGarbage(namespace)
-		c.emptyNamespace(namespace)
-		for _, e := range c.all(replicaSets, namespace) {
-			c.syncReplicaSet(e)
+	for len(c.backlogs) > 0 && !c.closed {
+		b := c.backlogs[0]
+		c.backlogs = c.backlogs[1:]
+		if b.collect {
+			c.collectGarbage(b.namespace)
 		}
-		for _, e := range c.all(deployments, namespace) {
-			c.syncDeployment(e)
+		c.emptyNamespace(b.namespace)
+		if slices.Contains(b.written, serviceAccounts) {
+			c.addDefaultAccount(b.namespace)
 		}
-		for _, e := range c.all(quotas, namespace) {
-			c.syncQuota(e)
-		}
-	}
-}
-
-func (c *Cluster) collectGarbage(namespace string) {
-	for _, e := range slices.Clone(c.byNamespace[namespace]) {
-		if e.GetDeletionTimestamp() != nil {
-			c.releaseDependents(e)
-			continue
-		}
-		owners := e.GetOwnerReferences()
-		living := slices.DeleteFunc(slices.Clone(owners), func(ref metav1.OwnerReference) bool { return c.ownerGone(e, ref) })
-		switch len(living) {
-		case len(owners):
-		case 0:
-			c.delete(e, metav1.DeleteOptions{PropagationPolicy: c.inheritedPolicy(e)})
-		default:
-			edit(c, e, func(o object) { o.SetOwnerReferences(living) })
-		}
-	}
-}
-
-// inheritedPolicy passes a foreground deletion down, so that the owner waits for
-// the whole tree.
-func (c *Cluster) inheritedPolicy(e *entry) *metav1.DeletionPropagation {
-	waiting := func(ref metav1.OwnerReference) bool { return c.byUID[ref.UID] != nil }
-	if slices.ContainsFunc(e.GetOwnerReferences(), waiting) && len(c.dependents(e)) > 0 {
-		return new(metav1.DeletePropagationForeground)
-	}
-	return nil
-}
-
-// ownerGone reports whether ref no longer keeps e alive. As in a real cluster, an
-// owner in another namespace is absent, and one that cannot be looked up is not.
-func (c *Cluster) ownerGone(e *entry, ref metav1.OwnerReference) bool {
-	if owner := c.byUID[ref.UID]; owner != nil && (owner.namespace == "" || owner.namespace == e.namespace) {
-		return owner.GetDeletionTimestamp() != nil && slices.Contains(owner.GetFinalizers(), metav1.FinalizerDeleteDependents)
-	}
-	kind := schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)
-	return slices.ContainsFunc(c.resources, func(r *resource) bool {
-		return r.GroupVersionKind == kind && (e.namespace != "" || r.is(clusterScoped))
-	})
-}
-
-// releaseDependents does the work of the garbage collector's two finalizers.
-func (c *Cluster) releaseDependents(owner *entry) {
-	isOwner := func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() }
-	blocks := func(e *entry) bool {
-		return slices.ContainsFunc(e.GetOwnerReferences(), func(ref metav1.OwnerReference) bool {
-			return isOwner(ref) && (e.GetDeletionTimestamp() == nil || ref.BlockOwnerDeletion != nil && *ref.BlockOwnerDeletion)
-		})
-	}
-	for _, finalizer := range owner.GetFinalizers() {
-		switch {
-		case finalizer == metav1.FinalizerOrphanDependents:
-			for _, e := range c.dependents(owner) {
-				edit(c, e, func(o object) { o.SetOwnerReferences(slices.DeleteFunc(o.GetOwnerReferences(), isOwner)) })
+		for _, ctl := range controllers {
+			if slices.ContainsFunc(b.written, func(r *resource) bool { return r == ctl.res || slices.Contains(ctl.inputs, r) }) {
+				for _, e := range c.all(ctl.res, b.namespace) {
+					ctl.sync(c, e)
+				}
 			}
-		case finalizer != metav1.FinalizerDeleteDependents || slices.ContainsFunc(c.dependents(owner), blocks):
-			continue
 		}
-		edit(c, owner, func(o object) {
-			o.SetFinalizers(slices.DeleteFunc(o.GetFinalizers(), func(f string) bool { return f == finalizer }))
-		})
+		c.retryBlocked(b.namespace)
 	}
 }
 
-func (c *Cluster) dependents(owner *entry) (found []*entry) {
-	candidates := c.byNamespace[owner.namespace]
-	if owner.namespace == "" {
-		for _, ns := range c.all(namespaces, "") {
-			candidates = slices.Concat(candidates, c.byNamespace[ns.name])
-		}
+// tryCreate is a controller's create, which returns nil if it is refused. Whatever
+// ends the refusal is a write that brings the controller back.
+func (c *Cluster) tryCreate(res *resource, o object) *entry {
+	e, _ := c.create(res, o)
+	return e
+}
+
+// reached reports whether a time has come. If not, it has e's controller woken then.
+func (c *Cluster) reached(e *entry, at time.Time) bool {
+	if time.Now().Before(at) {
+		c.wake(e, at)
+		return false
 	}
-	for _, e := range candidates {
-		if slices.ContainsFunc(e.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() }) {
-			found = append(found, e)
-		}
+	return true
+}
+
+// wake has e's controller run at a time, unless it is to run sooner, and will then ask again.
+func (c *Cluster) wake(e *entry, at time.Time) {
+	if e.alarm != nil && !at.Before(e.alarmAt) {
+		return
 	}
-	return found
+	c.cancel(e.alarm)
+	e.alarmAt = at
+	e.alarm = c.after(time.Until(at), func() {
+		e.alarm = nil
+		c.queue(e.namespace, e.res, false)
+	})
 }

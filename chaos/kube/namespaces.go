@@ -75,7 +75,7 @@ func (c *Cluster) terminate(ns *corev1.Namespace) {
 	ns.Status.Phase = corev1.NamespaceTerminating
 	c.after(namespaceGrace, func() {
 		c.emptying[ns.Name] = true
-		c.queue(ns.Name)
+		c.queue(ns.Name, namespaces, false)
 	})
 }
 

@@ -21,6 +21,8 @@ import (
 type Network struct {
 	mu    sync.Mutex
 	hosts map[string]*server
+	// resolve is the Resolve of the latest cluster on it, if any.
+	resolve func(host string) (ip string, known bool)
 }
 
 type server struct {
@@ -72,9 +74,10 @@ func (n *Network) dial(req *http.Request) (*exchange, error) {
 	if err := req.Context().Err(); err != nil {
 		return nil, err
 	}
+	host := n.lookUp(req.URL.Hostname())
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	s := n.hosts[req.URL.Hostname()]
+	s := n.hosts[host]
 	if s == nil {
 		return nil, refused(req.URL.Host)
 	}
@@ -94,6 +97,24 @@ func (n *Network) dial(req *http.Request) (*exchange, error) {
 		x.run(s.handler, in)
 	}()
 	return x, nil
+}
+
+func (n *Network) resolveWith(resolve func(host string) (ip string, known bool)) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.resolve = resolve
+}
+
+// lookUp returns the host that answers for another. One that is served by name comes before a Service.
+func (n *Network) lookUp(host string) string {
+	n.mu.Lock()
+	served, resolve := n.hosts[host] != nil, n.resolve
+	n.mu.Unlock() // A cluster calls Serve under its own mutex.
+	if served || resolve == nil {
+		return host
+	}
+	ip, _ := resolve(host)
+	return cmp.Or(ip, host)
 }
 
 // asReceived returns the request that a server would have read from the wire.

@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"cmp"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -15,9 +14,12 @@ import (
 
 const (
 	nodeName   = "node"
+	nodeIP     = "192.0.2.2"
 	startDelay = time.Second
 	// stopDelay is how long a deleted pod goes on serving, unless its grace period is zero.
 	stopDelay = time.Second
+	// jobDuration is how long the pod of a Job runs before it succeeds.
+	jobDuration = 3 * time.Second
 )
 
 // A Pod identifies a pod. Its IP is its own for good, and appears in its status
@@ -31,9 +33,10 @@ type Pod struct {
 type process struct {
 	Pod
 	entry    *entry
-	starting bool        // its delay is over
+	blocked  bool        // its delay is over, but it needs something that is missing
+	starting bool        // nothing holds it back any more
 	stopping bool        // it has been deleted, or has finished
-	timer    *time.Timer // to start it, or to stop it
+	timer    *time.Timer // to start it, to finish it, or to stop it
 	stop     func()      // its server, if it has one
 }
 
@@ -71,7 +74,7 @@ func (c *Cluster) kill(e *entry) {
 	c.delete(e, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})
 }
 
-// StartPods starts every pod that is still waiting.
+// StartPods starts every pod that is still waiting, unless it needs an object that is missing.
 func (c *Cluster) StartPods() {
 	c.mu.Lock()
 	defer c.unlock()
@@ -130,8 +133,13 @@ func (c *Cluster) start(p *process) {
 	if p.starting || p.stopping {
 		return
 	}
-	p.starting = true
 	c.cancel(p.timer)
+	if obstacle := c.obstacle(p.entry.object.(*corev1.Pod)); obstacle != nil {
+		p.blocked = true
+		editStatus(c, p.entry, func(pod *corev1.Pod) { markWaiting(pod, obstacle) })
+		return
+	}
+	p.blocked, p.starting = false, true
 	pod := clone(p.entry.object.(*corev1.Pod))
 	p.markRunning(pod)
 	c.unlocked = append(c.unlocked, func() {
@@ -148,31 +156,32 @@ func (c *Cluster) start(p *process) {
 			p.stop = c.opts.Network.Serve(p.IP, server)
 		}
 		editStatus(c, p.entry, p.markRunning)
+		if owner := metav1.GetControllerOfNoCopy(p.entry.object); owner != nil && owner.Kind == jobs.Kind {
+			p.timer = c.after(jobDuration, func() { editStatus(c, p.entry, markSucceeded) })
+		}
 	})
 }
 
-func (p *process) markRunning(pod *corev1.Pod) {
-	started := now()
-	pod.Spec.NodeName = cmp.Or(pod.Spec.NodeName, nodeName)
-	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, PodIP: p.IP, PodIPs: []corev1.PodIP{{IP: p.IP}}, StartTime: &started}
-	for _, condition := range []corev1.PodConditionType{corev1.PodScheduled, corev1.PodInitialized, corev1.ContainersReady, corev1.PodReady} {
-		pod.Status.Conditions = append(pod.Status.Conditions,
-			corev1.PodCondition{Type: condition, Status: corev1.ConditionTrue, LastTransitionTime: started})
-	}
-	for _, container := range pod.Spec.Containers {
-		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{
-			Name: container.Name, Image: container.Image, Ready: true, Started: new(true),
-			State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: started}},
-		})
+func (c *Cluster) retryBlocked(namespace string) {
+	for _, p := range c.running {
+		if p.blocked && p.Namespace == namespace {
+			c.start(p)
+		}
 	}
 }
 
-func finished(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}
-
-func ready(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
+// addNode stores the Node, which is there to be read: pods run whatever becomes of it.
+func (c *Cluster) addNode() {
+	c.mu.Lock()
+	defer c.unlock()
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{
+		Name: nodeName, Labels: map[string]string{corev1.LabelHostname: nodeName, corev1.LabelOSStable: "linux"},
+	}}
+	_, err := c.prepareCreate(nodes, node)
+	must(err)
+	node.Status = corev1.NodeStatus{
+		Addresses:  []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: nodeIP}, {Type: corev1.NodeHostName, Address: nodeName}},
+		Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady"}},
+	}
+	c.insert(nodes, node, author{manager: "kubelet"})
 }

@@ -13,5 +13,7 @@ import (
 
 // The suite that the simulation passes is true of Kubernetes itself.
 func TestRealClusterPassesTheSameSuite(t *testing.T) {
-	clustersuite.Run(t, controlplane.Start(t).Config)
+	plane := controlplane.StartComplete(t)
+	plane.InstallCRDs(t, suiteCRDs)
+	clustersuite.Run(t, plane.Config)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/watch"
@@ -30,6 +31,10 @@ type entry struct {
 	// tracked says that its object has managedFields. Until then, untracked has its writes.
 	tracked   bool
 	untracked []pastWrite
+
+	alarm   *time.Timer // wakes its controller
+	alarmAt time.Time
+	counted bool // it is a finished pod, and in its Job's status
 }
 
 func encode(o object) revision { return revision{o, marshal(o)} }
@@ -129,6 +134,7 @@ func (c *Cluster) remove(e *entry) {
 	c.version++
 	before := e.revision
 	e.revision = e.at(c.version)
+	c.cancel(e.alarm)
 	delete(c.objects, e.key)
 	delete(c.byUID, e.GetUID())
 	c.byNamespace[e.namespace] = slices.DeleteFunc(c.byNamespace[e.namespace], func(f *entry) bool { return f == e })

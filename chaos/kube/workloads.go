@@ -1,18 +1,21 @@
 package kube
 
 import (
-	"errors"
-	"fmt"
-	"hash/crc32"
+	"math"
 	"slices"
+	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/intstr"
 )
+
+// This file has what the controllers of pods share.
+
+// selectorOf is for a kind that makes pods.
+func selectorOf(o object) *metav1.LabelSelector {
+	return partOf(o, "Spec").FieldByName("Selector").Interface().(*metav1.LabelSelector)
+}
 
 // claim returns the live objects of res that owner controls, oldest first. It
 // adopts the orphans that its selector matches, and lets go of what it no longer does.
@@ -27,11 +30,9 @@ func (c *Cluster) claim(owner *entry, res *resource) (owned []*entry) {
 		matches := selector.Matches(labels.Set(e.GetLabels()))
 		switch {
 		case matches && controller == nil:
-			edit(c, e, func(o object) { o.SetOwnerReferences(append(o.GetOwnerReferences(), controlledBy(owner)...)) })
+			c.adopt(owner, e)
 		case !matches && controller != nil:
-			edit(c, e, func(o object) {
-				o.SetOwnerReferences(slices.DeleteFunc(o.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return r.UID == owner.GetUID() }))
-			})
+			c.disown(owner, e)
 		}
 		if matches {
 			owned = append(owned, e)
@@ -40,152 +41,84 @@ func (c *Cluster) claim(owner *entry, res *resource) (owned []*entry) {
 	return owned
 }
 
+// controlled returns all the objects of res that owner controls, with those that are being deleted.
+func (c *Cluster) controlled(owner *entry, res *resource) []*entry {
+	return slices.DeleteFunc(c.all(res, owner.namespace), func(e *entry) bool { return !metav1.IsControlledBy(e.object, owner.object) })
+}
+
 func controlledBy(owner *entry) []metav1.OwnerReference {
 	return []metav1.OwnerReference{*metav1.NewControllerRef(owner.object, owner.res.GroupVersionKind)}
 }
 
-func (c *Cluster) syncReplicaSet(e *entry) {
-	set := e.object.(*appsv1.ReplicaSet)
-	if set.DeletionTimestamp != nil {
-		return
-	}
+func (c *Cluster) adopt(owner, e *entry) {
+	edit(c, e, func(o object) { o.SetOwnerReferences(append(otherOwners(o, owner), controlledBy(owner)...)) })
+}
+
+func (c *Cluster) disown(owner, e *entry) {
+	edit(c, e, func(o object) { o.SetOwnerReferences(otherOwners(o, owner)) })
+}
+
+func otherOwners(o object, owner *entry) []metav1.OwnerReference {
+	return slices.DeleteFunc(o.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return r.UID == owner.GetUID() })
+}
+
+func newPod(owner *entry, template *corev1.PodTemplateSpec) *corev1.Pod {
+	t := template.DeepCopy()
+	return &corev1.Pod{Spec: t.Spec, ObjectMeta: metav1.ObjectMeta{
+		Namespace: owner.namespace, GenerateName: owner.name + "-", OwnerReferences: controlledBy(owner),
+		Labels: t.Labels, Annotations: t.Annotations, Finalizers: t.Finalizers,
+	}}
+}
+
+func unfinished(pods []*entry) []*entry {
+	return slices.DeleteFunc(slices.Clone(pods), func(e *entry) bool { return finished(e.object.(*corev1.Pod)) })
+}
+
+// resize makes or deletes pods until owner has as many as it wants or may have, and returns them.
+func (c *Cluster) resize(owner *entry, active []*entry, want int32, template *corev1.PodTemplateSpec) []*entry {
 	var up, waiting []*entry
-	for _, p := range c.claim(e, pods) {
-		if pod := p.object.(*corev1.Pod); ready(pod) && !finished(pod) {
+	for _, p := range active {
+		if ready(p.object.(*corev1.Pod)) {
 			up = append(up, p)
-		} else if !finished(pod) {
+		} else {
 			waiting = append(waiting, p)
 		}
 	}
 	// Those that are not ready go first, and the newest of them first of all.
-	active, want := slices.Concat(up, waiting), int(*set.Spec.Replicas)
-	for len(active) > want {
+	active = slices.Concat(up, waiting)
+	for len(active) > int(want) {
 		c.delete(active[len(active)-1], metav1.DeleteOptions{})
 		active = active[:len(active)-1]
 	}
-	for len(active) < want {
-		t := set.Spec.Template.DeepCopy()
-		p, err := c.create(pods, &corev1.Pod{Spec: t.Spec, ObjectMeta: metav1.ObjectMeta{
-			Namespace: set.Namespace, GenerateName: set.Name + "-", OwnerReferences: controlledBy(e),
-			Labels: t.Labels, Annotations: t.Annotations, Finalizers: t.Finalizers,
-		}})
-		if err != nil {
-			break // Whatever makes room for it brings the controller back.
+	for len(active) < int(want) {
+		p := c.tryCreate(pods, newPod(owner, template))
+		if p == nil {
+			break
 		}
 		active = append(active, p)
 	}
-	n, available := int32(len(active)), int32(min(len(up), want))
-	status := appsv1.ReplicaSetStatus{
-		ObservedGeneration: set.Generation, Replicas: n, FullyLabeledReplicas: n, ReadyReplicas: available, AvailableReplicas: available,
-	}
-	if !equality.Semantic.DeepEqual(status, set.Status) {
-		editStatus(c, e, func(s *appsv1.ReplicaSet) { s.Status = status })
-	}
+	return active
 }
 
-func (c *Cluster) syncDeployment(e *entry) {
-	d := e.object.(*appsv1.Deployment)
-	if d.DeletionTimestamp != nil {
-		return
+func (c *Cluster) countReady(owner *entry, pods []*entry, minReadySeconds int32) (up, available int32) {
+	for _, p := range pods {
+		if ready(p.object.(*corev1.Pod)) {
+			up++
+		}
+		if c.available(owner, p, minReadySeconds) {
+			available++
+		}
 	}
-	hash := fmt.Sprintf("%08x", crc32.ChecksumIEEE(marshal(d.Spec.Template)))
-	sets := c.claim(e, replicaSets)
-	i := slices.IndexFunc(sets, func(s *entry) bool { return s.GetLabels()[appsv1.DefaultDeploymentUniqueLabelKey] == hash })
-	if i < 0 {
-		// This fails only in a Terminating namespace, or while the name is in use.
-		_, _ = c.create(replicaSets, newReplicaSet(e, hash))
-		return
-	}
-	c.rollOut(d, sets[i], slices.Concat(sets[:i], sets[i+1:]))
-	if status := deploymentStatus(d, sets[i], sets); !equality.Semantic.DeepEqual(status, d.Status) {
-		editStatus(c, e, func(d *appsv1.Deployment) { d.Status = status })
-	}
+	return up, available
 }
 
-func newReplicaSet(deployment *entry, hash string) *appsv1.ReplicaSet {
-	spec := deployment.object.(*appsv1.Deployment).Spec.DeepCopy()
-	metav1.SetMetaDataLabel(&spec.Template.ObjectMeta, appsv1.DefaultDeploymentUniqueLabelKey, hash)
-	return &appsv1.ReplicaSet{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: deployment.namespace, Name: deployment.name + "-" + hash,
-			Labels: spec.Template.Labels, OwnerReferences: controlledBy(deployment),
-		},
-		Spec: appsv1.ReplicaSetSpec{
-			Replicas: new(int32(0)),
-			Selector: metav1.AddLabelToSelector(spec.Selector, appsv1.DefaultDeploymentUniqueLabelKey, hash),
-			Template: spec.Template,
-		},
-	}
+// available reports whether a pod has been ready for long enough. If it will have, owner is woken then.
+func (c *Cluster) available(owner, pod *entry, minReadySeconds int32) bool {
+	since, up := readySince(pod.object.(*corev1.Pod))
+	return up && (minReadySeconds == 0 || c.reached(owner, since.Add(seconds(minReadySeconds))))
 }
 
-// rollOut moves replicas from the old sets to the current one, as far as the
-// strategy allows for now.
-func (c *Cluster) rollOut(d *appsv1.Deployment, current *entry, old []*entry) {
-	surge, unavailable, err := rolloutLimits(d)
-	must(err)
-	want := *d.Spec.Replicas
-	needed := max(0, want-unavailable-replicaSet(current).Status.ReadyReplicas)
-	room := want + surge
-	for _, e := range slices.Backward(old) {
-		set := replicaSet(e)
-		keep := min(needed, set.Status.ReadyReplicas, *set.Spec.Replicas)
-		c.scale(e, keep)
-		needed -= keep
-		room -= keep
-	}
-	c.scale(current, min(want, max(room, *replicaSet(current).Spec.Replicas)))
-}
-
-// rolloutLimits returns how far a rollout may go above and below the replicas.
-func rolloutLimits(d *appsv1.Deployment) (surge, unavailable int32, err error) {
-	if d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
-		return 0, *d.Spec.Replicas, nil
-	}
-	if d.Spec.Strategy.Type != appsv1.RollingUpdateDeploymentStrategyType {
-		return 0, 0, errors.New("the type must be RollingUpdate or Recreate")
-	}
-	limits, want := d.Spec.Strategy.RollingUpdate, int(*d.Spec.Replicas)
-	above, errAbove := intstr.GetScaledValueFromIntOrPercent(limits.MaxSurge, want, true)
-	below, errBelow := intstr.GetScaledValueFromIntOrPercent(limits.MaxUnavailable, want, false)
-	if above == 0 && below == 0 {
-		below = 1
-	}
-	return int32(above), int32(below), errors.Join(errAbove, errBelow)
-}
-
-func replicaSet(e *entry) *appsv1.ReplicaSet { return e.object.(*appsv1.ReplicaSet) }
-
-func (c *Cluster) scale(set *entry, replicas int32) {
-	if *replicaSet(set).Spec.Replicas != replicas {
-		edit(c, set, func(s *appsv1.ReplicaSet) {
-			s.Spec.Replicas = &replicas
-			s.Generation++
-		})
-	}
-}
-
-func deploymentStatus(d *appsv1.Deployment, current *entry, sets []*entry) appsv1.DeploymentStatus {
-	status := appsv1.DeploymentStatus{ObservedGeneration: d.Generation, UpdatedReplicas: replicaSet(current).Status.Replicas}
-	for _, e := range sets {
-		status.Replicas += replicaSet(e).Status.Replicas
-		status.ReadyReplicas += replicaSet(e).Status.ReadyReplicas
-	}
-	status.AvailableReplicas = status.ReadyReplicas
-	status.UnavailableReplicas = max(0, *d.Spec.Replicas-status.ReadyReplicas)
-
-	available := appsv1.DeploymentCondition{
-		Type: appsv1.DeploymentAvailable, Status: corev1.ConditionTrue, Reason: "MinimumReplicasAvailable", LastTransitionTime: now(),
-	}
-	_, tolerated, _ := rolloutLimits(d)
-	if d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
-		tolerated = 0
-	}
-	if status.UnavailableReplicas > tolerated {
-		available.Status, available.Reason = corev1.ConditionFalse, "MinimumReplicasUnavailable"
-	}
-	if was := d.Status.Conditions; len(was) == 1 && was[0].Status == available.Status {
-		available = was[0]
-	}
-	status.Conditions = []appsv1.DeploymentCondition{available}
-	return status
+// seconds stops short of what would overflow.
+func seconds[N int32 | int64](n N) time.Duration {
+	return time.Duration(min(int64(n), math.MaxInt32)) * time.Second
 }

@@ -25,7 +25,8 @@ func finalizers(p *probe) {
 	ok(p.configMaps.Delete(p.ctx, "a", remove))
 	want(p.terminating("a"), "a deleted object has no deletion timestamp")
 	refused("a late finalizer", metav1.StatusReasonInvalid, errorOf(p.patch("a", types.MergePatchType, `{"metadata":{"finalizers":["example.com/late"]}}`)))
-	p.unhold("a")
+	reply := must(p.patch("a", types.MergePatchType, `{"metadata":{"finalizers":null}}`))
+	want(len(reply.Finalizers) == 0, "the reply to removing the last finalizer lists %v", reply.Finalizers)
 	want(p.gone("a"), "an object outlived its last finalizer")
 }
 

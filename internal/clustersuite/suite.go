@@ -1,9 +1,10 @@
 // Package clustersuite states how a Kubernetes cluster behaves, as tests that
 // pass on a real control plane and on the simulated one alike.
 //
-// It uses only client-go and polling, and needs no node: etcd, kube-apiserver and
-// kube-controller-manager are enough. It starts no subtests, so it can run in a
-// synctest bubble. It writes only to namespaces that it creates.
+// It uses only client-go and polling. The cluster must have the CRDs in testdata/crds.yaml
+// and no kubelet, since the suite writes the status of pods itself: etcd, kube-apiserver and
+// kube-controller-manager are enough. It starts no subtests, so it can run in a synctest
+// bubble. But for a volume and a Node object, it writes only to namespaces that it creates.
 package clustersuite
 
 import (
@@ -26,21 +27,49 @@ import (
 const patience = 90 * time.Second
 
 var behaviours = map[string]func(*probe){
-	"identity":          identity,
-	"conflicts":         conflicts,
-	"status":            statusAndGeneration,
-	"patches":           patches,
-	"lists":             lists,
-	"metadata":          metadataOnly,
-	"discovery":         discovery,
-	"finalizers":        finalizers,
-	"owners":            owners,
-	"watch-selector":    watchSelector,
-	"watch-resume":      watchResume,
-	"watch-list":        watchList,
-	"namespace-removal": namespaceRemoval,
-	"deployment":        deploymentKeepsReplicas,
-	"quota":             quota,
+	"identity":           identity,
+	"conflicts":          conflicts,
+	"status":             statusAndGeneration,
+	"patches":            patches,
+	"lists":              lists,
+	"metadata":           metadataOnly,
+	"discovery":          discovery,
+	"finalizers":         finalizers,
+	"owners":             owners,
+	"watch-selector":     watchSelector,
+	"watch-resume":       watchResume,
+	"watch-list":         watchList,
+	"namespace-removal":  namespaceRemoval,
+	"deployment":         deploymentKeepsReplicas,
+	"quota":              quota,
+	"accounts":           accounts,
+	"immutable":          immutableFields,
+	"create-by-update":   createByUpdate,
+	"events":             eventsInTwoGroups,
+	"reviews":            reviews,
+	"dry-run":            dryRun,
+	"strict":             strictFields,
+	"past-list":          pastList,
+	"defaults":           defaults,
+	"crd-schema":         customSchema,
+	"crd-subresources":   customSubresources,
+	"crd-versions":       customVersions,
+	"crd-object":         definitionIsReadable,
+	"apply":              applyAndConflict,
+	"apply-over-update":  applyOverUpdate,
+	"apply-status":       applyStatus,
+	"apply-custom":       applyCustom,
+	"scale":              scale,
+	"recreate":           recreate,
+	"revisions":          revisions,
+	"pause-and-deadline": pauseAndDeadline,
+	"statefulset":        statefulSet,
+	"job":                jobCompletes,
+	"job-orphans":        jobOrphansPods,
+	"job-failure":        jobFails,
+	"service":            serviceAddress,
+	"endpoints":          endpointsFollowPods,
+	"claims":             claimIsBound,
 }
 
 // Run checks every behaviour, all at once and each in a namespace of its own.
@@ -92,10 +121,9 @@ func (p *probe) run(name string, behaviour func(*probe)) (err error) {
 	ns := must(core.Namespaces().Create(p.ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "suite-" + name + "-"}}, create))
 	defer func() { _ = core.Namespaces().Delete(p.ctx, ns.Name, remove) }()
 	p.namespace, p.configMaps, p.pods = ns.Name, core.ConfigMaps(ns.Name), core.Pods(ns.Name)
-	// A real cluster admits no pod before this exists.
-	if _, err := core.ServiceAccounts(ns.Name).Create(p.ctx, &corev1.ServiceAccount{ObjectMeta: named("default")}, create); !apierrors.IsAlreadyExists(err) {
-		ok(err)
-	}
+	p.eventually("the namespace has its default ServiceAccount", func() bool {
+		return errorOf(core.ServiceAccounts(ns.Name).Get(p.ctx, "default", get)) == nil
+	})
 	behaviour(p)
 	return nil
 }

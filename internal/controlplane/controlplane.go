@@ -45,6 +45,18 @@ type Plane struct {
 // Start starts a control plane, which is stopped when t ends.
 func Start(t *testing.T) *Plane {
 	t.Helper()
+	return start(t, false)
+}
+
+// StartComplete is Start with the controllers of all that internal/clustersuite checks. It
+// also refuses a pod whose service account is missing, as a new namespace's is at first.
+func StartComplete(t *testing.T) *Plane {
+	t.Helper()
+	return start(t, true)
+}
+
+func start(t *testing.T, complete bool) *Plane {
+	t.Helper()
 	dir := t.TempDir()
 	etcd, api, manager := tether(t, dir, "etcd"), tether(t, dir, "kube-apiserver"), tether(t, dir, "kube-controller-manager")
 	etcdLog, apiLog := logFile(t, etcd), logFile(t, api)
@@ -62,6 +74,12 @@ func Start(t *testing.T) *Plane {
 		// The watch cache streams a list only from etcd 3.4.31 on, which conda-forge
 		// lacks. Without the cache any etcd will do, and one kind is enough to show it.
 		Set("watch-cache-sizes", "configmaps#0")
+	// Those that look after nodes are left out, since there are none.
+	controllers := "namespace,garbagecollector,deployment,replicaset,resourcequota,serviceaccount"
+	if complete {
+		controllers += ",statefulset,job,ttl-after-finished,endpoint,endpointslice,persistentvolume-binder,pvc-protection,pv-protection"
+		p.servers.APIServer.Configure().Disable("disable-admission-plugins")
+	}
 	t.Cleanup(func() {
 		p.StopAPIServer()
 		if err := p.servers.Etcd.Stop(); err != nil {
@@ -76,7 +94,7 @@ func Start(t *testing.T) *Plane {
 	p.Config, p.Kubeconfig = p.addUser(t, envtest.User{Name: "admin", Groups: []string{"system:masters"}})
 	p.Client, err = kubernetes.NewForConfig(p.Config)
 	check(t, err)
-	p.startControllers(t, manager)
+	p.startControllers(t, manager, controllers)
 	return p
 }
 
@@ -106,8 +124,7 @@ func (p *Plane) addUser(t *testing.T, user envtest.User) (config *rest.Config, k
 	return config, kubeconfig
 }
 
-// startControllers leaves out those that look after nodes, since there are none.
-func (p *Plane) startControllers(t *testing.T, path string) {
+func (p *Plane) startControllers(t *testing.T, path, controllers string) {
 	t.Helper()
 	// It has no flag to choose a context.
 	config, err := clientcmd.LoadFromFile(p.Kubeconfig)
@@ -115,7 +132,9 @@ func (p *Plane) startControllers(t *testing.T, path string) {
 	config.CurrentContext = p.Context
 	check(t, clientcmd.WriteToFile(*config, path+".kubeconfig"))
 	cmd := exec.Command(path, "--kubeconfig="+path+".kubeconfig",
-		"--controllers=namespace,garbagecollector,deployment,replicaset,resourcequota,serviceaccount",
+		"--controllers="+controllers,
+		// It would make its default folder, outside the test's.
+		"--flex-volume-plugin-dir="+t.TempDir(),
 		"--secure-port=0", "--leader-elect=false", "--kube-api-qps=200", "--kube-api-burst=400")
 	cmd.Stderr = logFile(t, path)
 	check(t, cmd.Start())

@@ -24,7 +24,13 @@ func (p *Plane) InstallChaosMesh(t *testing.T) {
 	if err != nil || len(faults) == 0 {
 		t.Fatalf("controller-gen made no CRD of a fault: %v", err)
 	}
-	_, err = envtest.InstallCRDs(p.Config, envtest.CRDInstallOptions{Paths: faults, MaxTime: patience})
+	p.InstallCRDs(t, faults...)
+}
+
+// InstallCRDs installs those in some files, and waits until they are served.
+func (p *Plane) InstallCRDs(t *testing.T, paths ...string) {
+	t.Helper()
+	_, err := envtest.InstallCRDs(p.Config, envtest.CRDInstallOptions{Paths: paths, MaxTime: patience, ErrorIfPathMissing: true})
 	check(t, err)
 }
 
