@@ -1,16 +1,3 @@
-// Package kube simulates a Kubernetes cluster and its network, in memory.
-//
-// A [Cluster] is an [http.RoundTripper], so the typed clientset, the dynamic
-// client and controller-runtime all reach it by their ordinary code, and a fault
-// is a wrapper around it. It answers at once and keeps time with package time,
-// so it runs in a [testing/synctest] bubble as well as outside one.
-//
-// Namespaces, Pods, Deployments, ReplicaSets, quotas on pods and owner references
-// have their controllers. The other built-in kinds are stored and watched, with
-// no controller and no defaults: a Job makes no pod, and a Service has no address.
-// Custom resources have no schema, and a spec is validated only as far as a
-// controller relies on it. A request for anything else, such as server-side apply,
-// a pod's log or a dry run, is refused with an error that names it.
 package kube
 
 import (
@@ -44,7 +31,7 @@ type Options struct {
 }
 
 // A Cluster is an API server, its controllers and one node. It starts with the
-// namespace "default", and is safe for concurrent use.
+// namespace "default" and no other, and is safe for concurrent use.
 type Cluster struct {
 	opts      Options
 	resources []*resource

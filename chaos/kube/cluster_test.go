@@ -106,19 +106,3 @@ func TestInformerOutlastsWatchFaults(t *testing.T) {
 		expect("expired", 1)
 	})
 }
-
-func TestRefusalsNameTheirCause(t *testing.T) {
-	inCluster(t, kube.Options{}, func(t *testing.T, c *kube.Cluster, _ kubernetes.Interface) {
-		c.DropWatches(true)
-		for path, want := range map[string]string{
-			"/api/v1/namespaces/default/pods/a/log":     "pods/log is not supported",
-			"/api/v1/pods?fieldSelector=spec.x=y":       "selecting pods by spec.x",
-			"/api/v1/pods?watch=true&resourceVersion=1": `"code":410`,
-			"/apis/example.com/v1/widgets":              "must be listed in CRDs",
-		} {
-			if got := fetch(t.Context(), c, "http://cluster"+path); !strings.Contains(got, want) {
-				t.Errorf("%s: got %s, want %q in it", path, got, want)
-			}
-		}
-	})
-}

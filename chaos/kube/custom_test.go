@@ -1,6 +1,8 @@
 package kube_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -39,6 +41,32 @@ func TestCustomResourceKeepsSpecAndStatusApart(t *testing.T) {
 		w.SetResourceVersion("")
 		if _, err = widgets.Update(t.Context(), w, metav1.UpdateOptions{}); !apierrors.IsInvalid(err) {
 			t.Errorf("an update with no version got the error %v, want Invalid", err)
+		}
+	})
+}
+
+func TestApplyToACustomResourceWithNoSchema(t *testing.T) {
+	inCluster(t, kube.Options{CRDs: []kube.CRD{{Group: "suite.example.com", Version: "v1", Kind: "Widget"}}}, func(t *testing.T, c *kube.Cluster, _ kubernetes.Interface) {
+		const head = `{apiVersion: suite.example.com/v1, kind: Widget, metadata: {name: a}, `
+		succeed(t, c, "POST", widgets, head+`spec: {a: 1, list: [1]}}`)
+		contains(t, "a new field", succeed(t, c, "APPLY", widgets+"/a", head+`spec: {b: 2}}`), `"spec":{"a":1,"b":2,"list":[1]}`)
+		contains(t, "another's list", send(t, c, "APPLY", widgets+"/a", head+`spec: {list: [2]}}`), "409 ", ".spec.list")
+		contains(t, "the status", succeed(t, c, "APPLY", widgets+"/a/status", head+`status: {done: true}}`), `"status":{"done":true}`)
+	})
+}
+
+func TestFirstApplyKnowsTheOwnersAfterManyWrites(t *testing.T) {
+	inCluster(t, kube.Options{}, func(t *testing.T, c *kube.Cluster, _ kubernetes.Interface) {
+		succeed(t, c, "POST", core+"configmaps?fieldManager=maker", `{metadata: {name: a}, data: {first: a}}`)
+		for i := range 150 {
+			reply := succeed(t, c, "PATCH", core+"configmaps/a?fieldManager=editor", fmt.Sprintf(`data: {k%d: a}`, i))
+			if strings.Contains(reply, "managedFields") {
+				t.Fatalf("an object that was never applied to is tracked: %s", reply)
+			}
+		}
+		for key, owner := range map[string]string{"first": "maker", "k120": "editor", "k149": "editor"} {
+			body := `{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {` + key + `: b}}`
+			contains(t, key, send(t, c, "APPLY", core+"configmaps/a", body), "409 ", owner)
 		}
 	})
 }

@@ -58,6 +58,9 @@ func (c *Cluster) serve(req *http.Request, body []byte) (*http.Response, error) 
 	if r.Verb == "" {
 		return c.discover(req.URL.Path, r.GroupVersion)
 	}
+	if r.Plural == "watch" {
+		return nil, notSimulated("a watch by its deprecated path")
+	}
 	res := c.resourceAt(r.WithResource(r.Plural))
 	if res == nil {
 		return nil, notFound(fmt.Sprintf("the simulated cluster has no %s in %s; a custom resource must be listed in CRDs", r.Plural, r.GroupVersion))

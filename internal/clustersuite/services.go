@@ -73,15 +73,16 @@ func (p *probe) sliced(service string) (all string) {
 // claimIsBound brings its own volume, since a bare control plane makes none.
 func claimIsBound(p *probe) {
 	claims, volumes, name := p.collection("v1", "PersistentVolumeClaim"), p.CoreV1().PersistentVolumes(), p.namespace
-	claim := must(claims.add("a", `spec: {storageClassName: "", selector: {matchLabels: {for: `+name+`}},
-  accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`))
-	has("a new claim", claim, "status", `{phase: Pending}`)
-	has("a new claim", claim, "metadata.finalizers", `[kubernetes.io/pvc-protection]`)
+	// Its class keeps the claims of other behaviours off it.
+	class := `storageClassName: ` + name + `, accessModes: [ReadWriteOnce]`
 	var volume corev1.PersistentVolume
-	ok(yaml.Unmarshal([]byte(`{metadata: {name: `+name+`, labels: {for: `+name+`}},
-  spec: {accessModes: [ReadWriteOnce], capacity: {storage: 2Gi}, hostPath: {path: /unused}}}`), &volume))
+	ok(yaml.Unmarshal([]byte(`{metadata: {name: `+name+`}, spec: {`+class+`, capacity: {storage: 2Gi}, hostPath: {path: /unused}}}`), &volume))
 	must(volumes.Create(p.ctx, &volume, create))
 	defer func() { _ = volumes.Delete(p.ctx, name, remove) }()
+	p.eventually("the volume is available", func() bool { return must(volumes.Get(p.ctx, name, get)).Status.Phase == corev1.VolumeAvailable })
+	claim := must(claims.add("a", `spec: {`+class+`, resources: {requests: {storage: 1Gi}}}`))
+	has("a new claim", claim, "status", `{phase: Pending}`)
+	has("a new claim", claim, "metadata.finalizers", `[kubernetes.io/pvc-protection]`)
 	claims.await("a", "status", `{phase: Bound, accessModes: [ReadWriteOnce], capacity: {storage: 2Gi}}`)
 	has("a bound claim", claims.read("a"), "spec.volumeName", name)
 	ok(claims.Delete(p.ctx, "a", remove))
