@@ -97,11 +97,11 @@ func takesTraffic(svc *corev1.Service, pod *corev1.Pod) bool {
 }
 
 func (c *Cluster) writeEndpoints(svc *corev1.Service, groups []podGroup, inherited labels.Set) {
-	want := &corev1.Endpoints{ObjectMeta: metav1.ObjectMeta{
+	want := &builtin.Endpoints{ObjectMeta: metav1.ObjectMeta{
 		Namespace: svc.Namespace, Name: svc.Name, Labels: labels.Merge(inherited, labels.Set{endpointsManagedBy: endpointsManager}),
 	}}
 	for _, g := range groups {
-		subset := corev1.EndpointSubset{Ports: g.ports}
+		subset := builtin.EndpointSubset{Ports: g.ports}
 		for _, pod := range g.pods {
 			if takesTraffic(svc, pod) {
 				subset.Addresses = append(subset.Addresses, addressOf(svc, pod))
@@ -118,8 +118,8 @@ func (c *Cluster) writeEndpoints(svc *corev1.Service, groups []podGroup, inherit
 		c.tryCreate(endpoints, want)
 		return
 	}
-	if have := e.object.(*corev1.Endpoints); !maps.Equal(have.Labels, want.Labels) || !reflect.DeepEqual(have.Subsets, want.Subsets) {
-		edit(c, e, func(o *corev1.Endpoints) { o.Labels, o.Subsets = want.Labels, want.Subsets })
+	if have := e.object.(*builtin.Endpoints); !maps.Equal(have.Labels, want.Labels) || !reflect.DeepEqual(have.Subsets, want.Subsets) {
+		edit(c, e, func(o *builtin.Endpoints) { o.Labels, o.Subsets = want.Labels, want.Subsets })
 	}
 }
 

@@ -40,6 +40,7 @@ func TestCRDsReadTheSameHoweverTheyAreSaved(t *testing.T) {
 	for name, files := range map[string]map[string]string{
 		"plain":     {"a.yaml": text},
 		"Windows":   {"a.YML": "\ufeff---\r\n" + strings.ReplaceAll(text, "\n", "\r\n")},
+		"CR":        {"a.yaml": strings.ReplaceAll("---\n"+text, "\n", "\r")},
 		"UTF-16":    {"a.yaml": wide},
 		"documents": {"a.yaml": "# notes\n---\n" + other + "--- # the CRD\n" + text + "---\n"},
 		"JSON":      {"a.json": "\ufeff\t" + asJSON},

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/shakedown/shakedown/chaos/kube/internal/builtin"
 )
 
 // Resolve returns the IP of the pod that would answer at a host, and whether the host
@@ -81,7 +83,7 @@ func (c *Cluster) backend(svc *corev1.Service, hostname string) string {
 	if e == nil {
 		return ""
 	}
-	for _, subset := range e.object.(*corev1.Endpoints).Subsets {
+	for _, subset := range e.object.(*builtin.Endpoints).Subsets {
 		for _, a := range subset.Addresses {
 			if hostname == "" || hostname == a.Hostname || hostname == strings.ReplaceAll(a.IP, ".", "-") {
 				return a.IP

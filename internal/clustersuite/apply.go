@@ -52,11 +52,11 @@ func applyOverUpdate(p *probe) {
 	// Defaults fill in this atomic list, so each apply seems to change it, and at a later time.
 	sets := p.collection("apps/v1", "StatefulSet")
 	const spec = `spec: {replicas: 0, ` + workload + `, volumeClaimTemplates: [` + claimTemplate + `]}`
-	must(sets.apply("one", "a", spec))
-	sets.await("a", "status.observedGeneration", "1")
+	must(sets.apply("one", "b", spec))
+	sets.await("b", "status.observedGeneration", "1")
 	time.Sleep(1100 * time.Millisecond)
-	was := sets.read("a").GetResourceVersion()
-	want(must(sets.apply("one", "a", spec)).GetResourceVersion() == was, "the same apply again made a new version")
+	was := sets.read("b").GetResourceVersion()
+	want(must(sets.apply("one", "b", spec)).GetResourceVersion() == was, "the same apply again made a new version")
 }
 
 func applyStatus(p *probe) {

@@ -3,6 +3,7 @@ package clustersuite
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -65,13 +66,13 @@ func (c collection) await(name, path, value string) {
 	})
 }
 
-// awaitCondition waits until a condition has a status and a reason, such as "True Ready".
-func (c collection) awaitCondition(name, kind, state string) {
-	c.p.eventually(fmt.Sprintf("%s of the %s %s is %s", kind, c.kind.Kind, name, state), func() bool {
+// awaitCondition waits until a condition has a status and a reason, such as "True Ready", that is one of states.
+func (c collection) awaitCondition(name, kind string, states ...string) {
+	c.p.eventually(fmt.Sprintf("%s of the %s %s is %q", kind, c.kind.Kind, name, states), func() bool {
 		var conditions []metav1.Condition
 		ok(json.Unmarshal([]byte(at(c.read(name), "status.conditions")), &conditions))
 		found := meta.FindStatusCondition(conditions, kind)
-		return found != nil && string(found.Status)+" "+found.Reason == state
+		return found != nil && slices.Contains(states, string(found.Status)+" "+found.Reason)
 	})
 }
 

@@ -39,12 +39,14 @@ func recreate(p *probe) {
 
 func revisions(p *probe) {
 	deployments := p.collection("apps/v1", "Deployment")
+	// Which of these a real controller leaves depends on the order of its events.
+	underWay := []string{"True ReplicaSetUpdated", "True NewReplicaSetCreated", "True FoundNewReplicaSet"}
 	awaitRevision := func(n string) {
 		deployments.await("a", "metadata.annotations", `deployment.kubernetes.io/revision: "`+n+`"`)
 	}
 	must(deployments.add("a", `spec: {minReadySeconds: 3, `+workload+`}`))
 	awaitRevision("1")
-	deployments.awaitCondition("a", "Progressing", "True ReplicaSetUpdated")
+	deployments.awaitCondition("a", "Progressing", underWay...)
 	name, began := p.awaitPending(1)[0].Name, time.Now().Truncate(time.Second)
 	p.start(name)
 	deployments.awaitCondition("a", "Progressing", "True NewReplicaSetAvailable")
@@ -53,7 +55,7 @@ func revisions(p *probe) {
 
 	must(deployments.merge("a", secondImage))
 	awaitRevision("2")
-	deployments.awaitCondition("a", "Progressing", "True ReplicaSetUpdated")
+	deployments.awaitCondition("a", "Progressing", underWay...)
 	must(deployments.merge("a", `spec: {`+workload+`}`))
 	awaitRevision("3")
 	has("after a label", must(deployments.merge("a", `metadata: {labels: {k: v}}`)), "metadata.generation", "3")

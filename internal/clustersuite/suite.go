@@ -76,6 +76,7 @@ var behaviours = map[string]func(*probe){
 func Run(t *testing.T, config *rest.Config) {
 	config = rest.CopyConfig(config)
 	config.QPS = -1
+	config.WarningHandlerWithContext = rest.NoWarnings{} // It provokes some on purpose.
 	client, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		t.Fatal(err)

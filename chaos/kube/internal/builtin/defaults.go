@@ -17,6 +17,12 @@ import (
 	"k8s.io/utils/ptr"
 )
 
+// These are deprecated, but clusters still keep them and programs still read them.
+type (
+	Endpoints      = corev1.Endpoints      //nolint:staticcheck // See above.
+	EndpointSubset = corev1.EndpointSubset //nolint:staticcheck // See above.
+)
+
 // Default fills in what an API server would.
 func Default(o runtime.Object) {
 	switch o := o.(type) {
@@ -30,7 +36,7 @@ func Default(o runtime.Object) {
 		defaultSecret(o)
 	case *corev1.Service:
 		defaultService(&o.Spec)
-	case *corev1.Endpoints:
+	case *Endpoints:
 		defaultEndpoints(o)
 	case *corev1.PersistentVolumeClaim:
 		defaultClaim(o)
@@ -113,7 +119,7 @@ func HasNodePorts(s *corev1.ServiceSpec) bool {
 	return s.Type == corev1.ServiceTypeNodePort || s.Type == corev1.ServiceTypeLoadBalancer
 }
 
-func defaultEndpoints(e *corev1.Endpoints) {
+func defaultEndpoints(e *Endpoints) {
 	for _, subset := range e.Subsets {
 		for i := range subset.Ports {
 			fill(&subset.Ports[i].Protocol, corev1.ProtocolTCP)

@@ -97,7 +97,8 @@ func Parse(data []byte) (found []*Definition, err error) {
 	if err != nil {
 		return nil, err
 	}
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(data)))
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	documents := utilyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(text)))
 	for n := 1; ; n++ {
 		document, err := documents.Read()
 		if errors.Is(err, io.EOF) {
