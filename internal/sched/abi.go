@@ -95,6 +95,18 @@ type Holder struct {
 	Took Place
 }
 
+// A Process is a program that some goroutines of a run make up. What they start belongs to it too.
+type Process struct {
+	// Host stands in for its operating system. The edited packages os, os/signal and
+	// net/http each say what they ask of it.
+	Host any
+	// Ended says that it is gone. A goroutine that is left of it, and panics or spins, just ends.
+	// Maimed says that one has, so that others may wait for it for good.
+	Ended, Maimed bool
+	// closed holds the package-level channels that it has closed.
+	closed []uintptr
+}
+
 // An End is how a run ended.
 type End uint8
 
@@ -167,4 +179,6 @@ type shared struct {
 	pulse     func() (beats int64, idle bool)
 	abandon   func()
 	lingering func() int
+	enter     func(*Process) *Process
+	process   func() *Process
 }

@@ -154,3 +154,24 @@ func Abandon() { link.abandon() }
 //
 //go:norace
 func Lingering() int { return link.lingering() }
+
+// Enter makes the calling goroutine part of p, or with nil of no process. It returns the
+// one that it was part of. On the stock runtime there are none.
+//
+//go:norace
+func Enter(p *Process) (was *Process) {
+	if !On() {
+		return nil
+	}
+	return link.enter(p)
+}
+
+// Current returns the process of the calling goroutine, or nil. Any goroutine may call it.
+//
+//go:norace
+func Current() *Process {
+	if !On() {
+		return nil
+	}
+	return link.process()
+}

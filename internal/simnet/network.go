@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	_ "unsafe" // for go:linkname
+
+	"github.com/shakedown/shakedown/internal/sched"
 )
 
 // link is shared with the edited package net, which sets closed to net.ErrClosed.
@@ -43,6 +45,8 @@ type network struct {
 	misses []miss
 	port   uint16
 	hook   DialHook
+	// owned holds the sockets that each process has opened or accepted.
+	owned map[*sched.Process][]*Socket
 }
 
 // current is nil until a run first uses the network.
@@ -53,7 +57,7 @@ const firstPort = 32768
 
 func here() *network {
 	if current.Load() == nil {
-		current.Store(&network{port: firstPort, names: map[netip.Addr]string{}})
+		current.Store(&network{port: firstPort, names: map[netip.Addr]string{}, owned: map[*sched.Process][]*Socket{}})
 	}
 	return current.Load()
 }
@@ -136,7 +140,9 @@ func open(ctx context.Context, network, text string, stream, listens bool) (any,
 	n, at := here(), parse(network, text)
 	hook := n.hook
 	mu.Unlock()
-	switch {
+	switch p := sched.Current(); {
+	case p != nil && p.Ended:
+		return nil, syscall.ENETDOWN
 	case !stream:
 		n.miss(miss{network: network})
 		return nil, syscall.EPROTONOSUPPORT
@@ -160,6 +166,7 @@ func (n *network) listen(at address) (*Socket, error) {
 		return nil, syscall.EADDRINUSE
 	}
 	l := &Socket{network: n, local: at, touches: new(atomic.Int32)}
+	n.own(l, sched.Current())
 	if n.listeners = append(n.listeners, l); !slices.Contains(n.served, at) {
 		n.served = append(n.served, at)
 	}
@@ -194,6 +201,8 @@ func (n *network) connect(to address) (*Socket, error) {
 	client := &Socket{network: n, local: from, touches: new(atomic.Int32)}
 	client.peer = &Socket{network: n, local: to, touches: client.touches, peer: client}
 	l := n.listeners[i]
+	n.own(client, sched.Current())
+	n.own(client.peer, l.owner)
 	l.backlog = append(l.backlog, client.peer)
 	wake(l)
 	return client, nil

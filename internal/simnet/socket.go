@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/shakedown/shakedown/internal/sched"
 )
 
 // bufferSize is how much may be on its way in one direction before a write blocks.
@@ -19,6 +21,7 @@ const bufferSize = 256 << 10
 type Socket struct {
 	network *network
 	local   address
+	owner   *sched.Process
 	// peer is nil for a listener, which has a backlog instead.
 	peer    *Socket
 	backlog []*Socket

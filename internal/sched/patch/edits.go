@@ -40,10 +40,10 @@ const (
 // edits holds the changes to each package, by file.
 var edits = map[string]map[string][]edit{
 	"runtime": {
-		"runtime2.go": {{after: "\ntype g struct", old: "*synctestBubble", new: "@; baton batonG"}},
+		"runtime2.go": {{after: "\ntype g struct", old: "*synctestBubble", new: "@; baton batonG; batonLink guintptr"}},
 		"proc.go": {
 			within("main(", "gcenable()", "@; batonStartInit()"),
-			within("main(", "fn := main_main", "batonInitialising = false; @"),
+			within("main(", "fn := main_main", "batonInitialising, batonInitialised = false, true; @"),
 			first("Gosched(", "if batonYield() { return };"),
 			first("gopark(", "if batonOwns(getg().bubble) { batonPark(reason) };"),
 			within("gopark(", "mcall(park_m)", "@; batonUnpark()"),
@@ -67,10 +67,12 @@ var edits = map[string]map[string][]edit{
 			first("synctest_associate(", "if batonOwns(getg().bubble) { return bubbleAssocUnbubbled };"),
 		},
 		"chan.go": {
+			{after: "\ntype hchan struct", old: "elemsize uint16", new: "@; batonEarly bool"},
+			within("makechan(", "c.dataqsiz = uint(size)", "@; c.batonEarly = !batonInitialised"),
 			within("makechan(", "b != nil", "@ && !batonOwns(b)"),
 			first("chansend(", point("OpSend", "c")),
 			first("chanrecv(", point("OpReceive", "c")),
-			first("closechan(", point("OpClose", "c")),
+			first("closechan(", point("OpClose", "c")+" if batonClosedByAnother(c) { return };"),
 		},
 		"select.go": {
 			first("selectgo(", "seed := batonSelect();"),
@@ -94,7 +96,8 @@ var edits = map[string]map[string][]edit{
 		},
 		"alg.go": {{old: "bootstrapRand()", new: fixedKey, all: true, release: "go1.26"}},
 		"time.go": {
-			{after: "\ntype timer struct", old: "mu mutex", new: "@; batonGen uint32"},
+			{after: "\ntype timer struct", old: "mu mutex", new: "@; batonGen uint32; batonProcess *Process"},
+			first("(t *timer) unlockAndRun(", "if t.batonGen != 0 { batonFiring = t.batonProcess };"),
 			first("time_runtimeNow(", "if batonInitialising || batonOwns(getg().bubble) { return batonTimeNow() };"),
 			first("time_runtimeIsBubbled(", "if batonInitialising { return true };"),
 			first("timeSleep(", "batonPoint(OpSleep, 0);"),

@@ -23,6 +23,9 @@ var added = map[string][]string{
 	"internal/runtime/maps": {"ops.go", "point.go"},
 	"internal/poll":         {"poll.go"},
 	"net":                   {"net.go"},
+	"os":                    {"host.go", "os.go"},
+	"os/signal":             {"host.go", "signal.go"},
+	"net/http":              {"host.go", "http.go"},
 }
 
 // harness matches our own packages, whose atomics are never a reason to pause.

@@ -132,7 +132,7 @@ func batonMove(t *timer, from, to int64, gen uint32) {
 // batonStamp marks a new timer.
 func batonStamp(t *timer) {
 	if batonOwns(getg().bubble) {
-		t.batonGen = baton.gen
+		t.batonGen, t.batonProcess = baton.gen, getg().baton.process
 	}
 }
 
@@ -218,7 +218,7 @@ func batonOversleep() {
 		batonClock.overslept += delay
 	}
 	baton.slow.pushBackAll(baton.sleepers)
-	baton.sleepers = gQueue{}
+	baton.sleepers = batonQueue{}
 }
 
 // batonStep counts a step of the running goroutine.
@@ -250,6 +250,10 @@ func batonTire(gp *g) {
 		return
 	}
 	site := batonCaller(OpClock)
+	if p := gp.baton.process; p != nil && p.Ended && site.Line > 0 && gp != baton.driver {
+		p.Maimed, sh.restless = true, 0
+		Goexit()
+	}
 	if sh.restless >= sh.spinSteps && (site.Line > 0 || sh.restless >= 2*sh.spinSteps) {
 		gp.baton.site = site
 		batonQuit(Spun, nil)

@@ -19,8 +19,9 @@ func batonSpawn(fn *funcval, parent *g, pc uintptr) bool {
 	if !batonOwns(parent.bubble) {
 		return false
 	}
-	site := &batonTimer
+	site, process := &batonTimer, batonFiring
 	if parent == parent.m.curg {
+		process = parent.baton.process
 		if site = batonCaller(OpGo); parent.baton.frozen {
 			batonFreeze()
 		}
@@ -31,7 +32,7 @@ func batonSpawn(fn *funcval, parent *g, pc uintptr) bool {
 			ready(gp, 0, true)
 			return
 		}
-		gp.baton.background = parent.baton.background
+		gp.baton.background, gp.baton.process = parent.baton.background, process
 		batonEnlist(gp, site)
 		batonAdmit(gp)
 	})
@@ -49,7 +50,7 @@ func batonBorn(gp *g) {
 
 func batonCoroutine(gp *g) {
 	if batonOwns(gp.bubble) {
-		gp.baton.background = getg().baton.background
+		gp.baton.background, gp.baton.process = getg().baton.background, getg().baton.process
 		batonEnlist(gp, batonCaller(OpGo))
 	}
 }
@@ -129,14 +130,14 @@ func batonDismiss() {
 		}
 	}
 	woken := b.inbox
-	b.inbox = gQueue{}
+	b.inbox = batonQueue{}
 	b.mail.Store(false)
-	for gp := woken.head.ptr(); gp != nil; gp = gp.schedlink.ptr() {
+	for gp := woken.head.ptr(); gp != nil; gp = gp.batonLink.ptr() {
 		batonRelease(gp)
 	}
 	b.driver = nil
 	unlock(&b.mu)
-	b.fast, b.slow, b.background, b.sleepers = gQueue{}, gQueue{}, gQueue{}, gQueue{}
+	b.fast, b.slow, b.background, b.sleepers = batonQueue{}, batonQueue{}, batonQueue{}, batonQueue{}
 	b.waiting, b.away, batonShared.jammed = false, 0, 0
 	batonClearTimers()
 	for gp := woken.pop(); gp != nil; gp = woken.pop() {

@@ -278,8 +278,8 @@ func batonTell(gp *g, act Act) {
 
 func batonEachRival(f func(*batonG)) {
 	n := batonWindow
-	for _, q := range [...]*gQueue{&baton.fast, &baton.slow} {
-		for gp := q.head.ptr(); gp != nil && n > 0; gp, n = gp.schedlink.ptr(), n-1 {
+	for _, q := range [...]*batonQueue{&baton.fast, &baton.slow} {
+		for gp := q.head.ptr(); gp != nil && n > 0; gp, n = gp.batonLink.ptr(), n-1 {
 			f(&gp.baton)
 		}
 	}

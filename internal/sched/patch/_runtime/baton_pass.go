@@ -145,7 +145,7 @@ func batonCollect() {
 	b := &baton
 	lock(&b.mu)
 	woken := b.inbox
-	b.inbox = gQueue{}
+	b.inbox = batonQueue{}
 	b.mail.Store(false)
 	unlock(&b.mu)
 	for gp := woken.pop(); gp != nil; gp = woken.pop() {

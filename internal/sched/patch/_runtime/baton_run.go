@@ -24,8 +24,8 @@ var baton struct {
 	births       int
 
 	// The members that are ready: as usual, paused, and not of this run's making.
-	fast, slow, background gQueue
-	sleepers               gQueue
+	fast, slow, background batonQueue
+	sleepers               batonQueue
 	away                   int // members that wait for input or output
 	streak                 int // contended steps since the last hand-over
 
@@ -36,7 +36,7 @@ var baton struct {
 
 	mu         mutex
 	live, held bool
-	inbox      gQueue // members woken from outside
+	inbox      batonQueue // members woken from outside
 	mail       atomic.Bool
 }
 
@@ -61,6 +61,7 @@ type batonG struct {
 	number      int
 	name        string
 	since, mark int64
+	process     *Process
 }
 
 func init() {
@@ -68,6 +69,7 @@ func init() {
 	s.now, batonBubble.id = &batonBubble.now, 1<<62
 	s.run, s.restart, s.alone, s.wait, s.name = batonRun, batonRestart, batonAlone, batonWaitUntil, batonName
 	s.list, s.pulse, s.abandon, s.lingering = batonList, batonPulse, batonAbandon, batonLingering
+	s.enter, s.process = batonEnter, batonCurrent
 }
 
 func batonOwns(bubble *synctestBubble) bool { return bubble == &batonBubble }
@@ -165,6 +167,10 @@ func batonCrash(end End, value any) {
 	if gp := getg(); batonOwns(gp.bubble) && batonMayStop(gp) {
 		if end == Panicked {
 			runningPanicDefers.Add(-1)
+		}
+		if p := gp.baton.process; end == Panicked && p != nil && p.Ended {
+			p.Maimed = true
+			goexit1()
 		}
 		gp.baton.site = batonCaller(OpStart)
 		batonQuit(end, value)
