@@ -20,7 +20,7 @@ type Gen struct {
 	Pinned bool
 	// Lacking names the operations that the target does not offer.
 	Lacking []string
-	// Seen holds what [Run.Saw] was told in scenarios with no steps, sorted.
+	// Seen holds what [Run.Saw] was told in scenarios with no steps and in the sweep, sorted.
 	Seen []string
 }
 

@@ -79,6 +79,14 @@ type Run interface {
 	// Cover says that inv, which is about the long run, has now held for so many
 	// periods in a row. Its verdict gives the most that any scenario covered.
 	Cover(inv *Invariant, periods int64)
+	// Blame is Fail, with a few words for what is wrong. Failures with the same words are
+	// one bug, whatever steps have led to them.
+	Blame(inv *Invariant, flaw, format string, args ...any)
+	// Later returns a Blame for this moment, to call once more is known. The timeline then ends here.
+	Later() func(inv *Invariant, flaw, format string, args ...any)
+	// Doubt says that the target needs what the contract cannot give it. Nothing that fails
+	// from now on is a violation, and the search ends with an inconclusive verdict.
+	Doubt(format string, args ...any)
 	// Stop ends Steps early, for when a failure leaves nothing more to judge.
 	Stop()
 
@@ -92,6 +100,8 @@ type Run interface {
 	// Note adds an event to the timeline. The lane names who acted. The
 	// arguments are formatted later, so they must not change.
 	Note(lane, format string, args ...any)
+	// Log adds a line that the target has logged. The timeline keeps the last few.
+	Log(line string)
 	// Name gives the calling goroutine a lane, by which a schedule or a deadlock is told.
 	Name(lane string)
 	// Fired notes that the fault which a step of op planned has really happened.

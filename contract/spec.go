@@ -44,6 +44,10 @@ type Spec struct {
 	DrawConfig func(*Gen) Args
 	// DrawSteps generates steps for Gen.Config. If nil, [Gen.Steps] draws them from Ops.
 	DrawSteps func(*Gen) []Step
+	// Sweep, if set, lists scenarios that are each played once before any is drawn, with the
+	// first pinned configuration or the plain one. It is asked again as they add to Gen.Seen.
+	// With no budget the search plays them all, and <contract>.swept says whether it has.
+	Sweep func(*Gen) [][]Step
 
 	// Play builds a fresh instance of the code under test, plays one scenario
 	// against it, then heals every fault and demands recovery.
@@ -55,6 +59,8 @@ type Spec struct {
 	// MaxDelay, if set, lets the schedule stop goroutines for up to this long in all,
 	// so that a timer fires while one could still run. Leave it 0 to judge exact times.
 	MaxDelay time.Duration
+	// Timeline is how many of a scenario's last notes are shown. Zero means 9.
+	Timeline int
 }
 
 // Spec returns s, so that a Spec is a [Target] by itself.

@@ -59,8 +59,8 @@ type driver struct {
 	// The last steps in which a resource was destroyed, and one that had been idle for a while.
 	destroyedIn, droppedIn int
 	// severedIn is the last step in which a connection was reset or hung up.
-	severedIn int
-	destroyedAt            time.Duration
+	severedIn   int
+	destroyedAt time.Duration
 	// stirred is when something last happened that may restart an idle timer.
 	stirred time.Duration
 	// sleptFrom is when the driver went to sleep, or never while it is awake.

@@ -13,7 +13,7 @@ type cause struct {
 	Ops []string
 	// Race says that it has steps that are played together.
 	Race bool
-	// Site is the line of a crash, or those that started what leaked.
+	// Site is the line of a crash, those that started what leaked, or the flaw that was blamed.
 	Site string
 	// Pauses are the forced switches.
 	Pauses []contract.Pause

@@ -108,7 +108,7 @@ func (l *local) batch(b batch, opts play.Options) response {
 			resp.Next += int64(played.Count)
 			resp.Tally.Merge(&played.Earlier)
 			l.litter += played.Last.Litter
-			if played.Last.Stall != nil || l.hasNews(last, &played.Last, b.Known, opts) || l.plan.Surprises(b.Traits, answerOf(last, &played.Last)) {
+			if played.Last.Stall != nil || played.Last.Doubt != "" || l.hasNews(last, &played.Last, b.Known, opts) || l.plan.Surprises(b.Traits, answerOf(last, &played.Last)) {
 				resp.Outcome = new(played.Last)
 				return false
 			}

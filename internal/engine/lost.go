@@ -48,6 +48,9 @@ func (s *search) count(out *play.Outcome) {
 	if out.Finding(play.TestEnded) != nil {
 		return
 	}
+	if out.Doubt != "" {
+		s.doubt, s.baseless = out.Doubt, true
+	}
 	if out.Stall == nil {
 		s.tally.Add(s.plan, out)
 		return

@@ -39,6 +39,7 @@ type search struct {
 	lastTry  int64
 	replayed time.Duration
 	lost
+	sweeping
 	bugs []*bug
 	// looks counts, by invariant, the failures shrunk in search of another cause, and
 	// looked is the work of them all.
@@ -65,7 +66,7 @@ type search struct {
 	traced play.Outcome
 	// doubt says why nothing can be called held.
 	doubt string
-	// baseless says that a premise is broken.
+	// baseless says that a premise is broken, or that the contract cannot judge the target.
 	baseless bool
 	// err says why the target cannot be run, and fileErr what is wrong with its
 	// saved scenarios, which does not stop the search.
@@ -102,9 +103,12 @@ func (s *search) fail(err error) {
 // halted reports whether no further scenario can be played.
 func (s *search) halted() bool { return s.err != nil || s.ending != "" || s.spinners > maxSpinners }
 
+// settled reports whether more scenarios would change nothing.
+func (s *search) settled() bool { return s.halted() || s.baseless || s.reached() }
+
 // remaining returns how much work may still be done.
 func (s *search) remaining() time.Duration {
-	if s.halted() || s.baseless || s.reached() {
+	if s.settled() {
 		return 0
 	}
 	if s.Budget > 0 {
@@ -134,13 +138,14 @@ func (s *search) plannedWork() time.Duration {
 func (s *search) outpaced() bool {
 	work := s.plannedWork() * sim.Slowdown
 	// One batch may have had set-up that is done once.
-	return s.Budget == 0 && (s.cpu-s.dearest > 5*work+2*time.Second || time.Since(s.began)-s.shrinking > 2*time.Minute+60*work)
+	return s.Budget == 0 && (s.cpu-s.dearest > 5*work+2*time.Second || time.Since(s.began)-s.shrinking-s.sweepTime > 2*time.Minute+60*work)
 }
 
 // explore runs the search until its budget is spent.
 func (s *search) explore() {
 	s.publish(true)
 	s.probe()
+	s.playSweep()
 	draw := Draw{Seed: s.Seed, Traits: s.traits()}
 	if n := min(max(s.Seed, 1), 1000); s.Soak != 0 {
 		// Each of a soak's searches is short. Together they must reach what a long one does.

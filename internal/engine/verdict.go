@@ -30,11 +30,14 @@ func (s *search) report() *report.Report {
 	r := &report.Report{Schema: report.Schema, Seed: s.Seed, Budget: s.Budget, Targets: []report.Target{target}, Results: []report.Result{}}
 	for i, inv := range s.plan.Invariants {
 		result := s.result(inv.Name)
-		if s.listing || result.Violation == nil && !play.Applies(inv, s.tally.Lacking) {
+		if s.listing || result.Violation == nil && !play.Applies(inv, s.tally.Lacking) || inv == s.plan.Swept && !s.sweeps {
 			continue
 		}
 		if i < len(s.tally.Checks) {
 			result.Checks = max(result.Checks, s.tally.Checks[i])
+		}
+		if inv == s.plan.Swept {
+			result.Checks = int64(s.swept)
 		}
 		if result.Violation == nil {
 			result.Verdict, result.Reason = s.unbroken(inv, result.Checks)
@@ -103,6 +106,8 @@ func (s *search) unbroken(inv *contract.Invariant, checks int64) (contract.Verdi
 		return contract.Inconclusive, "the target could not be run"
 	case doubt != "":
 		return contract.Inconclusive, doubt
+	case inv == s.plan.Swept:
+		return s.sweepVerdict()
 	case checks == 0:
 		return contract.NotExercised, inv.Unmet
 	}

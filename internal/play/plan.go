@@ -20,6 +20,8 @@ type Plan struct {
 	NoCrash, NoDeadlock, NoSpin *contract.Invariant
 	// NoLeak is nil for a contract with no Shutdown.
 	NoLeak *contract.Invariant
+	// Swept is nil for a contract with no Sweep.
+	Swept *contract.Invariant
 }
 
 // A fuzzer's input names an op or a field within one byte.
@@ -46,6 +48,9 @@ func NewPlan(target contract.Target) (*Plan, error) {
 	p.NoSpin = common("no-spin", "It never burns CPU without making progress.")
 	if p.Shutdown != nil {
 		p.NoLeak = common("no-goroutine-leak", "Once it is shut down, none of its goroutines remain.", p.Shutdown)
+	}
+	if p.Sweep != nil {
+		p.Swept = common("swept", "Each single fault has been tried at each place that was seen.")
 	}
 	if p.StepCost <= 0 {
 		p.StepCost = 100 * time.Nanosecond
@@ -161,7 +166,7 @@ func (p *Plan) config(g *contract.Gen) contract.Args {
 
 // Owns reports whether the invariant is the contract's own, and not one that all share.
 func (p *Plan) Owns(name string) bool {
-	return !slices.Contains([]*contract.Invariant{p.NoCrash, p.NoDeadlock, p.NoSpin, p.NoLeak}, p.Invariant(name))
+	return !slices.Contains([]*contract.Invariant{p.NoCrash, p.NoDeadlock, p.NoSpin, p.NoLeak, p.Swept}, p.Invariant(name))
 }
 
 // Invariant returns the invariant of this name, or nil.

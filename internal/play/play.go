@@ -1,6 +1,7 @@
 package play
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 	"time"
@@ -31,6 +32,8 @@ type Options struct {
 	Trace bool
 	// Skim promises that a scenario which fails or stalls will be played again.
 	Skim bool
+	// Sweeping keeps what [contract.Run.Saw] is told, even if the scenario has steps.
+	Sweeping bool
 }
 
 // An Outcome is what one play showed. It crosses from a worker as JSON.
@@ -41,6 +44,9 @@ type Outcome struct {
 	Findings []Finding
 	// Stall is set if the play was abandoned with no proof of a fault.
 	Stall *sim.Stall
+	// Doubt is why the contract cannot judge the target, and Cut says that the play ran out of work.
+	Doubt string
+	Cut   bool
 	// Skimmed says that the contract took up Options.Skim, so a Stall may yet be proved.
 	Skimmed bool
 	// Refusal is the target's reason for not taking the configuration.
@@ -74,7 +80,7 @@ type Finding struct {
 	At              time.Duration
 	// Step is how many steps had begun, or -1 if that is not known.
 	Step int64
-	// Site is the line of a crash, or those that started what leaked.
+	// Site is the line of a crash, those that started what leaked, or the flaw that was blamed.
 	Site string
 }
 
@@ -120,6 +126,8 @@ func (r *run) outcome(end sim.Ending, stall *sim.Stall) Outcome {
 	out := Outcome{
 		Findings:  slices.Clone(r.findings),
 		Stall:     stall,
+		Doubt:     r.doubt,
+		Cut:       r.Cut() || r.short,
 		Skimmed:   r.skimmed.Load(),
 		Simulated: r.simulated(),
 		Work:      r.work(),
@@ -167,7 +175,7 @@ func (r *run) conclude(end sim.Ending) *sim.Stall {
 	switch d := end.Deadlock; {
 	case end.Panic != nil:
 		// A lock that the panic left held, or a goroutine left waiting, is no news.
-		r.record(p.NoCrash, *end.Panic, r.simulated())
+		r.record(p.NoCrash, *end.Panic, cmp.Or(end.PanicAt, r.simulated()))
 	case d != nil && (!d.Open || !r.stopped.Load()):
 		r.recordDeadlock(d)
 	case end.Spin != nil:

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/sim"
@@ -30,6 +31,8 @@ type run struct {
 	scenario  contract.Scenario
 	allowance time.Duration
 	round     int64
+	// short says that the allowance ended the steps early.
+	short bool
 
 	checks        []atomic.Int64
 	stopped, done atomic.Bool
@@ -39,6 +42,7 @@ type run struct {
 	mu       sync.Mutex
 	findings []Finding
 	refusal  string
+	doubt    string
 	lacking  []*contract.Op // written by the driver alone, which reads it freely
 	overdue  func() (string, time.Duration)
 	timeline timeline
@@ -50,6 +54,7 @@ type run struct {
 func newRun(p *Plan, series Series, opts Options) *run {
 	r := &run{plan: p, series: series, opts: opts, checks: make([]atomic.Int64, len(p.Invariants))}
 	r.Options = sim.Options{MaxDelay: p.MaxDelay, StepCost: p.StepCost, Hasty: opts.Hasty, Trace: opts.Trace}
+	r.timeline.tail = int64(cmp.Or(p.Timeline, tailNotes))
 	r.begin()
 	return r
 }
@@ -102,6 +107,10 @@ func (r *run) Pass(inv *contract.Invariant) {
 }
 
 func (r *run) Fail(inv *contract.Invariant, format string, args ...any) {
+	r.Blame(inv, "", format, args...)
+}
+
+func (r *run) Blame(inv *contract.Invariant, flaw, format string, args ...any) {
 	if r.Cut() || r.Crashed() { // what follows a crash is no news
 		return
 	}
@@ -112,7 +121,7 @@ func (r *run) Fail(inv *contract.Invariant, format string, args ...any) {
 		r.Pass(inv) // counts the check, and saves formatting a message that is not kept
 		return
 	}
-	r.record(inv, sim.Trouble{Message: fmt.Sprintf(format, args...)}, r.Now())
+	r.record(inv, sim.Trouble{Message: fmt.Sprintf(format, args...), Site: flaw}, r.Now())
 }
 
 func (r *run) broken(inv *contract.Invariant) bool {
@@ -123,7 +132,7 @@ func (r *run) record(inv *contract.Invariant, trouble sim.Trouble, at time.Durat
 	r.Pass(inv)
 	f := Finding{inv.Name, trouble.Message, trouble.Stacks, at, r.World.Steps(), trouble.Site}
 	r.mu.Lock()
-	known := r.broken(inv)
+	known := r.broken(inv) || r.doubt != ""
 	if !known {
 		r.findings = append(r.findings, f)
 	}
@@ -145,8 +154,32 @@ func (r *run) Check(inv *contract.Invariant, ok bool, format string, args ...any
 	return ok
 }
 
+func (r *run) Later() func(*contract.Invariant, string, string, ...any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	at, then := r.Now(), r.timeline.clone()
+	return func(inv *contract.Invariant, flaw, format string, args ...any) {
+		if r.Cut() || r.Crashed() {
+			return
+		}
+		r.mu.Lock()
+		if len(r.findings) == 0 || inv.Name == r.opts.Until {
+			r.timeline = then.clone()
+		}
+		r.mu.Unlock()
+		r.record(inv, sim.Trouble{Message: fmt.Sprintf(format, args...), Site: flaw}, at)
+	}
+}
+
+func (r *run) Doubt(format string, args ...any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.doubt = cmp.Or(r.doubt, fmt.Sprintf(format, args...))
+	r.done.Store(true)
+}
+
 func (r *run) Equal(inv *contract.Invariant, what string, got, want any) bool {
-	diff := cmp.Diff(want, got)
+	diff := gocmp.Diff(want, got)
 	return r.Check(inv, diff == "", "%s (-want +got):\n%s", what, diff)
 }
 
@@ -163,6 +196,14 @@ func (r *run) Note(lane, format string, args ...any) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.timeline.add(note{r.Now(), r.World.Steps(), lane, format, args, false})
+	}
+}
+
+func (r *run) Log(line string) {
+	if r.opts.Trace {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.timeline.log(note{r.Now(), r.World.Steps(), "log", "%s", []any{line}, false})
 	}
 }
 
@@ -195,7 +236,7 @@ func (r *run) Measure(name string, value, bound float64) {
 
 func (r *run) Saw(site string) {
 	const most = 500
-	if len(r.scenario.Steps) == 0 {
+	if len(r.scenario.Steps) == 0 || r.opts.Sweeping {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if len(r.seen) < most && !slices.Contains(r.seen, site) {

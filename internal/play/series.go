@@ -121,7 +121,7 @@ func (r *run) advance(still *bool) bool {
 			r.checks[i].Store(0)
 		}
 	}
-	r.refusal, r.lacking, r.faults, r.overdue = "", r.lacking[:0], nil, nil
+	r.short, r.refusal, r.lacking, r.faults, r.overdue = false, "", r.lacking[:0], nil, nil
 	r.covered = nil
 	r.index++
 	r.begin()

@@ -10,11 +10,13 @@ import (
 )
 
 // A timeline keeps the start and the end of a scenario, however long it is.
-const headNotes, tailNotes = 5, 9
+const headNotes, tailNotes, lastLogs = 5, 9, 5
 
 type timeline struct {
 	notes []note // the head, and then the tail as a ring
 	count int64
+	tail  int64
+	logs  []logged
 	ended bool
 	// last, if set, is the last step to be shown.
 	last   *int64
@@ -29,14 +31,36 @@ type note struct {
 	fault        bool
 }
 
+// A logged line came after so many notes.
+type logged struct {
+	note
+	after int64
+}
+
+func (t *timeline) log(n note) {
+	if !t.ended {
+		t.logs = append(t.logs[max(0, len(t.logs)+1-lastLogs):], logged{n, t.count})
+	}
+}
+
+// clone returns the timeline as it stands, with no more to be added.
+func (t *timeline) clone() timeline {
+	c := *t
+	c.notes, c.logs, c.gauges, c.ended = slices.Clone(t.notes), slices.Clone(t.logs), slices.Clone(t.gauges), true
+	for i := range c.gauges {
+		c.gauges[i].Points = slices.Clone(c.gauges[i].Points)
+	}
+	return c
+}
+
 func (t *timeline) add(n note) {
 	if t.ended {
 		return
 	}
-	if len(t.notes) < headNotes+tailNotes {
+	if t.count < headNotes+t.tail {
 		t.notes = append(t.notes, n)
 	} else {
-		t.notes[slot(t.count)] = n
+		t.notes[t.slot(t.count)] = n
 	}
 	t.count++
 }
@@ -67,26 +91,33 @@ func (t *timeline) measure(name string, p report.Point) {
 	t.gauges[i].Points = append(points, p)
 }
 
-func slot(i int64) int64 {
+func (t *timeline) slot(i int64) int64 {
 	if i < headNotes {
 		return i
 	}
-	return headNotes + (i-headNotes)%tailNotes
+	return headNotes + (i-headNotes)%t.tail
 }
 
-func (t *timeline) events() []report.Event {
-	var events []report.Event
-	for i := int64(0); i < t.count; i++ {
+func (t *timeline) events() (events []report.Event) {
+	show := func(n note, omitted int64) {
+		if t.last == nil || n.step <= *t.last {
+			events = append(events, report.Event{At: n.at, Lane: n.lane, Text: fmt.Sprintf(n.format, n.args...), Fault: n.fault, Omitted: omitted})
+		}
+	}
+	logs := t.logs
+	for i := int64(0); i <= t.count; i++ {
 		var omitted int64
 		if i == headNotes {
 			omitted = t.count - int64(len(t.notes))
 			i += omitted
 		}
-		n := t.notes[slot(i)]
-		if t.last != nil && n.step > *t.last {
-			break
+		for ; len(logs) > 0 && logs[0].after <= i; logs = logs[1:] {
+			show(logs[0].note, omitted)
+			omitted = 0
 		}
-		events = append(events, report.Event{At: n.at, Lane: n.lane, Text: fmt.Sprintf(n.format, n.args...), Fault: n.fault, Omitted: omitted})
+		if i < t.count {
+			show(t.notes[t.slot(i)], omitted)
+		}
 	}
 	return events
 }

@@ -65,6 +65,9 @@ func (w *World) runScheduled(body func()) Ending {
 	case sched.Abandoned:
 		end = w.abandoned(left)
 	}
+	if end.Panic != nil {
+		end.PanicAt = w.Now()
+	}
 	if what, stack := simnet.Missed(); what != "" {
 		stack = Tidy(stack)
 		end.Missed = &Stall{Stacks: stack, Why: fmt.Sprintf("at %s it %s; the machine's network is out of reach, so serve it from the adapter", Site(stack), what)}

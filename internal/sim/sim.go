@@ -35,7 +35,9 @@ type Options struct {
 // An Ending says what, if anything, went wrong with a run as a whole.
 type Ending struct {
 	// Panic is the first that escaped a goroutine, or a fatal error.
-	Panic    *Trouble
+	Panic *Trouble
+	// PanicAt is when that was, if it ended a scheduled run.
+	PanicAt  time.Duration
 	Deadlock *Deadlock
 	Spin     *Trouble
 	// Leak is set if goroutines remained after the body. It has a message only if
