@@ -1,14 +1,18 @@
-// Package chaos puts a service that runs on Kubernetes under faults, in virtual
-// time and with no cluster, and judges it from outside.
+// Package chaos puts a service or a controller that runs on Kubernetes under faults, in
+// virtual time and with no cluster, and judges it from outside.
 //
-//	func TestExecutor(t *testing.T) {
-//		chaos.Check(t, chaos.Experiment{Name: "executor", Start: start, Work: call})
+//	func TestOperator(t *testing.T) {
+//		chaos.Check(t, chaos.Experiment{
+//			Name: "operator", Main: main,
+//			Install: []string{"../config/crd/bases"}, Samples: []string{"../config/samples"},
+//		})
 //	}
 //
-// The faults are handler panics, namespace churn, dying pods, a failing API
-// server, a lossy network and restarts. Each is a step of a scenario, so a failure
-// shrinks and replays like any other. A service can answer every request and
-// still be broken, so the checks also watch its pods, watches and goroutines.
+// The faults are crashes and errors at each write, stale and missed events, handler panics,
+// namespace churn, dying pods and a lossy network. Each is a step of a scenario, so a failure
+// shrinks and replays like any other. A controller must leave the cluster as it does in a run
+// with no faults. A service can answer every request and still be broken, so the checks also
+// watch its pods, watches and goroutines.
 package chaos
 
 import (
@@ -16,8 +20,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
+	"unicode"
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
@@ -56,6 +62,9 @@ func (e Experiment) Spec() (*contract.Spec, error) {
 		return nil, fmt.Errorf("experiment %q: %w", e.Name, err)
 	}
 	p := &plan{Experiment: e}
+	if err := p.load(); err != nil {
+		return nil, fmt.Errorf("experiment %q: %w", e.Name, err)
+	}
 	if e.Pods != nil {
 		p.pods = *e.Pods
 	}
@@ -70,7 +79,9 @@ func (e Experiment) Spec() (*contract.Spec, error) {
 		Ops:        allOps,
 		Shutdown:   opShutdown,
 		DrawSteps:  p.drawSteps,
+		Sweep:      p.sweep,
 		Play:       p.play,
+		Timeline:   20,
 		StepCost:   20 * time.Microsecond,
 	}, nil
 }
@@ -80,12 +91,24 @@ type plan struct {
 	Experiment
 	pods Pods
 	own  []*contract.Invariant
+
+	installed, samples []declared
+	// starts counts those of the service in this process.
+	starts atomic.Int64
+	// references holds, by workload, how each variant of a run with no faults has ended.
+	references map[string][]*ending
 }
 
 func (e *Experiment) validate() error {
 	switch p := e.Pods; {
-	case e.Start == nil || e.Work == nil:
-		return errors.New("it needs a Start and a Work function")
+	case (e.Start == nil) == (e.Main == nil):
+		return errors.New("it needs a Start or a Main function, and not both")
+	case (e.Work == nil) == (len(e.Samples) == 0):
+		return errors.New("it needs a Work function or Samples, and not both")
+	case len(e.Args) > 0 && e.Main == nil:
+		return errors.New("its Args are for a Main, and it has none")
+	case slices.ContainsFunc(e.Ignore, func(s string) bool { return s == "" || !unicode.IsUpper(rune(s[0])) }):
+		return fmt.Errorf(`its Ignore is %q, want each to begin with a kind, as "Widget.status.attempts" does`, e.Ignore)
 	case e.Recovery < time.Second || e.Recovery > 24*time.Hour:
 		return fmt.Errorf("its Recovery is %v, want 1s to 24h", e.Recovery)
 	case p != nil && (p.Spare < 0 || p.Max < 0 || p.PerPod < 0 || p.IdleTimeout < 0):

@@ -70,7 +70,7 @@ func post(ctx context.Context, env *chaos.Env, namespace string) error {
 
 func TestAServiceWithNoPodsHolds(t *testing.T) {
 	t.Parallel()
-	r := chaos.Search(t, guestbook(false), props.Effort(0.5))
+	r := chaos.Search(t, guestbook(false))
 	for _, result := range r.Results {
 		if result.Verdict != contract.Held || strings.Contains(result.Invariant, "pod") {
 			t.Error(result)
@@ -127,10 +127,10 @@ func TestAUsersOwnInvariant(t *testing.T) {
 
 func TestBadExperiments(t *testing.T) {
 	for want, change := range map[string]func(*chaos.Experiment){
-		"a Start and a Work": func(e *chaos.Experiment) { e.Work = nil },
-		"Recovery is -1s":    func(e *chaos.Experiment) { e.Recovery = -time.Second },
-		"negative number":    func(e *chaos.Experiment) { e.Pods = &chaos.Pods{Max: -1} },
-		"needs a Check":      func(e *chaos.Experiment) { e.Invariants = []chaos.Invariant{{Name: "mine"}} },
+		"a Work function or Samples": func(e *chaos.Experiment) { e.Work = nil },
+		"Recovery is -1s":            func(e *chaos.Experiment) { e.Recovery = -time.Second },
+		"negative number":            func(e *chaos.Experiment) { e.Pods = &chaos.Pods{Max: -1} },
+		"needs a Check":              func(e *chaos.Experiment) { e.Invariants = []chaos.Invariant{{Name: "mine"}} },
 	} {
 		e := guestbook(false)
 		change(&e)

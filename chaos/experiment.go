@@ -12,7 +12,7 @@ import (
 	"github.com/shakedown/shakedown/chaos/kube"
 )
 
-// An Experiment is a service to check. Name, Start and Work are required.
+// An Experiment is a service to check. It needs a Name, a Start or a Main, and Work or Samples.
 //
 // Each scenario has a cluster of its own. The namespace "early" is there before
 // the service starts, and others come and go while it runs.
@@ -22,6 +22,15 @@ type Experiment struct {
 	// env.URL, or nil if it has none. When ctx ends, so must all its goroutines.
 	// A restart ends ctx, cuts that env off, and calls Start with another.
 	Start func(ctx context.Context, env *Env) (http.Handler, error)
+	// Main, in place of Start, is a program's own main, or a function like it. It finds the
+	// cluster as it would in a pod, or by KUBECONFIG. It is stopped by SIGTERM, and started
+	// again if it exits or returns. Args are its command line.
+	Main func()
+	Args []string
+
+	// Samples, in place of Work, are YAML files, or folders of them, with objects for a
+	// controller to act on. They are created in each namespace, unless they name their own.
+	Samples []string
 	// Work does one unit of work in a namespace, as a client would, and returns
 	// an error unless it came out right. It is called concurrently. It may fail
 	// while there are faults, and must succeed once they have ended.
@@ -32,14 +41,24 @@ type Experiment struct {
 	// pods that served it before are then outdated.
 	Update func(ctx context.Context, env *Env, namespace string) error
 
-	// CRDs are the custom resources that the cluster serves.
+	// Install are YAML files, or folders of them, with the CRDs and whatever else must be
+	// in the cluster before the service starts.
+	Install []string
+	// CRDs are more custom resources that the cluster serves.
 	CRDs []kube.CRD
-	// Pods says what the service promises of its pods. Without it they are
-	// checked only for reuse, and for serving their own namespace.
+	// Pods says what the service promises of its pods. Without it, those that
+	// it is seen to give work are checked for reuse, and for serving their own namespace.
 	Pods *Pods
 	// Recovery is how long after the last fault the service may take to be as
 	// good as new, and the longest that Work may take. Zero means 3 minutes.
 	Recovery time.Duration
+	// Ignore lists what may differ after a fault, or go on changing at rest: a kind, or one
+	// of its fields, such as "Widget.status.attempts".
+	Ignore []string
+	// Repairs says that when someone else deletes an object which the service has made, or
+	// changes its replicas or data, the service puts that right unprompted. Otherwise it need
+	// only make again, by its next start, a deleted object of a kind that it watches.
+	Repairs bool
 
 	// Invariants are the service's own.
 	Invariants []Invariant
@@ -53,9 +72,9 @@ type Env struct {
 	Kube kubernetes.Interface
 	// Config reaches the same cluster, for controller-runtime or a dynamic client.
 	Config *rest.Config
-	// HTTP is the network. It reaches URL, and each pod at its IP, on any port.
+	// HTTP is the network. It reaches URL, and each pod and Service by address or name, on any port.
 	HTTP *http.Client
-	// URL is where the service is served.
+	// URL is where the service is served. For a listener of its own, add the port.
 	URL string
 }
 

@@ -1,9 +1,9 @@
 package chaos
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,7 +21,9 @@ type faults struct {
 	// last of them ends. Namespaces that come and go are no excuse for anything.
 	fired      int
 	upsetUntil time.Duration
-	quotas     []string
+	// upsetSince is when the first began, and outageUntil when the API server is back.
+	upsetSince, outageUntil time.Duration
+	quotas                  []string
 	// hurry is closed to end every delay.
 	hurry chan struct{}
 }
@@ -65,12 +67,6 @@ func (w *world) spring(op *contract.Op, at string) *contract.Step {
 	return &t.Step
 }
 
-// splitSite undoes what spring tells the run.
-func splitSite(seen string) (*contract.Op, string) {
-	name, at, _ := strings.Cut(seen, " ")
-	return traps[slices.IndexFunc(traps, func(op *contract.Op) bool { return op.Name == name })], at
-}
-
 // fire records a fault that has begun, and lasts for so long.
 func (w *world) fire(op *contract.Op, lasts time.Duration, format string, args ...any) {
 	w.run.Fired(op, format, args...)
@@ -78,7 +74,9 @@ func (w *world) fire(op *contract.Op, lasts time.Duration, format string, args .
 }
 
 func (w *world) upset(lasts time.Duration) {
-	w.fired++
+	if w.fired++; w.fired == 1 {
+		w.upsetSince = w.run.Now()
+	}
 	w.upsetUntil = max(w.upsetUntil, w.run.Now()+lasts)
 }
 
@@ -106,10 +104,12 @@ func (w *world) pause(ctx context.Context, d time.Duration) bool {
 func (w *world) startDelay(pod *corev1.Pod) time.Duration {
 	w.locked(func() { w.madePods = true })
 	if w.spring(opStuckPod, "") != nil {
+		defer w.excuseAll()
 		w.fire(opStuckPod, forGood, "pod %s never gets ready", pod.Name)
 		return -1
 	}
 	if s := w.spring(opSlowPod, ""); s != nil {
+		defer w.excuseAll()
 		w.fire(opSlowPod, delay.In(s.Args), "pod %s takes %v to start", pod.Name, delay.In(s.Args))
 		return delay.In(s.Args)
 	}
@@ -128,6 +128,16 @@ func (w *world) killPod(which int) {
 	})
 	pod := pods[which%len(pods)]
 	w.fire(opKillPod, 0, "pod %s/%s is killed", pod.Namespace, pod.Name)
+	w.excuseAll()
+	w.locked(func() {
+		switch from := w.origins[pod.UID]; {
+		case from == nil || from.author == byCluster:
+		case from.author == byService && disposable(from.first, byService):
+			w.tampered = append(w.tampered, tampering{Object: from.first})
+		default: // nothing need bring it back
+			w.unlike = true
+		}
+	})
 	w.cluster.KillPod(pod)
 }
 
@@ -135,15 +145,37 @@ func (w *world) setQuota(ns *namespace, pods int) {
 	if ns != nil && ns.live {
 		w.fire(opQuota, forGood, "%s gets a quota of %d pods", ns.name, pods)
 		w.quotas = append(w.quotas, ns.name)
+		w.excuseAll()
 		w.cluster.SetPodQuota(ns.name, pods)
 	}
+}
+
+func (w *world) lagWatch(plural string, d time.Duration) {
+	if d > 0 && w.cluster.LagWatchesOf(plural, d) > 0 {
+		w.fire(opLagWatch, d, "the watches of %s lag for %v", cmp.Or(plural, "everything"), d)
+	}
+}
+
+// staleRestart has the service start again from an API server that is behind.
+func (w *world) staleRestart(plural string, writes int, d time.Duration) {
+	if d == 0 || !w.cluster.Rewind(plural, writes, d) {
+		return
+	}
+	w.fire(opStaleRestart, d+startupTime, "the service is started again, and for %v sees %s as they were %d write(s) ago", d, plural, writes)
+	w.reboot()
+}
+
+func (w *world) outage(d time.Duration) {
+	w.fire(opOutage, d, "the API server is out of reach for %v", d)
+	w.locked(func() { w.outageUntil = max(w.outageUntil, w.run.Now()+d) })
+	w.cluster.DropWatches(false)
 }
 
 // heal ends every fault.
 func (w *world) heal() {
 	w.locked(func() {
 		w.armed, w.upsetUntil = nil, min(w.upsetUntil, w.run.Now())
-		w.slowUntil = min(w.slowUntil, w.run.Now())
+		w.slowUntil, w.outageUntil = min(w.slowUntil, w.run.Now()), 0
 		if w.hurry != nil {
 			close(w.hurry)
 			w.hurry = nil

@@ -2,21 +2,12 @@ package chaos
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
 )
 
-func (p *plan) drawSteps(g *contract.Gen) []contract.Step {
-	d := drawer{g, p}
-	sweep := d.sweep()
-	// Mixtures begin before a long sweep has ended, so that a small budget has some.
-	if i := g.Index - g.Index/4; g.Index%4 != 3 && i < int64(len(sweep)) {
-		return sweep[i]
-	}
-	return d.mixture()
-}
+func (p *plan) drawSteps(g *contract.Gen) []contract.Step { return drawer{g, p}.mixture() }
 
 type drawer struct {
 	*contract.Gen
@@ -25,70 +16,9 @@ type drawer struct {
 
 func sleep(d time.Duration) contract.Step { return opSleep.With(length.Is(d)) }
 
-// sweep returns each fault once, at each site that has been seen.
-func (d drawer) sweep() [][]contract.Step {
-	work, start, rest, settle := opWork.With(), opStartWork.With(), opSleep.With(), sleep(startupTime)
-	create, workLate, startLate := opCreate.With(), opWork.With(where.Is(late)), opStartWork.With(where.Is(late))
-	sweep := [][]contract.Step{
-		{create, workLate, rest, workLate},
-		{create, settle, startLate, startLate, opDelete.With()},
-		{work, opCreate.With(fresh.Is(early))},
-		{contract.Together(start, start, start), rest, contract.Repeat(int64(min(d.pods.Max, 12)+2), start)},
-		{opStorm.With(many.Is(4))},
-		{opCycle.With()},
-		{start, sleep(50 * time.Millisecond), opLeave.With(), work},
-	}
-	sweep = append(sweep, d.crowds()...)
-	for _, op := range []*contract.Op{opUpdate, opKillPod, opDropWatches, opRestart} {
-		if d.Offers(op) {
-			sweep = append(sweep, []contract.Step{work, rest, op.With(), settle, work})
-		}
-	}
-	for _, op := range []*contract.Op{opSlowPod, opStuckPod, opQuota, opLagWatches} {
-		if d.Offers(op) {
-			sweep = append(sweep, []contract.Step{op.With(), create, startLate, start, start, settle})
-		}
-	}
-	// Panics go first. Each is tried on a cold call and on a warm one.
-	var panics, others [][]contract.Step
-	for _, seen := range d.Seen {
-		op, at := splitSite(seen)
-		trap := op.With(site.Is(at))
-		switch {
-		case strings.HasPrefix(at, "list ") || strings.HasPrefix(at, "watch "):
-			others = append(others, []contract.Step{trap, create, opRestart.With(), settle, work})
-		case op == opPanicInCall:
-			panics = append(panics, []contract.Step{trap, work}, []contract.Step{op.With(site.Is(at), when.Is("after")), work})
-		case strings.HasPrefix(op.Name, "panic"):
-			panics = append(panics, []contract.Step{work, rest, trap, work, start, start})
-		default:
-			others = append(others, []contract.Step{trap, work, rest, work, sleep(d.pods.IdleTimeout + time.Minute)})
-		}
-	}
-	return slices.Concat(sweep, panics, others)
-}
-
-// crowds returns scenarios with more work than the pods can take: all at once, and
-// then piling up, for a service that adds its pods one by one.
-func (d drawer) crowds() [][]contract.Step {
-	n, start := int64(d.crowd()), opStartWork.With()
-	if n == 0 || d.pods.Max == 0 && d.pods.PerPod == 0 {
-		return nil
-	}
-	crowds := [][]contract.Step{{contract.Repeat(n, start), opSleep.With()}}
-	if d.Offers(opSlowWork) {
-		// The first unit must still be under way when the last has its pod.
-		gap := min(2*time.Second, (d.Recovery / time.Duration(2*n)).Truncate(time.Millisecond))
-		crowds = append(crowds, []contract.Step{
-			opSlowWork.With(length.Is(min(d.Recovery, time.Hour))), contract.Repeat(n, start, sleep(gap)), sleep(startupTime),
-		})
-	}
-	return crowds
-}
-
 func (d drawer) mixture() []contract.Step {
 	kinds := slices.DeleteFunc(slices.Clone(allOps), func(op *contract.Op) bool {
-		return !op.Fault && op != opUpdate || op == opCycle || !d.Offers(op) || slices.Contains(traps, op) && len(d.sites(op)) == 0
+		return !op.Fault && op != opUpdate || op == opCycle || !d.Offers(op) || slices.Contains(op.Fields, site.Field) && len(d.sites(op)) == 0
 	})
 	// A few kinds of fault at a time get to meet one another.
 	d.Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })
@@ -115,13 +45,16 @@ func (d drawer) mixture() []contract.Step {
 	return steps
 }
 
-func (d drawer) sites(op *contract.Op) (sites []string) {
-	for _, seen := range d.Seen {
-		if kind, at := splitSite(seen); kind == op {
-			sites = append(sites, at)
-		}
+func (d drawer) sites(op *contract.Op) []string {
+	switch op {
+	case opLagWatch, opStaleRestart, opMissDeletion:
+		return d.seen(sawWatch)
+	case opDeleteObject, opRecreate:
+		return d.seen(sawInput)
+	case opDeleteChild, opEditChild:
+		return d.seen(sawChild)
 	}
-	return sites
+	return d.seen(op.Name)
 }
 
 func (d drawer) step(op *contract.Op, names []string) contract.Step {
@@ -135,6 +68,8 @@ func (d drawer) step(op *contract.Op, names []string) contract.Step {
 			a = site.Is(contract.OneOf(d.Gen, append(d.sites(op), "")...))
 		case skip.Field, which.Field, limit.Field:
 			a = f.Clamp(contract.OneOf[int64](d.Gen, 0, 0, 0, 1, 1, 2))
+		case back.Field:
+			a = back.Is(int(d.Magnitude(1, maxRewind)))
 		case many.Field:
 			a = many.Is(contract.OneOf(d.Gen, 2, 2, 3, 6))
 		case length.Field:

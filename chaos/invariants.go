@@ -46,6 +46,14 @@ var (
 	noPanic          = invariant("no-panic", "No handler panics by itself, even if the panic is swallowed.", hasHandler)
 	namespaceCleanup = unmet(invariant("namespace-cleanup", "A deleted namespace leaves no watch or goroutine behind."),
 		"no namespace that was watched was deleted, and none were cycled")
+
+	converges = unmet(invariant("converges", "After faults the cluster ends as it does with none: nothing is missing, doubled, orphaned or different.", reconciles),
+		"no run with faults had one without them whose workload made the same writes")
+	spares = unmet(invariant("spares-the-living", "No fault leads it to delete what it keeps in a run with none.", reconciles),
+		converges.Unmet)
+	deletionsFinish = unmet(invariant("deletions-finish", "An object or a namespace that is deleted goes away.", hasFinalizers),
+		"nothing that was deleted had a finalizer")
+	comesToRest = invariant("comes-to-rest", "When nothing changes, it stops writing.", hasWrites)
 )
 
 func (p *plan) invariants() []*contract.Invariant {
@@ -61,7 +69,7 @@ func (p *plan) invariants() []*contract.Invariant {
 	add(true, staysInNamespace)
 	add(p.Update != nil, noOutdatedPod)
 	add(p.pods.PerPod > 0, podConcurrency)
-	return append(list, noPanic, namespaceCleanup)
+	return append(list, noPanic, namespaceCleanup, converges, spares, deletionsFinish, comesToRest)
 }
 
 // checkServed judges work that had no excuse to fail. It needs the lock.
@@ -69,6 +77,9 @@ func (w *world) checkServed(ns *namespace, units []*unit) bool {
 	ok := slices.ContainsFunc(units, func(u *unit) bool { return u.done && u.err == nil })
 	err := cmp.Or(units[0].err, errors.New("it did not return"))
 	switch {
+	case errors.Is(err, errNothingToDo):
+	case errors.Is(err, errNoAnswer) && w.answers == 0 && !w.run.silent():
+		w.run.Doubt("%v, so there is nothing to judge it by; if it acts outside the cluster, give it a Work", err)
 	case w.fired > 0:
 		w.run.Check(recovers, ok, "%v after the last fault, work in %s failed: %v\n(if it needs longer, set Recovery)", w.Recovery, ns.name, err)
 	case !ns.late:

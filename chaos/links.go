@@ -2,15 +2,19 @@ package chaos
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
-	"github.com/shakedown/shakedown/internal/apiroute"
+	"github.com/shakedown/shakedown/internal/sched"
 )
 
 // A link is someone's connection to the cluster or the network, with its faults.
@@ -28,8 +32,11 @@ var (
 
 // send sends a request, with a panic before or after if one is wanted.
 func (l link) send(req *http.Request, at string, faulty bool, next func(*http.Request) (*http.Response, error)) (*http.Response, error) {
+	// What the cluster and the network start is not the service's.
+	defer sched.Enter(sched.Enter(nil))
 	if l.is(func() bool { return l.instance != nil && l.instance.crashed }) {
 		discard(req.Body)
+		linger(req.Context(), time.Second) // or a loop with no backoff would go on for ever
 		return nil, errCrashed
 	}
 	if faulty && at != "" && recovered() {
@@ -43,6 +50,17 @@ func (l link) send(req *http.Request, at string, faulty bool, next func(*http.Re
 		}
 	}
 	return next(req)
+}
+
+// linger lets time pass. On the stock runtime the caller may hold a lock that would stop the clock.
+func linger(ctx context.Context, d time.Duration) {
+	if !sched.On() {
+		return
+	}
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
 }
 
 func discard(body io.ReadCloser) {
@@ -60,55 +78,23 @@ func drop(resp *http.Response, err error) error {
 	return errReplyLost
 }
 
-type apiLink struct{ link }
-
-func (l apiLink) RoundTrip(req *http.Request) (*http.Response, error) {
-	l.run.Spend(apiCost)
-	at := apiroute.Describe(req)
-	return l.send(req, at, l.faultyAPI, func(req *http.Request) (*http.Response, error) {
-		if !l.faultyAPI || at == "" {
-			return l.cluster.RoundTrip(req)
-		}
-		s := l.spring(opAPIError, at)
-		if s == nil {
-			return l.cluster.RoundTrip(req)
-		}
-		l.fire(opAPIError, 0, "%s: %s", at, kind.In(s.Args))
-		switch kind.In(s.Args) {
-		case apiLosesReply:
-			return nil, drop(l.cluster.RoundTrip(req))
-		case apiThrottles:
-			resp := failure(req, http.StatusTooManyRequests, "TooManyRequests")
-			resp.Header.Set("Retry-After", "1")
-			return resp, nil
-		}
-		return failure(req, http.StatusInternalServerError, "InternalError"), nil
-	})
-}
-
-func failure(req *http.Request, code int, reason string) *http.Response {
-	discard(req.Body)
-	status := fmt.Sprintf(`{"kind":"Status","apiVersion":"v1","status":"Failure","message":"injected fault","reason":%q,"code":%d}`, reason, code)
-	return &http.Response{
-		StatusCode: code, Status: http.StatusText(code), Request: req,
-		Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(strings.NewReader(status)),
-	}
-}
-
 type httpLink struct{ link }
 
 func (l httpLink) RoundTrip(req *http.Request) (*http.Response, error) {
 	l.run.Spend(httpCost)
 	at := l.route(req)
-	if req.URL.Hostname() != serviceHost {
+	toService := isService(req.URL.Hostname())
+	if !toService {
 		at += " on a pod"
+	} else if l.instance == nil && l.faultyHTTP {
+		l.locked(func() { l.called = true })
 	}
 	return l.send(req, at, l.faultyHTTP, func(req *http.Request) (*http.Response, error) {
 		if !l.faultyHTTP {
 			return l.deliver(req)
 		}
 		// A duplicate to a pod would be a second request there through no fault of the service.
-		if req.URL.Hostname() == serviceHost && l.spring(opDuplicate, at) != nil {
+		if toService && l.spring(opDuplicate, at) != nil {
 			l.fire(opDuplicate, 0, "%s is sent twice", at)
 			req = l.duplicate(req)
 		}
@@ -151,7 +137,11 @@ func (l httpLink) duplicate(req *http.Request) *http.Request {
 }
 
 func (l httpLink) deliver(req *http.Request) (*http.Response, error) {
+	if isService(req.URL.Hostname()) && l.toListener(req) {
+		return sendOverSocket(req)
+	}
 	if req.URL.Hostname() != serviceHost {
+		req = l.toPod(req)
 		defer l.visit(req, l.instance)()
 		if l.faultyHTTP && !l.hold(req) {
 			discard(req.Body)
@@ -159,6 +149,17 @@ func (l httpLink) deliver(req *http.Request) (*http.Response, error) {
 		}
 	}
 	return l.network.RoundTrip(req)
+}
+
+// toPod returns a request to a Service as one to the pod that answers it.
+func (w *world) toPod(req *http.Request) *http.Request {
+	ip, _ := w.cluster.Resolve(req.URL.Hostname())
+	if ip == "" || ip == req.URL.Hostname() {
+		return req
+	}
+	req = req.Clone(req.Context())
+	req.Host, req.URL.Host = cmp.Or(req.Host, req.URL.Host), net.JoinHostPort(ip, cmp.Or(req.URL.Port(), "80"))
+	return req
 }
 
 // route names a request's site, alike for every namespace and every id.

@@ -2,11 +2,16 @@ package chaos
 
 import (
 	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/internal/steady"
 )
 
@@ -28,6 +33,9 @@ type namespace struct {
 	mostPods, mostWork int
 	// watched says that the service was watching it when it was deleted.
 	watched bool
+	// labels are those that a step has taken from it, and unlabelled says that it was ready until then.
+	labels     map[string]string
+	unlabelled bool
 }
 
 // namespace returns the latest of this name, live or not, or nil.
@@ -40,7 +48,8 @@ func (w *world) namespace(name string) *namespace {
 	return nil
 }
 
-func (w *world) churn(op *contract.Op, name string) {
+// replace deletes a namespace, and for opCreate makes it anew.
+func (w *world) replace(op *contract.Op, name string) {
 	if ns := w.namespace(name); ns != nil && ns.live {
 		w.run.Fired(opDelete, "namespace %s is deleted", name)
 		w.delete(ns)
@@ -135,7 +144,9 @@ func (w *world) cycle() {
 		return
 	}
 	w.run.Fired(opCycle, "namespaces come and go, one at a time")
+	w.locked(func() { w.unlike = true }) // how many come depends on the service
 	var counts []int
+	var born [2]map[string]int // at the last two counts
 	for len(counts) < 2 || len(counts) < 4 && counts[len(counts)-1] > counts[len(counts)-2] {
 		ns := w.temporary()
 		w.run.Sleep(startupTime)
@@ -143,8 +154,27 @@ func (w *world) cycle() {
 		w.delete(ns)
 		w.run.Sleep(w.Recovery + w.pods.IdleTimeout)
 		counts = append(counts, w.run.Goroutines())
+		born[0], born[1] = born[1], goroutinesByBirth()
 		w.run.Measure("goroutines", float64(counts[len(counts)-1]), float64(counts[0]))
 	}
 	w.run.Check(namespaceCleanup, len(counts) < 4 || counts[3] <= counts[2],
-		"after each of four namespaces had come and gone there were %v goroutines, want the count to stay level", counts)
+		"after each of four namespaces had come and gone there were %v goroutines, want the count to stay level%s", counts, growth(born[0], born[1]))
+}
+
+func goroutinesByBirth() map[string]int {
+	counts := map[string]int{}
+	if sched.On() {
+		for _, g := range sched.List() {
+			counts[fmt.Sprint(filepath.Base(g.Born.File), ":", g.Born.Line)]++
+		}
+	}
+	return counts
+}
+
+func growth(before, after map[string]int) string {
+	places := slices.DeleteFunc(slices.Sorted(maps.Keys(after)), func(place string) bool { return after[place] <= before[place] })
+	if len(places) == 0 {
+		return ""
+	}
+	return "; the new ones were started at " + strings.Join(places[:min(len(places), 5)], ", ")
 }

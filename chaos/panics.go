@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -15,12 +14,16 @@ import (
 	"github.com/shakedown/shakedown/chaos/fault"
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/engine"
+	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/internal/sim"
 )
 
 // handler wraps the service's own with the panics that need no change to it.
-func (w *world) handler(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) { w.handle(next, rw, r) })
+func (in *instance) handler(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		defer sched.Enter(sched.Enter(&in.process))
+		in.world.handle(next, rw, r)
+	})
 }
 
 func (w *world) handle(next http.Handler, rw http.ResponseWriter, r *http.Request) {
@@ -38,6 +41,9 @@ func (w *world) handle(next http.Handler, rw http.ResponseWriter, r *http.Reques
 
 // caught judges a panic that would otherwise be swallowed.
 func (w *world) caught(v any, where string) {
+	if p := sched.Current(); p != nil && p.Ended {
+		return
+	}
 	text := fmt.Sprint(v)
 	if v != http.ErrAbortHandler && !strings.Contains(text, fault.Panic{}.Error()) { //nolint:errorlint // net/http compares it so
 		w.run.Note("service", "panics in %s", where)
@@ -61,15 +67,10 @@ func (w *world) panicNow(op *contract.Op, at string) {
 // recovered reports whether a panic on this goroutine would be recovered, by
 // net/http or by controller-runtime. Anywhere else it is just a restart.
 func recovered() bool {
-	var pcs [128]uintptr
-	for _, pc := range pcs[:runtime.Callers(2, pcs[:])] {
-		name := runtime.FuncForPC(pc - 1).Name()
-		if strings.HasSuffix(name, "shakedown/chaos.(*world).handle") ||
-			strings.HasPrefix(name, "sigs.k8s.io/controller-runtime/pkg/internal/controller.") && strings.HasSuffix(name, ".Reconcile") {
-			return true
-		}
-	}
-	return false
+	return calledBy(func(name string) bool {
+		return strings.HasSuffix(name, "shakedown/chaos.(*world).handle") ||
+			strings.HasPrefix(name, "sigs.k8s.io/controller-runtime/pkg/internal/controller.") && strings.HasSuffix(name, ".Reconcile")
+	})
 }
 
 // A writer panics at the first write of a reply, or halfway through its body.

@@ -30,6 +30,7 @@ type visit struct {
 }
 
 func (w *world) servePod(pod *corev1.Pod) http.Handler {
+	w.locked(func() { w.podIPs[pod.Status.PodIP] = true })
 	if w.pods.Serve != nil {
 		return w.pods.Serve(pod)
 	}

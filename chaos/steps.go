@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"slices"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
@@ -21,6 +22,8 @@ var (
 	times  = contract.Int("times", 1, 1, 6)
 	when   = contract.Choice("when", "before", "after")
 	kind   = contract.Choice("kind", apiFails, apiThrottles, apiLosesReply)
+	back   = contract.Int("back", 1, 1, 20) // so many writes ago
+	down   = contract.Duration("for", 30*time.Second, 0, 10*time.Minute)
 	resume = contract.Choice("resume", "allowed", "expired")
 )
 
@@ -73,22 +76,52 @@ var (
 	opDropWatches = faulty("drop-watches", resume.Field)
 	opLagWatches  = faulty("lag-watches", delay.Field)
 	opRestart     = faulty("restart")
+	opOutage      = faulty("api-outage", down.Field)
 
-	traps = []*contract.Op{
+	// These are traps for a write: the service crashes, or someone else has written first.
+	opCrash    = faulty("crash", site.Field, skip.Field, when.Field)
+	opConflict = faulty("conflict", site.Field, skip.Field)
+	// The site of these is a resource, such as "pods".
+	opLagWatch     = faulty("lag-watch", site.Field, delay.Field)
+	opStaleRestart = faulty("stale-restart", site.Field, back.Field, down.Field)
+	opMissDeletion = faulty("miss-deletion", site.Field, which.Field)
+	// An object is one that the workload has made, and a child one that the service has.
+	opDeleteObject = faulty("delete-object", site.Field, which.Field)
+	opRecreate     = faulty("recreate-object", site.Field, which.Field)
+	opDeleteChild  = faulty("delete-child", site.Field, which.Field)
+	opEditChild    = faulty("edit-child", site.Field, which.Field)
+	opRelabel      = faulty("relabel-namespace", where.Field)
+
+	// changes undo or replace what the workload has asked for.
+	changes = []*contract.Op{opUpdate, opCreate, opDelete, opStorm, opDeleteObject, opRelabel}
+	traps   = []*contract.Op{
 		opPanicOnEntry, opPanicAtWrite, opPanicMidBody, opPanicInCall, opPanicAtPoint,
-		opAPIError, opLoseReply, opDelayReply, opDuplicate,
+		opAPIError, opLoseReply, opDelayReply, opDuplicate, opCrash, opConflict,
 	}
-	allOps = append(append([]*contract.Op{opWork, opSleep, opStartWork, opUpdate, opCreate, opDelete, opStorm, opCycle}, traps...),
-		opSlowPod, opStuckPod, opLeave, opKillPod, opQuota, opDropWatches, opLagWatches, opRestart, opSlowWork)
+	// Stored fuzz inputs go by this order, so add only at the end.
+	allOps = []*contract.Op{
+		opWork, opSleep, opStartWork, opUpdate, opCreate, opDelete, opStorm, opCycle,
+		opPanicOnEntry, opPanicAtWrite, opPanicMidBody, opPanicInCall, opPanicAtPoint, opAPIError, opLoseReply, opDelayReply, opDuplicate,
+		opSlowPod, opStuckPod, opLeave, opKillPod, opQuota, opDropWatches, opLagWatches, opRestart, opSlowWork,
+		opDeleteObject, opRelabel, opRecreate, opDeleteChild, opEditChild, opOutage, opCrash, opConflict, opLagWatch, opMissDeletion, opStaleRestart,
+	}
 
 	// These are no steps, but things that a service may lack.
-	opShutdown = step("shutdown")
-	hasPods    = step("pods")
-	callsPods  = step("calls-to-pods")
-	hasHandler = step("handler")
+	opShutdown    = step("shutdown")
+	hasPods       = step("pods")
+	callsPods     = step("calls-to-pods")
+	hasHandler    = step("handler")
+	hasWrites     = step("writes")
+	hasFinalizers = step("finalizers")
+	// reconciles is for a service that is asked for all it does through the cluster.
+	reconciles = step("reconciles")
 )
 
 func (w *world) do(s *contract.Step) {
+	w.enterPhase(s)
+	if s.Op == opWork || s.Op == opStartWork || slices.Contains(changes, s.Op) {
+		w.record(*s)
+	}
 	switch args := s.Args; s.Op {
 	case opWork:
 		w.work(w.namespace(where.In(args)))
@@ -101,9 +134,9 @@ func (w *world) do(s *contract.Step) {
 	case opSlowWork:
 		w.locked(func() { w.slowed, w.slowUntil = true, max(w.slowUntil, w.run.Now()+length.In(args)) })
 	case opCreate:
-		w.churn(opCreate, fresh.In(args))
+		w.replace(opCreate, fresh.In(args))
 	case opDelete:
-		w.churn(opDelete, fresh.In(args))
+		w.replace(opDelete, fresh.In(args))
 	case opStorm:
 		w.storm(many.In(args), length.In(args))
 	case opCycle:
@@ -124,6 +157,24 @@ func (w *world) do(s *contract.Step) {
 		}
 	case opRestart:
 		w.restart()
+	case opOutage:
+		w.outage(down.In(args))
+	case opLagWatch:
+		w.lagWatch(site.In(args), delay.In(args))
+	case opStaleRestart:
+		w.staleRestart(site.In(args), back.In(args), down.In(args))
+	case opMissDeletion:
+		w.missDeletion(s)
+	case opDeleteObject:
+		w.deleteObject(s)
+	case opRecreate:
+		w.recreate(s)
+	case opDeleteChild:
+		w.deleteChild(s)
+	case opEditChild:
+		w.editChild(s)
+	case opRelabel:
+		w.relabel(w.namespace(where.In(args)))
 	default:
 		w.arm(s)
 	}
@@ -137,7 +188,16 @@ func (w *world) declare() {
 	w.run.Offer(callsPods, len(w.served) > 0)
 	w.run.Offer(opSlowWork, len(w.served) > 0)
 	w.run.Offer(hasHandler, w.handles)
-	for _, op := range []*contract.Op{hasPods, opSlowPod, opStuckPod, opKillPod, opQuota} {
+	w.run.Offer(hasWrites, w.answers > 0)
+	w.run.Offer(hasFinalizers, w.finalizers)
+	w.run.Offer(opShutdown, w.Main == nil)
+	w.run.Offer(opRelabel, slices.Contains(w.watched, "namespaces"))
+	w.run.Offer(hasPods, w.madePods && (len(w.served) > 0 || w.Pods != nil))
+	for _, op := range []*contract.Op{reconciles, opStaleRestart, opDeleteChild, opEditChild} {
+		w.run.Offer(op, w.declarative())
+	}
+	w.sawResources()
+	for _, op := range []*contract.Op{opSlowPod, opStuckPod, opKillPod, opQuota} {
 		w.run.Offer(op, w.madePods)
 	}
 }

@@ -2,10 +2,12 @@ package chaos
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"time"
 
+	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/internal/steady"
 )
 
@@ -35,8 +37,9 @@ func (w *world) startWork(ns *namespace) *unit {
 		w.mu.Unlock()
 		return nil
 	}
-	w.callers++
-	u := &unit{lane: "caller " + strconv.Itoa(w.callers), ns: ns}
+	w.calls++
+	w.stir()
+	u := &unit{lane: "caller " + strconv.Itoa(w.calls), ns: ns}
 	if w.settled(ns) {
 		u.version = ns.version
 	}
@@ -49,10 +52,10 @@ func (w *world) startWork(ns *namespace) *unit {
 	w.run.Go(func() {
 		defer cancel()
 		w.run.Note(u.lane, "works in %s", ns.name)
-		err := w.Work(ctx, w.client, ns.name)
+		err := w.perform(ctx, ns.name)
 		if err == nil {
 			w.run.Note(u.lane, "succeeds")
-		} else {
+		} else if !errors.Is(err, errNothingToDo) {
 			w.run.Note(u.lane, "fails: %v", err)
 		}
 		w.mu.Lock()
@@ -65,6 +68,14 @@ func (w *world) startWork(ns *namespace) *unit {
 		w.restless = max(w.restless, w.run.Now()+steady.ReleaseTime)
 	})
 	return u
+}
+
+func (w *world) perform(ctx context.Context, namespace string) error {
+	if w.Work == nil {
+		return w.submitSamples(ctx, namespace)
+	}
+	defer sched.Enter(sched.Enter(&sched.Process{Host: caller{w}}))
+	return w.Work(ctx, w.client, namespace)
 }
 
 // settled reports whether work in ns has no excuse to fail. It needs the lock.
@@ -109,7 +120,7 @@ func (w *world) batch(ns *namespace, n int) {
 	grew := after > len(pods)
 	if len(w.served) > 0 && idle >= n {
 		w.checkReuse(ns, grew && slices.ContainsFunc(units, func(u *unit) bool { return u.newPod }), len(pods), after)
-	} else if len(w.served) == 0 && w.madePods {
+	} else if w.hidesPodUse() {
 		// Nothing shows which pods are spare and which are used. So only calls in
 		// close succession count, and only two in a row that each add a pod.
 		soon := gap < steady.ReleaseTime
@@ -119,6 +130,9 @@ func (w *world) batch(ns *namespace, n int) {
 		ns.grew = grew && soon && ns.demand.Calls() > 1
 	}
 }
+
+// hidesPodUse reports whether the service promises to reuse pods that it never calls. It needs the lock.
+func (w *world) hidesPodUse() bool { return len(w.served) == 0 && w.madePods && w.Pods != nil }
 
 func (w *world) leave(which int) {
 	var u *unit

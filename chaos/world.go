@@ -2,50 +2,66 @@ package chaos
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/shakedown/shakedown/chaos/fault"
 	"github.com/shakedown/shakedown/chaos/kube"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/sched"
+	"github.com/shakedown/shakedown/internal/scratch"
+	"github.com/shakedown/shakedown/internal/simnet"
 )
 
 const serviceHost = "service.shakedown.test"
 
 // Estimates of CPU time.
 const (
-	startCost = 5 * time.Millisecond
-	apiCost   = 200 * time.Microsecond
+	startCost = 2 * time.Millisecond
+	apiCost   = 100 * time.Microsecond
 	httpCost  = 80 * time.Microsecond
 )
 
-// A world is one scenario: a cluster, a network, the service and its clients.
+// A world is a cluster, a network, the service and its clients. A scenario is played in one,
+// and may need others, with no faults, to be compared with.
 type world struct {
 	*plan
-	run     contract.Run
+	run     *teller
 	cluster *kube.Cluster
 	network *kube.Network
 	// client is the Env for Work, and owner the one that meets no faults at all.
 	client, owner *Env
-	// ctx ends with the scenario.
+	// ctx ends with the world.
 	ctx context.Context
+	// latency is how long a write takes to be answered.
+	latency time.Duration
+
+	accountOnce, proxyOnce sync.Once
+	account                *scratch.Dir
+	proxy                  *http.Server
 
 	// mu guards all below, and what that points to. It is never held across a call
 	// into the service or the cluster.
 	mu         sync.Mutex
-	instance   *instance
+	instance   *instance // the last of lives
+	lives      []*instance
 	namespaces []*namespace // every one that there has been, oldest first
 	units      []*unit      // those under way
-	callers    int
-	served     map[types.UID]*servedPod
+	// calls counts the units that have begun.
+	calls  int
+	served map[types.UID]*servedPod
+	podIPs map[string]bool
 	faults
+	ledger
 	// lateTrouble is what went wrong in a late namespace with no fault to explain it.
-	lateTrouble       string
-	earlyTrouble      bool
-	madePods, handles bool
+	lateTrouble  string
+	earlyTrouble bool
+	// called says that work has sent the service a request.
+	madePods, handles, called bool
 	// restless is when the last unit of work or change of namespace has played out.
 	restless time.Duration
 	// slowed says that the pods have been told to hold work, until slowUntil.
@@ -53,43 +69,88 @@ type world struct {
 	slowUntil time.Duration
 }
 
-// An instance is one life of the service.
-type instance struct {
-	cancel  context.CancelFunc
-	unserve func()
-	crashed bool
-	up      bool
-	err     error
-}
+// ballast lets so much more garbage gather. A scenario leaves megabytes of it and little else,
+// and with so small a heap the collector would run in each. Its own pages are never touched.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, 64<<20) })
 
 func (p *plan) play(run contract.Run) {
-	ctx, cancel := context.WithCancel(context.Background())
-	w := &world{plan: p, run: run, network: kube.NewNetwork(), served: map[types.UID]*servedPod{}}
-	w.ctx = context.WithValue(ctx, worldKey{}, w)
-	w.cluster = kube.NewCluster(kube.Options{CRDs: p.CRDs, Network: w.network, Serve: w.servePod, StartDelay: w.startDelay})
-	w.client, w.owner = w.env(link{faultyHTTP: true}), w.env(link{})
-	defer watchPanics(w)()
-
-	if w.begin() {
-		for step := range run.Steps() {
-			for _, part := range step.Parts() {
-				w.do(&part)
-			}
-			run.Settle()
-			w.checkBounds()
-			w.checkOwn(true)
-		}
-		w.recover()
+	ballast()
+	if p.Main != nil && !sched.On() {
+		run.Refuse(errors.New("a Main needs the scheduler"))
+		return
 	}
-	w.declare()
+	var end *ending
+	w := p.inWorld(&teller{Run: run}, 0, func(w *world) {
+		if w.begin() {
+			for step := range run.Steps() {
+				for _, part := range step.Parts() {
+					w.do(&part)
+				}
+				run.Settle()
+				w.checkBounds()
+				w.checkOwn(true)
+			}
+			end = w.recover()
+		}
+		w.declare()
+	})
+	if end != nil && !w.run.silent() {
+		p.compare(run, end)
+	}
+	if p.Main == nil && !slices.ContainsFunc(w.lives, func(in *instance) bool { return in.exited || in.process.Maimed }) {
+		run.Closed()
+	}
+}
+
+// inWorld makes a world, calls f, and ends it. Worlds of different variants differ in all that a
+// real cluster would: in resource versions, addresses and the time that writes take.
+func (p *plan) inWorld(run *teller, variant int, f func(*world)) *world {
+	ctx, cancel := context.WithCancel(context.Background())
+	w := &world{
+		plan: p, run: run, network: kube.NewNetwork(), served: map[types.UID]*servedPod{}, podIPs: map[string]bool{},
+		ledger: newLedger(), latency: time.Duration(1+variant) * time.Millisecond,
+	}
+	w.ctx = context.WithValue(ctx, worldKey{}, w)
+	w.cluster = kube.NewCluster(kube.Options{
+		CRDs: p.CRDs, Network: w.network, Serve: w.servePod, StartDelay: w.startDelay,
+		Observe: w.observe, Unsupported: w.unsupported, Offset: uint16(1111 * variant), //nolint:gosec // there are few
+	})
+	w.client, w.owner = w.env(link{faultyHTTP: true}), w.env(link{})
+	w.newInstance()
+	if sched.On() {
+		routeLogs()
+		simnet.OnDial(w.dial)
+	}
+	defer watchPanics(w)()
+	f(w)
 
 	// The service may take a while to stop, and may need the cluster for it.
-	w.locked(func() { w.instance.cancel() })
+	w.current().stop()
 	run.Sleep(time.Minute)
 	cancel()
-	w.crash()
+	w.current().crash()
 	w.cluster.Close()
-	run.Closed()
+	if w.proxy != nil {
+		_ = w.proxy.Close()
+	}
+	if w.account != nil {
+		_ = w.account.Remove() // the next run sweeps away what is left
+	}
+	if run.Settle(); p.Main != nil {
+		pristine().install()
+	}
+	return w
+}
+
+func (w *world) unsupported(request string) {
+	w.run.Doubt("it needs more than the simulated cluster has: %s", request)
+	w.halt()
+}
+
+// halt gives up a scenario in which nothing more can be judged.
+func (w *world) halt() {
+	w.run.Stop()
+	w.current().crash()
 }
 
 func (w *world) locked(f func()) {
@@ -141,82 +202,27 @@ func (w *world) env(l link) *Env {
 
 // begin starts the service beside one namespace, and gives it time to get ready.
 func (w *world) begin() bool {
-	w.instance = &instance{cancel: func() {}}
-	ns := w.create(early)
-	ns.late = false
-	in := w.newInstance()
-	w.run.Go(func() { w.start(in) })
-	var err error
-	if !w.await(func() bool { err = in.err; return in.up || err != nil }) {
-		w.run.Fail(steadyState, "Start has not returned after %v", w.Recovery)
-	} else if err != nil {
-		w.run.Fail(steadyState, "Start failed with no fault injected: %v", err)
-	} else {
-		w.setUp(ns)
-		w.run.Sleep(startupTime)
-		return ns.ready
-	}
-	return false
-}
-
-func (w *world) newInstance() *instance {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.instance = &instance{cancel: func() {}}
-	return w.instance
-}
-
-// start calls Start, and serves what it returns. It reports whether to try again.
-func (w *world) start(in *instance) bool {
-	w.run.Spend(startCost)
-	ctx, cancel := context.WithCancel(fault.WithHook(w.ctx, w.point))
-	if w.is(func() bool { in.cancel = cancel; return in.crashed }) {
-		cancel()
+	ns := w.prepare()
+	if ns == nil {
 		return false
 	}
-	handler, err := w.Start(ctx, w.env(link{instance: in, faultyHTTP: true, faultyAPI: true}))
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if in.err = err; err != nil || in.crashed {
-		cancel()
-		return !in.crashed
+	in := w.launch(0)
+	if !w.await(func() bool { return in.up || in.crashed }) {
+		w.run.Fail(steadyState, "Start has not returned after %v", w.Recovery)
+		return false
 	}
-	if in.up = true; handler != nil {
-		w.handles = true
-		in.unserve = w.network.Serve(serviceHost, w.handler(handler))
-	}
-	return false
+	w.setUp(ns)
+	w.run.Sleep(startupTime)
+	return ns.ready && !w.run.stopped.Load()
 }
 
-// crash cuts the service off, so that it cannot clean up, and ends it.
-func (w *world) crash() {
-	var in instance
-	w.locked(func() {
-		w.instance.crashed = true
-		in = *w.instance
-	})
-	if in.unserve != nil {
-		in.unserve()
+// prepare makes what is there before the service, and returns the namespace, or nil if that fails.
+func (w *world) prepare() *namespace {
+	ns := w.create(early)
+	ns.late = false
+	if err := w.install(); err != nil {
+		w.run.Doubt("%v", err)
+		return nil
 	}
-	in.cancel()
-}
-
-func (w *world) restart() {
-	w.fire(opRestart, startupTime, "the service crashes and is started again")
-	w.crash()
-	w.run.Settle()
-	w.locked(func() {
-		for _, p := range w.served {
-			p.orphaned = true
-		}
-	})
-	in := w.newInstance()
-	w.run.Go(func() {
-		for w.start(in) { // as a kubelet would
-			select {
-			case <-time.After(10 * time.Second):
-			case <-w.ctx.Done():
-			}
-		}
-	})
+	return ns
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,7 +72,8 @@ func (s *section) add(plan *play.Plan, specimen bugs.Specimen) {
 func (s *section) write(text *strings.Builder) {
 	fmt.Fprintf(text, "\n## %s\n\n| Invariant | Guarantee | Specimens and their flaws |\n|---|---|---|\n", s.contract)
 	for _, inv := range s.invariants {
-		fmt.Fprintf(text, "| `%s` | %s | %s |\n", inv.Name, cell(inv.Guarantee), strings.Join(s.specimens[inv.Name], "<br>"))
+		specimens := cmp.Or(strings.Join(s.specimens[inv.Name], "<br>"), "None: it is about the search, and is `not-exercised` if that is cut short.")
+		fmt.Fprintf(text, "| `%s` | %s | %s |\n", inv.Name, cell(inv.Guarantee), specimens)
 	}
 }
 

@@ -1,6 +1,6 @@
 // Package servicebugs holds faulty services: one small executor and router in
-// the style of Fission v1.22.0, with a planted flaw in each specimen. They prove
-// that every service invariant can fail. They are kept apart from package bugs,
+// the style of Fission v1.22.0, and one small operator, with a planted flaw in each
+// specimen. They prove that every service invariant can fail. They are kept apart from package bugs,
 // which must not import Kubernetes.
 package servicebugs
 
@@ -52,6 +52,25 @@ func All() []bugs.Specimen {
 			"It waits in a busy loop for an informer that it has yet to start."),
 		specimen("endless-watch", endlessWatch, "no-goroutine-leak",
 			"Shutdown does not stop the namespace informer."),
+
+		flawedOperator("hasty-operator", marksFirst, "converges",
+			"It marks an account done and then makes its Secret, so one failed write loses that."),
+		flawedOperator("forgetful-operator", owesFromMemory, "converges",
+			"It remembers only in memory which Secrets it still owes, so a crash loses one."),
+		flawedOperator("doubling-operator", generatesNames, "converges",
+			"It has a Secret's name generated, so a retry makes a second."),
+		flawedOperator("littering-operator", leavesNoTrace, "converges",
+			"It has no finalizer and sets no owner, so a deletion that it misses leaves an orphan."),
+		flawedOperator("mistaken-operator", deletesByName, "spares-the-living",
+			"It deletes a Secret by name, so a stale view of a deleted account costs its successor's."),
+		flawedOperator("clinging-operator", keepsFinalizer, "deletions-finish",
+			"It never removes its finalizer."),
+		flawedOperator("stamping-operator", stampsEachTime, "comes-to-rest",
+			"It writes the time whenever it looks at an account, and each write has it look again."),
+		flawedOperator("fidgeting-operator", countsVisits, "comes-to-rest",
+			"It rewrites each account twice a minute."),
+		flawedOperator("trusting-operator", ignoresTombstones, "no-crash",
+			"It takes a deleted object for a ConfigMap, and a missed deletion is a tombstone."),
 	}
 }
 
@@ -68,6 +87,10 @@ func Named(name string) chaos.Experiment {
 
 func specimen(name string, f flaws, breaks, flaw string) bugs.Specimen {
 	return bugs.Specimen{Flaw: flaw, Breaks: "service." + breaks, Target: experiment(name, f)}
+}
+
+func flawedOperator(name string, f operatorFlaw, breaks, flaw string) bugs.Specimen {
+	return bugs.Specimen{Flaw: flaw, Breaks: "service." + breaks, Target: operatorExperiment(name, f)}
 }
 
 // experiment is the same for every flaw, so it gives the search no hint.

@@ -1,6 +1,7 @@
 package servicebugs
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/shakedown/shakedown/chaos"
@@ -32,6 +33,8 @@ func TestEverySpecimenIsCaught(t *testing.T) {
 			most := 12
 			if p.Name == "late-lister" {
 				most = 4
+			} else if strings.HasSuffix(p.Name, "-operator") {
+				most = 6
 			}
 			if err != nil || scenario.Size() > most {
 				t.Errorf("the scenario has %d steps (error %v), want it shrunk to %d at most", scenario.Size(), err, most)
@@ -46,11 +49,45 @@ func TestEverySpecimenIsCaught(t *testing.T) {
 // What a specimen breaks is down to its own flaw only if the code that they share holds.
 func TestTheServiceHoldsWithNoFlaw(t *testing.T) {
 	t.Parallel()
-	r := chaos.Search(t, experiment("flawless", 0), props.Effort(0.5))
-	for _, result := range r.Results {
+	for _, result := range chaos.Search(t, experiment("flawless", 0)).Results {
 		if result.Verdict != contract.Held {
 			t.Error(result)
 		}
+	}
+}
+
+// Its passwords, times and labels differ in every run, and that has to be learnt.
+func TestTheOperatorHoldsWithNoFlaw(t *testing.T) {
+	t.Parallel()
+	r := chaos.Search(t, operatorExperiment("flawless", 0))
+	for _, name := range []string{"converges", "spares-the-living", "deletions-finish", "comes-to-rest", "swept"} {
+		if result := r.Result("service." + name); result == nil || result.Verdict != contract.Held {
+			t.Errorf("%s: got %v, want it held", name, result)
+		}
+	}
+	if bad := r.With(contract.Violated, contract.Inconclusive); len(bad) > 0 {
+		t.Error(bad)
+	}
+}
+
+func TestWhatIsDeclaredOfAnOperator(t *testing.T) {
+	for name, c := range map[string]struct {
+		flaw      operatorFlaw
+		declare   func(*chaos.Experiment)
+		invariant string
+		want      contract.Verdict
+	}{
+		"Ignore":  {countsVisits, func(e *chaos.Experiment) { e.Ignore = []string{"ConfigMap.data.visited"} }, "service.comes-to-rest", contract.Held},
+		"Repairs": {0, func(e *chaos.Experiment) { e.Repairs = true }, "service.converges", contract.Violated},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e := operatorExperiment("declared", c.flaw)
+			c.declare(&e)
+			if result := chaos.Search(t, e, props.Until(c.invariant), props.Effort(0.2)).Result(c.invariant); result.Verdict != c.want {
+				t.Errorf("got %v, want it %s", result, c.want)
+			}
+		})
 	}
 }
 
@@ -59,8 +96,9 @@ func TestEveryInvariantHasASpecimen(t *testing.T) {
 	for _, s := range All() {
 		broken[s.Breaks] = true
 	}
-	for _, inv := range plan(t, experiment("flawless", 0)).Invariants {
-		if !broken[inv.Name] {
+	p := plan(t, experiment("flawless", 0))
+	for _, inv := range p.Invariants {
+		if !broken[inv.Name] && inv != p.Swept { // that one is about the search
 			t.Errorf("no specimen breaks %s", inv.Name)
 		}
 	}

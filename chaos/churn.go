@@ -1,0 +1,135 @@
+package chaos
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/shakedown/shakedown/chaos/internal/endstate"
+	"github.com/shakedown/shakedown/chaos/kube"
+	"github.com/shakedown/shakedown/internal/apiroute"
+	"github.com/shakedown/shakedown/internal/human"
+)
+
+// In a minute with nothing new to answer, a service that comes to rest makes fewer than so many
+// changes to one object, and requests to write or read at one path.
+const hotChanges, hotWrites, hotReads = 100, 500, 5000
+
+// churn is how often the service has done the same thing.
+type churn struct {
+	since    time.Duration
+	changes  map[endstate.Name]int
+	requests map[string]int
+	// atRest, while it is not nil, gets all that the service writes.
+	atRest map[endstate.Name][]kube.Change
+}
+
+// stir says that the service has something new to answer. It needs the lock.
+func (w *world) stir() {
+	w.since, w.changes, w.requests = w.run.Now(), map[endstate.Name]int{}, map[string]int{}
+}
+
+// countWrite and countRequest say what is wrong, if anything. They need the lock.
+
+func (w *world) countWrite(c kube.Change, who author) (trouble string) {
+	if who == byWorkload || w.changes == nil || w.run.Now()-w.since > time.Minute {
+		w.stir()
+	}
+	if who != byService {
+		clear(w.changes)
+		return ""
+	}
+	name := nameOf(c.After)
+	if w.atRest != nil {
+		w.atRest[name] = append(w.atRest[name], c)
+	}
+	if w.changes[name]++; w.changes[name] < hotChanges || w.mayChurn() {
+		return ""
+	}
+	return fmt.Sprintf("it has written %v %d times in %s, with nothing else changing%s",
+		name, hotChanges, human.Duration(w.run.Now()-w.since), w.lastChange(c))
+}
+
+// countRequest also reports whether to slow the request down.
+func (w *world) countRequest(req *http.Request, r apiroute.Route) (trouble string, throttle bool) {
+	if w.requests == nil || w.run.Now()-w.since > time.Minute {
+		w.stir()
+	}
+	key, limit := r.Verb+" "+req.URL.Path, hotReads
+	if isWrite(r) {
+		limit = hotWrites
+	}
+	if w.requests[key]++; w.requests[key] < limit || w.mayChurn() {
+		return "", w.behind() && !w.called && w.requests[key] > limit/25
+	}
+	return fmt.Sprintf("it has asked to %s %d times in %s, with nothing new to answer", key, limit, human.Duration(w.run.Now()-w.since)), false
+}
+
+// behind reports whether the service's view may still be out of date. A controller that creates a
+// child for an owner which has gone then loops with the garbage collector, through no fault of its own.
+func (w *world) behind() bool { return w.fired > 0 && w.run.Now() < w.upsetUntil+time.Minute }
+
+func (w *world) mayChurn() bool { return w.called && len(w.units) > 0 || w.behind() && !w.called }
+
+// checkChurn ends a scenario with a hot loop, which would take all the time there is.
+func (w *world) checkChurn(trouble string) {
+	if trouble == "" {
+		return
+	}
+	w.run.Blame(comesToRest, "a hot loop", "%s", trouble)
+	if !w.run.silent() && w.is(func() bool { return w.fired == 0 && len(w.workload) == 0 }) {
+		w.run.Doubt("it loops from the start, so nothing else can be judged")
+	}
+	w.halt()
+}
+
+func (w *world) lastChange(c kube.Change) string {
+	if c.Type != watch.Modified {
+		return ""
+	}
+	if paths := w.changedBy(c); len(paths) > 0 {
+		return "; it changes " + strings.Join(paths[:min(len(paths), 5)], ", ")
+	}
+	return "; it changes only a time, or what is ignored"
+}
+
+func (w *world) changedBy(c kube.Change) []string {
+	version := func(o kube.Object) endstate.Object {
+		return endstate.Object{Name: nameOf(o), JSON: o.JSON, OwnStatus: true}
+	}
+	return endstate.Changes(version(c.Before), version(c.After), w.Ignore)
+}
+
+// checkRest watches a service that has long had nothing to do. It may keep up a heartbeat, which
+// changes only a time. One that makes new objects by the clock has those to attend to.
+func (w *world) checkRest() {
+	const heartbeat, tooOften = 10 * time.Second, 3
+	if w.is(func() bool { return w.answers == 0 }) {
+		return
+	}
+	window, written := max(w.Recovery, 3*time.Minute), map[endstate.Name][]kube.Change{}
+	w.locked(func() { w.atRest = written })
+	w.run.Sleep(window)
+	w.locked(func() { w.atRest = nil })
+
+	names := slices.SortedFunc(maps.Keys(written), func(a, b endstate.Name) int { return strings.Compare(a.String(), b.String()) })
+	scheduled := slices.ContainsFunc(names, func(name endstate.Name) bool {
+		return written[name][0].Type == watch.Added && len(written[name]) < tooOften
+	})
+	for _, name := range names {
+		changes := written[name]
+		beats := len(changes) <= int(window/heartbeat)+1 &&
+			!slices.ContainsFunc(changes, func(c kube.Change) bool { return c.Type != watch.Modified || len(w.changedBy(c)) > 0 })
+		if len(changes) >= tooOften && !beats && !scheduled {
+			w.run.Blame(comesToRest, name.Kind, "with nothing asked of it for %v, it wrote %v %d times%s\n(if a field is meant to go on changing, list it in Ignore)",
+				window, name, len(changes), w.lastChange(changes[len(changes)-1]))
+			return
+		}
+	}
+	w.run.Pass(comesToRest)
+}

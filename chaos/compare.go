@@ -1,0 +1,192 @@
+package chaos
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shakedown/shakedown/chaos/internal/endstate"
+	"github.com/shakedown/shakedown/chaos/kube"
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/human"
+)
+
+// A controller is judged against runs of the same workload with no faults. One is enough to
+// pass. A difference is a violation only if all of them agree on that point.
+const (
+	variants, leastToBlame = 6, 3
+	// maxWorkload bounds the steps of a workload that is compared, and maxKept those remembered.
+	maxWorkload, maxKept = 64, 256
+)
+
+// An ending is how a world came to rest.
+type ending struct {
+	endstate.State
+	// inputs says what the workload wrote. Two endings can be compared only if that is the same.
+	inputs    string
+	workload  []contract.Step
+	deletions []deletion
+	blame     func(inv *contract.Invariant, flaw, format string, args ...any)
+}
+
+// record adds a step to the workload.
+func (w *world) record(s contract.Step) {
+	w.locked(func() {
+		if w.unlike = w.unlike || len(w.workload) == maxWorkload; !w.unlike {
+			w.workload = append(w.workload, s)
+		}
+	})
+}
+
+func (w *world) ending() *ending {
+	objects := w.cluster.Objects()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	end := &ending{State: endstate.State{Given: slices.Clone(w.given)}, workload: slices.Clone(w.workload), deletions: slices.Clone(w.deletions)}
+	inputs := slices.Clone(w.inputs)
+	for _, ns := range w.namespaces {
+		inputs = append(inputs, fmt.Sprint(ns.name, ns.live))
+	}
+	slices.Sort(inputs)
+	end.inputs = strings.Join(inputs, "\n")
+	for _, d := range w.deletions {
+		end.Deleted = append(end.Deleted, d.Name)
+	}
+	for _, o := range objects {
+		from := w.origins[o.GetUID()]
+		if from == nil {
+			continue
+		}
+		kept := endstate.Object{Name: nameOf(o), UID: string(o.GetUID()), GenerateName: o.GetGenerateName(), OwnStatus: o.Custom || from.ownStatus}
+		if o.Requested || o.Kind == "Namespace" {
+			kept.JSON = o.JSON
+		}
+		end.Objects = append(end.Objects, kept)
+	}
+	return end
+}
+
+// comparable reports whether the world should have ended as one with no faults does.
+func (w *world) comparable() bool {
+	objects := w.cluster.Objects()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	// It has not promised to undo an edit, nor to look after a kind that it does not watch.
+	unpromised := func(t tampering) bool {
+		i := slices.IndexFunc(objects, func(o kube.Object) bool { return nameOf(o) == nameOf(t.Object) })
+		if t.mark != nil {
+			return i >= 0 && bytes.Contains(objects[i].JSON, t.mark)
+		}
+		return i < 0 && !slices.Contains(w.watched, t.Resource.Resource)
+	}
+	return w.fired > 0 && w.declarative() && !w.unlike && (w.Repairs || !slices.ContainsFunc(w.tampered, unpromised))
+}
+
+func (p *plan) compare(run contract.Run, got *ending) {
+	key := fmt.Sprint(got.workload)
+	if p.references == nil || len(p.references) == maxKept {
+		p.references = map[string][]*ending{}
+	}
+	var want []endstate.State
+	var diff, flaw string
+	var lost []deletion
+	for variant := range variants {
+		if variant == len(p.references[key]) {
+			end, whole := p.reference(run, got.workload, variant)
+			if !whole {
+				return
+			}
+			p.references[key] = append(p.references[key], end)
+		}
+		end := p.references[key][variant]
+		if end == nil || end.inputs != got.inputs {
+			if variant > 0 && want == nil { // the faults have changed what the workload did
+				return
+			}
+			continue
+		}
+		want = append(want, end.State)
+		c := endstate.Compare(got.State, want, p.Ignore)
+		diff, flaw = c.Diff()
+		lost = slices.DeleteFunc(slices.Clone(got.deletions), func(d deletion) bool { return !c.Lives(d.Name) })
+		if diff == "" && len(lost) == 0 {
+			break
+		}
+	}
+	if want == nil || (diff != "" || len(lost) > 0) && len(want) < leastToBlame {
+		return
+	}
+	if strings.Contains(flaw, "different") {
+		diff += "\n(if a field is meant to show what has happened, list it in Ignore, as Kind.path)"
+	}
+	if diff == "" {
+		run.Pass(converges)
+	} else {
+		got.blame(converges, flaw, "the cluster is not as it is after %d runs with no faults:\n%s", len(want), diff)
+	}
+	if len(lost) == 0 {
+		run.Pass(spares)
+	} else {
+		got.blame(spares, lost[0].Kind, "at %s it deleted %v, which lives on in a run with no faults", human.Duration(lost[0].at), lost[0].Name)
+	}
+}
+
+// reference plays a workload with no faults, and reports whether there was time to. The ending
+// is nil if anything went wrong. Each variant has times of its own, and every other one takes
+// the steps with no pause.
+func (p *plan) reference(run contract.Run, workload []contract.Step, variant int) (end *ending, whole bool) {
+	aside := &teller{Run: run, aside: true}
+	// A controller that is slow to start sees only what is last asked of it, and that is right too.
+	late := variant == variants-1 && slices.ContainsFunc(workload, func(s contract.Step) bool { return slices.Contains(changes, s.Op) })
+	run.Sleep(time.Duration(variant) * (7*time.Minute + 13*time.Second))
+	p.inWorld(aside, variant, func(w *world) {
+		if late {
+			ns := w.prepare()
+			if ns == nil {
+				return
+			}
+			w.locked(func() { w.upset(forGood) })
+			w.setUp(ns)
+		} else if !w.begin() {
+			return
+		}
+		for _, s := range workload {
+			if w.do(&s); variant%2 == 0 {
+				run.Sleep(startupTime)
+			}
+		}
+		if late {
+			w.launch(0)
+		}
+		w.await(func() bool { return len(w.units) == 0 })
+		run.Sleep(p.Recovery + time.Duration(variant)*p.Recovery*10/27)
+		if w.checkDeletions() {
+			end = w.ending()
+		}
+	})
+	before := run.Now()
+	if run.Sleep(time.Second); aside.failed.Load() {
+		end = nil
+	}
+	return end, run.Now() > before // a run that is out of work sleeps no more
+}
+
+// checkDeletions is called once the service has had time to let everything go. It reports
+// whether it has.
+func (w *world) checkDeletions() bool {
+	if !w.is(func() bool { return w.finalized }) {
+		return true
+	}
+	for _, o := range w.cluster.Objects() {
+		if since := o.GetDeletionTimestamp(); since != nil && time.Since(since.Time) >= w.Recovery && len(o.GetFinalizers()) > 0 {
+			finalizers := strings.Join(o.GetFinalizers(), ", ")
+			w.run.Blame(deletionsFinish, finalizers, "%s after it was deleted, %v is still held by %s",
+				human.Duration(time.Since(since.Time).Round(time.Second)), nameOf(o), finalizers)
+			return false
+		}
+	}
+	w.run.Pass(deletionsFinish)
+	return true
+}

@@ -1,0 +1,176 @@
+package chaos
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/shakedown/shakedown/chaos/internal/endstate"
+	"github.com/shakedown/shakedown/chaos/kube"
+	"github.com/shakedown/shakedown/contract"
+)
+
+// An author is who made a write.
+type author int
+
+const (
+	// byCluster is its controllers, a fault, or Install.
+	byCluster author = iota
+	byWorkload
+	byService
+)
+
+type authorKey struct{}
+
+// A ledger is who has written what.
+type ledger struct {
+	origins map[types.UID]*origin
+	// workload holds the steps that a run with no faults would have had.
+	workload []contract.Step
+	// inputs describes each write of the workload, with no name. given names what it has created.
+	inputs []string
+	given  []endstate.Name
+	// answers counts the service's writes, and deletions holds those that it must answer for.
+	answers   int
+	deletions []deletion
+	// finalizers says that some object has had one, and finalized that a deletion has waited for one.
+	finalizers, finalized bool
+	// unlike says that a fault has changed what the cluster should end as.
+	unlike   bool
+	tampered []tampering
+	// watched holds the resources that the service has asked to watch.
+	watched []string
+	// refusals counts, by its text, each error that the service has had since the last step.
+	refusals map[string]int
+	survey
+	churn
+}
+
+// An origin is where an object came from.
+type origin struct {
+	author
+	at time.Duration
+	// first is the object as it was created, and ordinal its place among its like, if it is given.
+	first   kube.Object
+	ordinal int
+	// inWork says that a unit of work made it, and not Setup or Update.
+	inWork bool
+	// rewritten says that the workload has changed it since, and ownStatus that the service has written its status.
+	rewritten, ownStatus bool
+	// excused says that something has happened for which the service may fairly delete it.
+	excused bool
+}
+
+type deletion struct {
+	endstate.Name
+	at time.Duration
+}
+
+func newLedger() ledger { return ledger{origins: map[types.UID]*origin{}, refusals: map[string]int{}} }
+
+func nameOf(o kube.Object) endstate.Name {
+	return endstate.Name{Kind: o.Kind, Namespace: o.GetNamespace(), Name: o.GetName()}
+}
+
+// incidental reports whether a resource is written for its own sake, whatever else goes on.
+func incidental(plural string) bool { return plural == "events" || plural == "leases" }
+
+// observe is told of each write that has changed something.
+func (w *world) observe(c kube.Change) {
+	if incidental(c.After.Resource.Resource) {
+		return
+	}
+	who, lane := byCluster, "cluster"
+	if c.Request != nil {
+		who, _ = c.Request.Context().Value(authorKey{}).(author)
+		lane = laneOf(c.Request.Context(), who)
+	}
+	verb := verbOf(c)
+	if who != byCluster || verb == "deletes" && c.After.Requested && c.After.Kind != "Namespace" {
+		w.run.Note(lane, "%s %v", verb, nameOf(c.After))
+	}
+	var trouble string
+	w.locked(func() {
+		w.enter(c, who, verb)
+		trouble = w.countWrite(c, who)
+	})
+	w.sawChange(c.After.Resource.Resource)
+	w.checkChurn(trouble)
+}
+
+func verbOf(c kube.Change) string {
+	going := c.Type == watch.Deleted || c.After.GetDeletionTimestamp() != nil
+	switch {
+	case c.Type == watch.Added:
+		return "creates"
+	case going && c.Before.GetDeletionTimestamp() == nil:
+		return "deletes"
+	case c.Type == watch.Deleted:
+		return "lets go of"
+	case c.Request != nil && isStatus(c.Request):
+		return "updates the status of"
+	}
+	return "updates"
+}
+
+// enter needs the lock.
+func (w *world) enter(c kube.Change, who author, verb string) {
+	name, now := nameOf(c.After), w.run.Now()
+	o := w.origins[c.After.GetUID()]
+	if o == nil {
+		o = &origin{author: who, at: now, first: c.After}
+		w.origins[c.After.GetUID()] = o
+	}
+	w.finalizers = w.finalizers || len(c.After.GetFinalizers()) > 0 && c.After.Requested
+	w.finalized = w.finalized || verb == "deletes" && len(c.After.GetFinalizers()) > 0
+	switch who {
+	case byWorkload:
+		if verb == "creates" {
+			o.inWork, o.ordinal = c.Request.Context().Value(unitKey{}) != nil, w.countGiven(name)
+			w.given = append(w.given, name)
+		}
+		o.rewritten = o.rewritten || verb != "creates"
+		w.inputs = append(w.inputs, fmt.Sprint(verb, " ", name.Kind, " ", name.Namespace, " ", o.ordinal))
+	case byService:
+		w.answers++
+		o.ownStatus = o.ownStatus || isStatus(c.Request)
+		// To undo what it has just done is no loss.
+		const settled = 5 * time.Second
+		if verb == "deletes" && !o.excused && now-o.at >= settled {
+			w.deletions = append(w.deletions, deletion{name, now})
+		}
+	case byCluster:
+	}
+}
+
+func (l *ledger) countGiven(like endstate.Name) (n int) {
+	for _, name := range l.given {
+		if name.Kind == like.Kind && name.Namespace == like.Namespace {
+			n++
+		}
+	}
+	return n
+}
+
+// excuseAll lets the service delete whatever there is now.
+func (w *world) excuseAll() {
+	w.locked(func() {
+		for _, o := range w.origins {
+			o.excused = true
+		}
+	})
+}
+
+// declarative reports whether all that the service is asked for is in the cluster. It needs the lock.
+func (w *world) declarative() bool { return len(w.inputs) > 0 && !w.called }
+
+func (w *world) noteWatch(plural string) {
+	w.locked(func() {
+		if !slices.Contains(w.watched, plural) {
+			w.watched = append(w.watched, plural)
+		}
+	})
+}
