@@ -28,8 +28,9 @@ one), around a small stand-in that you replace with your own code. It adds
 Shakedown to go.mod, and overwrites nothing.
 
 KIND is limiter, runner, backoff, pool, workers, queue, breaker, service, or race
-for any concurrent function. The kind fault is a fault point for production code,
-which imports only the standard library.
+for any concurrent function. The kind operator has no stand-in: it tests the main
+of a kubebuilder project, with its CRDs and samples. The kind fault is a fault point
+for production code, which imports only the standard library.
 
 Requiring Shakedown can raise your x/time or client-go, and so hide a bug in the
 version that you ship. If it would raise a module that your code imports, or your
@@ -39,6 +40,7 @@ of its own, in the directory shakedown, which keeps your versions.`,
   runner init limiter ./internal/throttle
   runner init runner --isolated
   runner init workers --in-place
+  runner init operator
   runner init fault`,
 		ValidArgs: scaffold.Kinds,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -121,7 +123,11 @@ func describeInit(request scaffold.Request, r *scaffold.Result) string {
 	if r.Isolated && r.Vendor != "" {
 		fmt.Fprintln(&b, "warning: the adapter is built from the module cache, so it sees no edit in your vendor directory")
 	}
-	fmt.Fprintln(&b, "\nNext, see it pass, and then put your code in place of the stand-in:")
+	if request.Kind == scaffold.Operator {
+		fmt.Fprintln(&b, "\nNext, run it:")
+	} else {
+		fmt.Fprintln(&b, "\nNext, see it pass, and then put your code in place of the stand-in:")
+	}
 	for _, command := range nextCommands(r) {
 		fmt.Fprintln(&b, " ", command)
 	}

@@ -30,8 +30,8 @@ var experiment = chaos.Experiment{
 
 func start(ctx context.Context, env *chaos.Env, opts manager.Options) error {
 	log.SetLogger(logr.Discard())
-	opts.Metrics.BindAddress = "0"                 // no sockets in virtual time
-	opts.Controller.SkipNameValidation = new(true) // one process starts it many times
+	// These two are only for a search on the stock runtime, which has no network or processes.
+	opts.Metrics.BindAddress, opts.Controller.SkipNameValidation = "0", new(true)
 	mgr, err := NewManager(env.Config, opts)
 	if err != nil {
 		return err

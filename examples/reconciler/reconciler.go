@@ -1,6 +1,6 @@
 // Package reconciler is an ordinary controller-runtime operator, which keeps a
-// ConfigMap for each Greeting. It knows nothing of Shakedown: experiment_test.go
-// is all that it takes to put it under faults.
+// ConfigMap for each Greeting. It knows nothing of Shakedown. The test in cmd puts its
+// main under faults with a sample, and experiment_test.go does so with work of its own.
 package reconciler
 
 import (

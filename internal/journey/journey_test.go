@@ -82,7 +82,8 @@ func (u *user) violation(dir string) report.Result {
 func TestEveryAdapterPasses(t *testing.T) {
 	u := newUser(t)
 	u.write("main.go", "package main\n\nfunc main() {}\n")
-	for _, kind := range scaffold.Kinds {
+	kinds := slices.DeleteFunc(slices.Clone(scaffold.Kinds), func(kind string) bool { return kind == scaffold.Operator }) // it has no stand-in
+	for _, kind := range kinds {
 		u.run(0, "runner", "init", kind)
 	}
 	u.edit("shakedown_service_test.go", "\t\tns, err :=", "\t\tfault.Point(r.Context(), \"greet\")\n\t\tns, err :=")
@@ -90,7 +91,7 @@ func TestEveryAdapterPasses(t *testing.T) {
 	u.run(0, "runner", "check", "--seed", "1", "--only", "props,chaos")
 
 	targets := u.report("shakedown-out").Targets
-	if want := len(scaffold.Kinds) - 1; len(targets) != want {
+	if want := len(kinds) - 1; len(targets) != want {
 		t.Errorf("%d targets ran, want %d", len(targets), want)
 	}
 	fired := func(f report.Fault) bool { return f.Name == "panic-at-point" && f.Fired > 0 }

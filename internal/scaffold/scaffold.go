@@ -24,7 +24,7 @@ import (
 const Fault = "fault"
 
 // Kinds are what Init can write.
-var Kinds = []string{"limiter", "runner", "backoff", "pool", "workers", "queue", "breaker", "service", "race", Fault}
+var Kinds = []string{"limiter", "runner", "backoff", "pool", "workers", "queue", "breaker", "service", Operator, "race", Fault}
 
 //go:embed templates
 var templates embed.FS
@@ -104,6 +104,15 @@ func Init(ctx context.Context, r Request) (_ *Result, err error) {
 			err = errors.Join(err, j.undo())
 		}
 	}()
+	if r.Kind == Operator {
+		if r.Dir == "" {
+			dir = mainDir(root)
+		}
+		if _, err := readProject(dir); err != nil {
+			return nil, err
+		}
+		r.Dir = dir
+	}
 	if r.Kind != Fault {
 		return addAdapter(ctx, &j, r, root, dir)
 	}
@@ -151,25 +160,39 @@ func write(j *journal, kind, dir string) (string, error) {
 	if kind == Fault {
 		name = "point.go"
 	}
-	pkg, err := packageName(dir)
-	if err != nil {
-		return "", err
-	}
-	text, err := render(kind, pkg)
+	source, err := text(kind, dir)
 	if err != nil {
 		return "", err
 	}
 	path := filepath.Join(dir, name)
-	return path, j.create(path, text)
+	return path, j.create(path, source)
 }
 
-func render(kind, pkg string) ([]byte, error) {
+// text returns the file of a kind for the package in dir.
+func text(kind, dir string) (_ []byte, err error) {
+	var v view
+	if v.Package, err = packageName(dir); err == nil && kind == Operator {
+		v.project, err = readProject(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return render(kind, v)
+}
+
+// A view is what a template is given.
+type view struct {
+	Package string
+	project
+}
+
+func render(kind string, v view) ([]byte, error) {
 	t, err := template.ParseFS(templates, "templates/"+kind+".tmpl")
 	if err != nil {
 		return nil, err
 	}
 	var text bytes.Buffer
-	if err := t.Execute(&text, pkg); err != nil {
+	if err := t.Execute(&text, v); err != nil {
 		return nil, err
 	}
 	return format.Source(text.Bytes())

@@ -77,7 +77,7 @@ func TestPackageName(t *testing.T) {
 
 func TestEveryKindRenders(t *testing.T) {
 	for _, kind := range Kinds {
-		if text, err := render(kind, "mine"); err != nil || !strings.HasPrefix(string(text), "package mine\n") {
+		if text, err := render(kind, view{Package: "mine"}); err != nil || !strings.HasPrefix(string(text), "package mine\n") {
 			t.Errorf("%s: %v\n%s", kind, err, text)
 		}
 	}

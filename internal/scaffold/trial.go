@@ -57,7 +57,11 @@ func wouldRaise(ctx context.Context, r Request, p *product) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := write(&unused, r.Kind, trial.dir); err != nil {
+	kind := r.Kind
+	if kind == Operator { // which needs a project around it
+		kind = "service"
+	}
+	if _, err := write(&unused, kind, trial.dir); err != nil {
 		return nil, err
 	}
 	if trial, _, err = require(ctx, &unused, trial, trial.dir, r.From); err != nil {
