@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/internal/scratch"
 )
 
@@ -46,7 +47,7 @@ func (in *instance) Path(name string) string {
 	if !ours {
 		return name
 	}
-	if in.process.Ended {
+	if sched.HasEnded(&in.process) {
 		return os.DevNull
 	}
 	w := in.world

@@ -41,7 +41,7 @@ func (w *world) handle(next http.Handler, rw http.ResponseWriter, r *http.Reques
 
 // caught judges a panic that would otherwise be swallowed.
 func (w *world) caught(v any, where string) {
-	if p := sched.Current(); p != nil && p.Ended {
+	if sched.HasEnded(sched.Current()) {
 		return
 	}
 	text := fmt.Sprint(v)

@@ -121,7 +121,8 @@ func (in *instance) exit(why error) {
 func (in *instance) crash() {
 	var unserve func()
 	in.world.locked(func() {
-		in.crashed, in.process.Ended, unserve = true, true, in.unserve
+		in.crashed, unserve = true, in.unserve
+		sched.EndProcess(&in.process)
 		for _, p := range in.world.served {
 			p.orphaned = true
 		}
@@ -204,7 +205,7 @@ func (in *instance) Print(text []byte) bool {
 	if calledBy(func(function string) bool { return strings.HasPrefix(function, "testing.") }) {
 		return false
 	}
-	if in.world.run.Tracing() && !in.process.Ended {
+	if in.world.run.Tracing() && !sched.HasEnded(&in.process) {
 		// Later lines of one write are a stack trace, or the like.
 		line, _, _ := strings.Cut(strings.TrimSpace(string(text)), "\n")
 		const most = 240

@@ -100,7 +100,8 @@ func (s speller) qualify(p *types.Package) string {
 	return p.Name()
 }
 
-var parameterName = regexp.MustCompile(`(\(|, )\w+ `)
+// The compiler names the result of a function that returns from a range over a function.
+var parameterName = regexp.MustCompile(`(\(|, )#?\w+ `)
 
 // spell leaves out the names of parameters, which no caller depends on.
 func (s speller) spell(t types.Type) string {

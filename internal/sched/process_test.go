@@ -105,7 +105,7 @@ func TestAProcessThatHasEndedCanHarmNothing(t *testing.T) {
 		if _, err := net.Listen("tcp", ":80"); err != nil {
 			return err
 		}
-		p.Ended = true
+		sched.EndProcess(p)
 		simnet.Kill(p)
 		go panic("as it runs down")
 		go spin()

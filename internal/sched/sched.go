@@ -175,3 +175,13 @@ func Current() *Process {
 	}
 	return link.process()
 }
+
+// EndProcess says that p is gone.
+//
+//go:norace
+func EndProcess(p *Process) { p.Ended = true }
+
+// HasEnded reports whether p, which may be nil, is gone. Any goroutine may ask.
+//
+//go:norace
+func HasEnded(p *Process) bool { return p != nil && p.Ended }

@@ -140,8 +140,8 @@ func open(ctx context.Context, network, text string, stream, listens bool) (any,
 	n, at := here(), parse(network, text)
 	hook := n.hook
 	mu.Unlock()
-	switch p := sched.Current(); {
-	case p != nil && p.Ended:
+	switch {
+	case sched.HasEnded(sched.Current()):
 		return nil, syscall.ENETDOWN
 	case !stream:
 		n.miss(miss{network: network})

@@ -45,9 +45,16 @@ var pool = pooltest.Target{
 			}
 		}
 	},
-	Slack: time.Minute, DialsAside: true,
+	Slack: time.Minute, DialsAside: true, FreesBeforeClose: true,
 }
 
 func TestPool(t *testing.T) { props.Check(t, pool) }
+
+// It means to count a connection until that is closed, and does not always.
+func TestStrictSize(t *testing.T) {
+	strict := pool
+	strict.Name, strict.FreesBeforeClose = "pgxpool-strict", false
+	props.Check(t, strict, props.Effort(0.01))
+}
 
 func TestOneTooManyIsCaught(t *testing.T) { plantedpool.OneTooMany(t, pool) }

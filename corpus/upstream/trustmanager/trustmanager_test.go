@@ -1,5 +1,5 @@
 // Package trustmanager_test runs cert-manager's trust-manager, unchanged. It is a module of its
-// own so that the adapters of small libraries need not compile controller-runtime.
+// own, at the versions in .ci/newest.txt, so that CI compiles those once for both.
 package trustmanager_test
 
 import (
