@@ -28,7 +28,8 @@ func fullReport(text string) *report.Report {
 	target := report.Target{
 		Name: "executor " + text, Contract: "service", Package: "example.com/" + text, Test: "Test" + text, Search: "chaos",
 		Settings: map[string]string{"Policy" + text: text}, Scenarios: 5120, Simulated: 278 * time.Hour, Elapsed: time.Second,
-		Faults: []report.Fault{{Name: "drop-watch " + text, Planned: 731, Fired: 619}},
+		Faults:    []report.Fault{{Name: "drop-watch " + text, Planned: 731, Fired: 619}},
+		Stretches: []report.Stretch{{Name: "during " + text, Sent: 30000, Failed: 1, Median: 1500 * time.Microsecond, P99: time.Second, Slowest: 2 * time.Second}},
 		Hint: &report.Hint{
 			Lines:   []report.Declaration{{Line: "Lazy: true, " + text, GivesUp: "Idle pods may stay. " + text}},
 			Removes: []string{"service.reaps " + text}, Stays: []string{"service.bounded " + text}, Unproven: []string{"service.heals " + text},

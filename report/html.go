@@ -45,6 +45,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"diffTone": diffTone,
 		"replay":   func(t Target) drawing { return draw(t.Timeline, t.Gauges, nil) },
 		"draw":     finding.draw,
+		"measured": Stretch.sentence,
 	}).Parse(pageSource))
 })
 

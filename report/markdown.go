@@ -17,8 +17,8 @@ const (
 	warningRoom, concernRoom = 3000, 7000
 	changeRoom, diffRoom     = 5000, 3000
 	findingRoom, hintRoom    = 18000, 3000
-	targetRoom, resultRoom   = 6000, 9000
-	moduleRoom               = 3000
+	targetRoom, resultRoom   = 6000, 8000
+	moduleRoom, stretchRoom  = 2000, 2000
 )
 
 // WriteMarkdown writes r as GitHub-flavoured Markdown, for a CI summary or release
@@ -100,6 +100,7 @@ func (m *markdown) targets(groups []group) {
 		}
 		return row(cmp.Or(t.Name, t.Test, t.Package), t.Search, effort, t.faultCounts(), t.settingList())
 	})
+	m.stretches(searches)
 	results = byUrgency(results, func(res Result) string { return string(res.Verdict) })
 	list(m, "## Invariants\n\n"+header("Verdict", "Target", "Invariant", "Checks", "Guarantee", "Note"), resultRoom, results, func(res Result) string {
 		return row(string(res.Verdict), res.Target, res.Invariant, human.Count(res.Checks), res.Guarantee, res.remark())

@@ -137,7 +137,9 @@ type Target struct {
 	Error string `json:"error,omitempty"`
 	// Faults lists each kind that was planned at least once.
 	Faults []Fault `json:"faults,omitempty"`
-	// Timeline and Gauges are those of a scenario that was replayed alone.
+	// Stretches say how requests fared in each part of a cluster run.
+	Stretches []Stretch `json:"stretches,omitempty"`
+	// Timeline and Gauges are those of a cluster run, or of a scenario that was replayed alone.
 	Timeline []Event `json:"timeline,omitempty"`
 	Gauges   []Gauge `json:"gauges,omitempty"`
 }
@@ -148,6 +150,19 @@ type Fault struct {
 	Name    string `json:"name"`
 	Planned int64  `json:"planned"`
 	Fired   int64  `json:"fired"`
+}
+
+// A Stretch holds what was measured of the requests that were sent in one part of a run.
+type Stretch struct {
+	// Name is such as "before the faults" or "during kills".
+	Name   string `json:"name"`
+	Sent   int64  `json:"sent"`
+	Failed int64  `json:"failed"`
+	// The times are of requests that succeeded or timed out, and are 0 if none did.
+	// Median and P99 may be up to 2% too high.
+	Median  time.Duration `json:"medianNs,omitempty"`
+	P99     time.Duration `json:"p99Ns,omitempty"`
+	Slowest time.Duration `json:"slowestNs,omitempty"`
 }
 
 // A Gauge is a quantity over the time of one scenario.

@@ -102,6 +102,7 @@ func (p *page) table(s section) {
 		fmt.Fprintln(p)
 	}
 	fmt.Fprintln(p)
+	p.stretches(s.Stretches)
 }
 
 // title names the target, or for one that never reported, as much as is known.
