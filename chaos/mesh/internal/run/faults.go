@@ -45,6 +45,7 @@ func (r *runner) inject(ctx context.Context) bool {
 
 // apply returns when f is over. An error says why it did not take hold.
 func (r *runner) apply(ctx context.Context, f spec.Fault) error {
+	r.work.openWindow(f, time.Now().Add(f.Duration))
 	if f.NamespaceChurn != nil {
 		return r.churn(ctx, f)
 	}
@@ -116,6 +117,8 @@ func (r *runner) submit(ctx context.Context, f spec.Fault) error {
 		if n, trouble = r.injections(ctx, at, object.GetName()); n > injected {
 			r.log.fired(f, n-injected, "%s has made %s", at.describe(object.GetName()), human.Quantity(int64(n), "injection"))
 			injected = n
+		} else if injected == 0 {
+			r.work.openWindow(f, end) // its time has not begun
 		}
 	}
 	if ctx.Err() == nil {

@@ -87,15 +87,23 @@ func (r *runner) judgeRecovery(after *tally) bool {
 	return true
 }
 
-// judgeRequests applies the bounds for one part of the run to its stretches.
-func (r *runner) judgeRequests(when spec.When, stretches ...*tally) {
-	t, part := sum(stretches), "over the whole run"
-	if when == spec.AfterRecovery {
-		part = "after recovery"
-	}
+// judgeRun applies the bounds that always hold: to each fault's time, and then to all of it.
+func (r *runner) judgeRun(stretches ...*tally) {
+	const part = "over the whole run"
+	r.judgeFaults()
+	all := sum(stretches)
+	r.judgeRequests(spec.Always, part, all)
+	r.log.show(all.stretch(part))
+}
+
+// judgeRequests applies the bounds of one kind to a part of the run.
+func (r *runner) judgeRequests(when spec.When, part string, t *tally) {
+	const idle = "%s, no request was sent: raise the rate or the duration"
 	for _, bound := range r.Invariants.SuccessRate {
 		switch good := t.sent - t.failed; {
 		case bound.When != when:
+		case t.sent == 0:
+			r.log.doubt(successRate, idle, part)
 		case good < atLeast(bound.Min, t.sent):
 			r.log.fail(successRate, "%s, %d of %d requests succeeded (%s), want at least %s (the last failure: %v)",
 				part, good, t.sent, percent(float64(good)/float64(t.sent)), percent(bound.Min), t.lastErr)
@@ -108,6 +116,8 @@ func (r *runner) judgeRequests(when spec.When, stretches ...*tally) {
 	for i, bound := range r.Invariants.Latency {
 		switch {
 		case bound.When != when:
+		case t.sent == 0:
+			r.log.doubt(latency, idle, part)
 		case t.timed == 0:
 			r.log.doubt(latency, "%s, no request succeeded, so there is no time to judge", part)
 		case t.timed-t.slow[i] < atLeast(bound.Quantile, t.timed):

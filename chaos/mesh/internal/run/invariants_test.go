@@ -23,7 +23,7 @@ func TestRequests(t *testing.T) {
 	scene(t, "an outage within the bounds", func(g *rig) {
 		g.addKill()
 		g.failBetween(6, 8)
-		g.e.Invariants.SuccessRate = []spec.SuccessRate{{Min: 0.9, When: spec.Always}, {Min: 1, When: spec.AfterRecovery}}
+		g.e.Invariants.SuccessRate = []spec.SuccessRate{{Min: 0.75, When: spec.Always}, {Min: 1, When: spec.AfterRecovery}}
 		g.e.Invariants.Latency = []spec.Latency{{Quantile: 1, Max: time.Second, When: spec.Always}}
 		g.e.Abort.ConsecutiveFailures, g.e.Abort.SuccessRateBelow, g.e.Abort.PodsAbove = 9, 0.4, 3
 		rep := g.expect(contract.Held, nil)

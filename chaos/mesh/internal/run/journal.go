@@ -32,13 +32,14 @@ type journal struct {
 	scrub *strings.Replacer
 	began time.Time
 
-	saving sync.Mutex
-	mu     sync.Mutex
-	rows   []report.Result
-	faults []report.Fault
-	events []report.Event
-	gauges []report.Gauge
-	steps  int64
+	saving    sync.Mutex
+	mu        sync.Mutex
+	rows      []report.Result
+	faults    []report.Fault
+	events    []report.Event
+	gauges    []report.Gauge
+	stretches []report.Stretch
+	steps     int64
 }
 
 func newJournal(e *spec.Experiment, opts Options) *journal {
@@ -114,6 +115,18 @@ func (j *journal) fired(f spec.Fault, n int, format string, args ...any) {
 	count.Fired += int64(n)
 }
 
+func (j *journal) hasFired(f spec.Fault) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.ContainsFunc(j.faults, func(c report.Fault) bool { return c.Name == f.Name && c.Fired > 0 })
+}
+
+func (j *journal) show(s report.Stretch) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.stretches = append(j.stretches, s)
+}
+
 func (j *journal) sent() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -125,7 +138,7 @@ func (j *journal) measure(name string, value, bound float64) {
 	defer j.mu.Unlock()
 	i := slices.IndexFunc(j.gauges, func(g report.Gauge) bool { return g.Name == name })
 	if i < 0 {
-		if i = len(j.gauges); i == maxGauges {
+		if i = len(j.gauges); i >= maxGauges && name != failedGauge && name != slowestGauge {
 			return
 		}
 		j.gauges = append(j.gauges, report.Gauge{Name: name})
@@ -136,7 +149,12 @@ func (j *journal) measure(name string, value, bound float64) {
 	}
 	if len(points) == maxPoints {
 		for k := range maxPoints / 2 {
-			points[k] = points[2*k]
+			// The higher of each two, so that a long run's chart keeps a short outage.
+			first, second := points[2*k], points[2*k+1]
+			if second.Value > first.Value {
+				first.Value, first.Bound = second.Value, second.Bound
+			}
+			points[k] = first
 		}
 		points = points[:maxPoints/2]
 	}
@@ -200,7 +218,13 @@ func (j *journal) cutShort(why string) {
 func (j *journal) cloneGauges() []report.Gauge {
 	gauges := slices.Clone(j.gauges)
 	for i := range gauges {
-		gauges[i].Points = slices.Clone(gauges[i].Points)
+		points := slices.Clone(gauges[i].Points)
+		// Each lasts until now, so that the charts end together.
+		if last := points[len(points)-1]; last.At < j.now() {
+			last.At = j.now()
+			points = append(points, last)
+		}
+		gauges[i].Points = points
 	}
 	return gauges
 }
@@ -210,7 +234,7 @@ func (j *journal) snapshot(running bool) *report.Report {
 	defer j.mu.Unlock()
 	rep := &report.Report{Schema: report.Schema, Partial: running, Targets: []report.Target{{
 		Name: j.e.Name, Contract: "service", Search: "chaos", Scenarios: 1, Steps: j.steps, Elapsed: j.now(),
-		Faults: slices.Clone(j.faults), Timeline: slices.Clone(j.events), Gauges: j.cloneGauges(),
+		Faults: slices.Clone(j.faults), Stretches: slices.Clone(j.stretches), Timeline: slices.Clone(j.events), Gauges: j.cloneGauges(),
 	}}}
 	for _, row := range j.rows {
 		switch {

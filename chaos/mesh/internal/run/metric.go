@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 
 	dto "github.com/prometheus/client_model/go"
@@ -20,30 +23,50 @@ const maxMetricsBytes = 16 << 20
 
 var errNoSeries = errors.New("no series has that name and those labels")
 
-// A series follows one metric of the file.
-type series struct {
-	begun       bool
-	last, grown float64
-	missed      int
+// A reading is one metric of the file, as a page had it.
+type reading struct {
+	values map[model.Fingerprint]float64
+	sum    float64
+	// counter says that its series only ever grow.
+	counter bool
 }
 
-// grow returns the growth since the first reading. A counter that falls was reset
-// by a restart, and has grown from zero.
-func (s *series) grow(value float64, counter bool) float64 {
+// A history follows one metric of the file.
+type history struct {
+	begun bool
+	// last keeps a series that has vanished, which may come back.
+	last           map[model.Fingerprint]float64
+	lastSum, grown float64
+	missed         int
+}
+
+// grow returns the growth since the first reading. A counter's series that is new,
+// or that fell because of a restart, has grown from zero.
+func (h *history) grow(now reading) float64 {
 	switch {
-	case !s.begun:
-	case counter && value < s.last:
-		s.grown += value
+	case !h.begun:
+	case !now.counter:
+		h.grown += now.sum - h.lastSum
 	default:
-		s.grown += value - s.last
+		for _, id := range slices.Sorted(maps.Keys(now.values)) {
+			growth := now.values[id]
+			if growth >= h.last[id] {
+				growth -= h.last[id]
+			}
+			h.grown += growth
+		}
 	}
-	s.begun, s.last = true, value
-	return s.grown
+	if h.last == nil {
+		h.last = map[model.Fingerprint]float64{}
+	}
+	maps.Copy(h.last, now.values)
+	h.begun, h.lastSum = true, now.sum
+	return h.grown
 }
 
 func (o *observer) sampleMetric(ctx context.Context, i int, decisive bool) {
 	m, s, log := o.r.Invariants.Metric[i], &o.metrics[i], o.r.log
-	value, counter, err := scrape(ctx, o.r.work.client, m)
+	now, err := scrape(ctx, o.r.work.scraper, m)
 	switch {
 	case ctx.Err() != nil:
 		return
@@ -58,12 +81,12 @@ func (o *observer) sampleMetric(ctx context.Context, i int, decisive bool) {
 		return
 	}
 	s.missed = 0
-	name, bound := m.Name, 0.0
+	name, value, bound := m.Name, now.sum, 0.0
 	if len(m.Labels) > 0 {
 		name += labelSet(m.Labels).String()
 	}
 	if m.Increase {
-		name, value = "the increase of "+name, s.grow(value, counter)
+		name, value = "the increase of "+name, s.grow(now)
 	}
 	if m.Max != nil && !math.IsInf(*m.Max, 0) {
 		bound = *m.Max
@@ -88,59 +111,74 @@ func labelSet(labels map[string]string) model.LabelSet {
 	return set
 }
 
-// scrape returns the sum of m's series, and whether they only ever grow.
-func scrape(ctx context.Context, client *http.Client, m spec.Metric) (value float64, counter bool, err error) {
+func scrape(ctx context.Context, client *http.Client, m spec.Metric) (reading, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, m.URL, nil)
 	if err != nil {
-		return 0, false, withoutURL(err)
+		return reading{}, withoutURL(err)
 	}
 	req.Header.Set("Accept", "text/plain;version=0.0.4")
 	resp, err := client.Do(req)
 	if err != nil {
-		return 0, false, withoutURL(err)
+		client.CloseIdleConnections() // HTTP/2 would stay on a dead one
+		return reading{}, withoutURL(err)
 	}
 	defer func() { _ = resp.Body.Close() }()
 	if resp.StatusCode != http.StatusOK {
-		return 0, false, fmt.Errorf("status %d", resp.StatusCode)
+		return reading{}, fmt.Errorf("status %d", resp.StatusCode)
 	}
 	body := &io.LimitedReader{R: resp.Body, N: maxMetricsBytes + 1}
 	parser := expfmt.NewTextParser(model.UTF8Validation)
 	families, err := parser.TextToMetricFamilies(body)
 	if body.N == 0 {
-		return 0, false, fmt.Errorf("the page is over the limit of %d MiB", maxMetricsBytes>>20)
+		return reading{}, fmt.Errorf("the page is over the limit of %d MiB", maxMetricsBytes>>20)
 	} else if err != nil {
-		return 0, false, err
+		return reading{}, err
 	}
 	return total(families, m)
 }
 
-func total(families map[string]*dto.MetricFamily, m spec.Metric) (value float64, counter bool, err error) {
-	found := false
+func total(families map[string]*dto.MetricFamily, m spec.Metric) (reading, error) {
+	r := reading{values: map[model.Fingerprint]float64{}}
 	for name, family := range families {
 		if !strings.HasPrefix(m.Name, name) { // a histogram's series end in _count, _sum and _bucket
 			continue
 		}
 		samples, err := expfmt.ExtractSamples(&expfmt.DecodeOptions{}, family)
 		if err != nil {
-			return 0, false, err
+			return reading{}, err
 		}
 		for _, s := range samples {
-			matches := string(s.Metric[model.MetricNameLabel]) == m.Name
-			for label, want := range labelSet(m.Labels) {
-				matches = matches && s.Metric[label] == want
-			}
-			if matches {
-				value, found = value+float64(s.Value), true
-				counter = family.GetType() == dto.MetricType_COUNTER || name != m.Name || strings.HasSuffix(name, "_total")
+			if matches(s.Metric, m) {
+				r.values[s.Metric.Fingerprint()] += float64(s.Value)
+				r.sum += float64(s.Value)
+				r.counter = family.GetType() == dto.MetricType_COUNTER || name != m.Name || strings.HasSuffix(name, "_total")
 			}
 		}
 	}
-	if !found {
-		return 0, false, errNoSeries
-	} else if math.IsNaN(value) || math.IsInf(value, 0) {
-		return 0, false, fmt.Errorf("its value is %v", value)
+	if len(r.values) == 0 {
+		return reading{}, errNoSeries
+	} else if math.IsNaN(r.sum) || math.IsInf(r.sum, 0) {
+		return reading{}, fmt.Errorf("its value is %v", r.sum)
 	}
-	return value, counter, nil
+	return r, nil
+}
+
+func matches(series model.Metric, m spec.Metric) bool {
+	for label, want := range m.Labels {
+		got := string(series[model.LabelName(label)])
+		// The parser spells these two anew, so that a page's 1.0 becomes 1.
+		numeric := label == model.BucketLabel || label == model.QuantileLabel
+		if got != want && (!numeric || !sameNumber(got, want)) {
+			return false
+		}
+	}
+	return string(series[model.MetricNameLabel]) == m.Name
+}
+
+func sameNumber(a, b string) bool {
+	x, errA := strconv.ParseFloat(a, 64)
+	y, errB := strconv.ParseFloat(b, 64)
+	return errA == nil && errB == nil && x == y
 }

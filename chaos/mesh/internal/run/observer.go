@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
-	"github.com/shakedown/shakedown/internal/human"
 	"github.com/shakedown/shakedown/internal/steady"
 )
 
@@ -55,7 +54,7 @@ type observer struct {
 	sampling chan struct{}
 	atStart  map[podSet]int
 	missed   map[podSet]int
-	metrics  []series
+	metrics  []history
 
 	mu   sync.Mutex
 	late []string
@@ -64,7 +63,7 @@ type observer struct {
 func newObserver(r *runner) *observer {
 	return &observer{
 		r: r, selected: make([]atomic.Bool, len(r.Invariants.Pods)), sampling: make(chan struct{}, 1),
-		atStart: map[podSet]int{}, missed: map[podSet]int{}, metrics: make([]series, len(r.Invariants.Metric)),
+		atStart: map[podSet]int{}, missed: map[podSet]int{}, metrics: make([]history, len(r.Invariants.Metric)),
 	}
 }
 
@@ -138,12 +137,6 @@ func (o *observer) sample(ctx context.Context, decisive bool) {
 	}
 	for i := range o.metrics {
 		o.sampleMetric(ctx, i, decisive)
-	}
-	w := o.r.work
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if good, sent := w.guard.recent(); sent > 0 {
-		o.r.log.measure("failed requests in the last "+human.Duration(o.r.Abort.Window), float64(sent-good), 0)
 	}
 }
 

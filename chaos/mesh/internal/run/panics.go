@@ -83,7 +83,7 @@ func (w *workload) nextOrder() (*panicking, panicOrder) {
 func (w *workload) confirm(ctx context.Context, namespace string, p *panicking, order panicOrder) {
 	confirmed := false
 	for i := 0; i < asks && !confirmed && ctx.Err() == nil; i++ {
-		reply, _ := w.send(ctx, w.once, namespace, order.ask)
+		reply, _ := w.send(ctx, namespace, order.ask)
 		confirmed = reply.Get("Shakedown-Panicked") == order.id
 	}
 	w.mu.Lock()

@@ -90,6 +90,7 @@ func Run(ctx context.Context, e *spec.Experiment, config *rest.Config, opts Opti
 func (r *runner) play(ctx context.Context) {
 	r.watch.baseline(ctx)
 	defer background(ctx, r.watch.follow)()
+	defer background(ctx, r.work.chart)()
 	defer background(ctx, r.watchAPIServer)()
 
 	before, ok := r.proveSteady(ctx)
@@ -105,7 +106,7 @@ func (r *runner) play(ctx context.Context) {
 	if ctx.Err() != nil {
 		// An abort is no excuse for what was already seen.
 		if errors.Is(context.Cause(ctx), errAborted) {
-			r.judgeRequests(spec.Always, before, during)
+			r.judgeRun(before, during)
 		}
 		return
 	}
@@ -115,8 +116,9 @@ func (r *runner) play(ctx context.Context) {
 		return
 	}
 	recovered := r.judgeRecovery(after)
-	r.judgeRequests(spec.Always, before, during, after)
-	r.judgeRequests(spec.AfterRecovery, after)
+	r.judgeRun(before, during, after)
+	r.judgeRequests(spec.AfterRecovery, "after recovery", after)
+	r.log.show(after.stretch("after recovery"))
 	r.watch.sample(ctx, true)
 	if len(r.Faults) > 0 || r.reuseOnlyAfterRecovery() {
 		r.probeListed(ctx)
@@ -139,6 +141,7 @@ func (r *runner) proveSteady(ctx context.Context) (*tally, bool) {
 	if err == nil {
 		r.probeListed(ctx)
 		seen = r.work.load(ctx, func() { sleep(ctx, r.Steady) })
+		r.log.show(seen.stretch("before the faults"))
 		err = r.healthy(seen)
 	}
 	if err != nil && (ctx.Err() == nil || errors.Is(context.Cause(ctx), errAborted)) {

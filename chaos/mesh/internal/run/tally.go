@@ -23,10 +23,11 @@ type tally struct {
 	timed   int64
 	slow    []int64 // for each of bounds
 	slowest time.Duration
+	times   histogram // only for show
 }
 
 func newTally(bounds []spec.Latency) *tally {
-	return &tally{bounds: bounds, served: map[string]int64{}, slow: make([]int64, len(bounds))}
+	return &tally{bounds: bounds, served: map[string]int64{}, slow: make([]int64, len(bounds)), times: histogram{}}
 }
 
 func (t *tally) add(namespace string, took time.Duration, err error) {
@@ -38,6 +39,7 @@ func (t *tally) add(namespace string, took time.Duration, err error) {
 	}
 	if timedOut := errors.Is(err, errTimedOut); err == nil || timedOut {
 		t.timed, t.slowest = t.timed+1, max(t.slowest, took)
+		t.times.add(took)
 		for i, bound := range t.bounds {
 			if timedOut || took > bound.Max {
 				t.slow[i]++
@@ -55,6 +57,9 @@ func sum(stretches []*tally) *tally {
 		all.lastErr = cmp.Or(t.lastErr, all.lastErr)
 		for i, n := range t.slow {
 			all.slow[i] += n
+		}
+		for class, n := range t.times {
+			all.times[class] += n
 		}
 	}
 	return all

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -29,9 +30,12 @@ type workload struct {
 	// targets are the listed namespaces, or just "" if the URL names none.
 	targets []string
 	limiter *rate.Limiter
-	// once never reuses a connection: net/http silently repeats a request that
-	// dies on a reused one, and one order would be several panics.
-	client, once *http.Client
+	// client never reuses a connection. One that is open reaches a single replica,
+	// is spared by HTTPChaos, and over HTTP/2 is kept long after its peer has died.
+	// And net/http silently repeats a request that dies on one.
+	client *http.Client
+	// scraper does, so that a counter is read from the same replica each time.
+	scraper *http.Client
 
 	mu     sync.Mutex
 	demand map[string]*steady.Demand
@@ -39,12 +43,16 @@ type workload struct {
 	upset  bool
 	panics []*panicking
 	guard  guard
+	// windows are by the fault's name, and second is what the chart has yet to draw.
+	windows map[string]*window
+	second  *tally
 }
 
 func newWorkload(r *runner) *workload {
 	w := &workload{
 		r: r, targets: []string{""}, limiter: rate.NewLimiter(rate.Limit(r.Workload.Rate), 1),
-		client: newClient(r.opts.Transport, true), once: newClient(r.opts.Transport, false),
+		client: r.newClient(false), scraper: r.newClient(true),
+		windows: map[string]*window{}, second: newTally(nil),
 		demand: map[string]*steady.Demand{}, guard: guard{Abort: r.Abort},
 	}
 	if perNamespace(r.Experiment) {
@@ -54,17 +62,20 @@ func newWorkload(r *runner) *workload {
 }
 
 // newClient follows no redirect, which could take a secret, or the load, elsewhere.
-func newClient(rt http.RoundTripper, keepAlive bool) *http.Client {
+func (r *runner) newClient(keepAlive bool) *http.Client {
+	rt := r.opts.Transport
 	if rt == nil {
+		// net/http goes on connecting after the request has been given up.
+		patience := r.Workload.Timeout + requestTimeout
 		rt = &http.Transport{
 			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, DisableKeepAlives: !keepAlive,
-			MaxIdleConnsPerHost: 64, MaxResponseHeaderBytes: 64 << 10,
+			DialContext: (&net.Dialer{Timeout: patience}).DialContext, TLSHandshakeTimeout: patience, MaxResponseHeaderBytes: 64 << 10,
 		}
 	}
 	return &http.Client{Transport: rt, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 }
 
-func (w *workload) close() { w.client.CloseIdleConnections() }
+func (w *workload) close() { w.scraper.CloseIdleConnections() }
 
 // load sends paced requests while meanwhile runs, at least one to each target,
 // and waits for their replies.
@@ -91,7 +102,9 @@ func (w *workload) load(ctx context.Context, meanwhile func()) *tally {
 				w.paced(ctx, w.targets[i%len(w.targets)], t)
 			})
 		default:
-			t.unsent++
+			for _, counted := range append(w.windowTallies(false), t) {
+				counted.unsent++
+			}
 		}
 	}
 	wg.Wait()
@@ -99,20 +112,23 @@ func (w *workload) load(ctx context.Context, meanwhile func()) *tally {
 }
 
 func (w *workload) paced(ctx context.Context, namespace string, t *tally) {
-	client, prepare := w.client, func(http.Header) {}
-	if p, order := w.nextOrder(); p != nil {
-		client, prepare = w.once, order.place
+	prepare := func(http.Header) {}
+	p, order := w.nextOrder()
+	if p != nil {
+		prepare = order.place
 		defer w.confirm(ctx, namespace, p, order)
 	}
-	began := time.Now()
-	_, err := w.send(ctx, client, namespace, prepare)
+	tallies, began := w.windowTallies(p != nil), time.Now()
+	_, err := w.send(ctx, namespace, prepare)
 	if ctx.Err() != nil {
 		return
 	}
 	took := time.Since(began)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	t.add(namespace, took, err)
+	for _, counted := range append(tallies, t, w.second) {
+		counted.add(namespace, took, err)
+	}
 	if err != nil && w.guard.inARow == 0 {
 		w.r.log.note("workload", "a request%s fails: %v", in(namespace), err)
 	}
@@ -123,13 +139,13 @@ func (w *workload) paced(ctx context.Context, namespace string, t *tally) {
 
 // call sends one request outside the paced load.
 func (w *workload) call(ctx context.Context, namespace string) error {
-	_, err := w.send(ctx, w.client, namespace, func(http.Header) {})
+	_, err := w.send(ctx, namespace, func(http.Header) {})
 	return err
 }
 
 // send returns the header of the reply, if there was one. No error holds the URL
 // or the body, either of which may be confidential.
-func (w *workload) send(ctx context.Context, client *http.Client, namespace string, prepare func(http.Header)) (_ http.Header, err error) {
+func (w *workload) send(ctx context.Context, namespace string, prepare func(http.Header)) (_ http.Header, err error) {
 	want := w.r.Workload
 	ctx, cancel := context.WithTimeout(ctx, want.Timeout)
 	defer cancel()
@@ -154,7 +170,7 @@ func (w *workload) send(ctx context.Context, client *http.Client, namespace stri
 		req.Host = host
 	}
 	prepare(req.Header)
-	resp, err := client.Do(req)
+	resp, err := w.client.Do(req)
 	if err != nil {
 		return nil, err
 	}
