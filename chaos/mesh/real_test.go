@@ -36,11 +36,13 @@ func TestRealCluster(t *testing.T) {
 	bystander := r.stage(t, "bystander")
 	before := bystander.lookLikeATarget()
 	r.run(t, "reference", referenceHolds)
+	r.run(t, "field-missing", fieldMissing)
 	r.run(t, "no-permission", permissionMissing)
 	// These mostly wait, so they go together whatever -parallel says.
 	var together sync.WaitGroup
 	for name, test := range map[string]func(*stage){
-		"five-kinds": fiveKindsTakeHold, "selects-nothing": selectsNothing, "no-controller": noController,
+		"every-kind": everyKindTakesHold, "passive-target": passiveTarget, "filtered": namespaceFiltered,
+		"selects-nothing": selectsNothing, "no-controller": noController,
 		"sigint": stoppedBy(os.Interrupt), "sigterm": stoppedBy(syscall.SIGTERM),
 		"killed": killedAndCleanedUp, "stuck-finalizer": stuckFinalizer,
 	} {
@@ -164,25 +166,6 @@ func meshFault(name, duration, kind, app, spec string) string {
 
 func podFailure(duration, app string) string {
 	return meshFault("fail", duration, "PodChaos", app, "action: pod-failure")
-}
-
-// Only the API server judges these manifests. Nothing here can make them act.
-func fiveKindsTakeHold(s *stage) {
-	s.serveHealthy()
-	standIn{stage: s, kinds: []string{"PodChaos", "NetworkChaos", "HTTPChaos", "TimeChaos", "StressChaos"}}.start()
-	before := s.versions()
-	run := s.start(healthyWorkload + podFailure("15s", "web") +
-		meshFault("kill", "15s", "PodChaos", "web", "action: pod-kill") +
-		meshFault("network", "15s", "NetworkChaos", "web", "action: delay, delay: {latency: 10ms}") +
-		meshFault("http", "15s", "HTTPChaos", "web", "target: Request, port: 8888, abort: true") +
-		meshFault("time", "15s", "TimeChaos", "web", "timeOffset: -10m") +
-		meshFault("stress", "15s", "StressChaos", "web", "stressors: {cpu: {workers: 1, load: 10}}"),
-	).exits(exitHeld)
-	run.finds(contract.Held, steady.Recovers.Name, tookHold, cleanedUp)
-	if n := run.fired(); n != 6 {
-		s.t.Errorf("%d faults took hold, want 6", n)
-	}
-	s.unchangedSince(before)
 }
 
 func selectsNothing(s *stage) {

@@ -9,6 +9,7 @@ import (
 	"github.com/chaos-mesh/chaos-mesh/api/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -23,6 +24,10 @@ type standIn struct {
 	kinds []string
 	// stuck has it never take its finalizer off.
 	stuck bool
+	// filter turns the namespace filter on.
+	filter bool
+	// daemonError fails each record that needs the daemon.
+	daemonError string
 }
 
 func (c standIn) start() {
@@ -80,20 +85,62 @@ func (c standIn) reconcile(ctx context.Context, object v1alpha1.InnerObjectWithS
 	return nil
 }
 
+// inject makes no records unless every selector finds a pod.
 func (c standIn) inject(ctx context.Context, object v1alpha1.InnerObjectWithSelector) (records []*v1alpha1.Record, err error) {
-	var labels client.MatchingLabels
-	switch selector := object.GetSelectorSpecs()["."].(type) {
-	case *v1alpha1.PodSelector:
-		labels = selector.Selector.LabelSelectors
-	case *v1alpha1.ContainerSelector:
-		labels = selector.Selector.LabelSelectors
+	for key, given := range object.GetSelectorSpecs() {
+		var selector v1alpha1.PodSelectorSpec
+		switch given := given.(type) {
+		case *v1alpha1.PodSelector:
+			selector = given.Selector
+		case *v1alpha1.ContainerSelector:
+			selector = given.Selector
+		case *v1alpha1.ContainerNodeVolumePathSelector:
+			selector = given.Selector
+		}
+		pods, err := c.selectPods(ctx, selector)
+		if err != nil || len(pods) == 0 {
+			return nil, err
+		}
+		for _, pod := range pods {
+			record := &v1alpha1.Record{Id: pod.Namespace + "/" + pod.Name, SelectorKey: key, Phase: v1alpha1.Injected, InjectedCount: 1}
+			if c.daemonError != "" && needsDaemon(object, key) {
+				record.Phase, record.InjectedCount = "Not Injected/Wait", 0
+				record.Events = []v1alpha1.RecordEvent{*v1alpha1.NewRecordEvent(v1alpha1.TypeFailed, v1alpha1.Apply, c.daemonError, metav1.Now())}
+			}
+			records = append(records, record)
+		}
 	}
+	return records, nil
+}
+
+// selectPods takes a selector with no namespaces to mean all of them.
+func (c standIn) selectPods(ctx context.Context, selector v1alpha1.PodSelectorSpec) (selected []corev1.Pod, err error) {
 	var pods corev1.PodList
-	err = c.objects.List(ctx, &pods, client.InNamespace(c.name), labels)
-	for _, pod := range pods.Items {
-		records = append(records, &v1alpha1.Record{Id: c.name + "/" + pod.Name, SelectorKey: ".", Phase: v1alpha1.Injected, InjectedCount: 1})
+	if err := c.objects.List(ctx, &pods, client.MatchingLabels(selector.LabelSelectors)); err != nil {
+		return nil, err
 	}
-	return records, err
+	for _, pod := range pods.Items {
+		if len(selector.Namespaces) > 0 && !slices.Contains(selector.Namespaces, pod.Namespace) {
+			continue
+		}
+		var namespace corev1.Namespace
+		if err := c.objects.Get(ctx, client.ObjectKey{Name: pod.Namespace}, &namespace); err != nil {
+			return nil, err
+		}
+		if !c.filter || namespace.Annotations["chaos-mesh.org/inject"] == "enabled" {
+			selected = append(selected, pod)
+		}
+	}
+	return selected, nil
+}
+
+// needsDaemon is false for the end of shaped traffic that only receives it.
+func needsDaemon(object v1alpha1.InnerObjectWithSelector, key string) bool {
+	network, ok := object.(*v1alpha1.NetworkChaos)
+	if !ok || network.Spec.Action == v1alpha1.PartitionAction {
+		return true
+	}
+	return network.Spec.Direction == v1alpha1.Both || (key == ".") == (network.Spec.Direction == v1alpha1.To)
 }
 
 func condition(name v1alpha1.ChaosConditionType, holds bool) v1alpha1.ChaosCondition {

@@ -16,7 +16,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
@@ -110,18 +109,13 @@ func (c *cluster) newNamespace(churn *spec.NamespaceChurn) *unstructured.Unstruc
 }
 
 // placeOf relies on Chaos Mesh naming each resource after its kind, with no plural.
-func placeOf(m spec.Manifest) place {
-	kind := m.GetObjectKind().GroupVersionKind()
-	return place{kind.GroupVersion().WithResource(strings.ToLower(kind.Kind)), m.GetNamespace()}
+func placeOf(m *spec.Manifest) place {
+	kind := m.Object.GroupVersionKind()
+	return place{kind.GroupVersion().WithResource(strings.ToLower(kind.Kind)), m.Object.GetNamespace()}
 }
 
-func (c *cluster) manifest(m spec.Manifest) (place, *unstructured.Unstructured, error) {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(m)
-	if err != nil {
-		return place{}, nil, err
-	}
-	delete(fields, "status")
-	return placeOf(m), c.label(&unstructured.Unstructured{Object: fields}), nil
+func (c *cluster) manifest(m *spec.Manifest) (place, *unstructured.Unstructured) {
+	return placeOf(m), c.label(m.Object.DeepCopy())
 }
 
 func (c *cluster) fromTemplate(t *unstructured.Unstructured, namespace string) (place, *unstructured.Unstructured) {
@@ -148,6 +142,9 @@ func fill(value any, namespace string) any {
 	return value
 }
 
+// strict has the API server refuse a field that it does not know, and not drop it.
+var strict = metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict}
+
 // create outlasts a cancellation, or the object could appear after the clean-up
 // had looked for it.
 func (c *cluster) create(ctx context.Context, p place, o *unstructured.Unstructured) (*unstructured.Unstructured, error) {
@@ -157,7 +154,7 @@ func (c *cluster) create(ctx context.Context, p place, o *unstructured.Unstructu
 	c.mu.Lock()
 	c.made[p] = append(c.made[p], o.GetName())
 	c.mu.Unlock()
-	return c.in(p).Create(context.WithoutCancel(ctx), o, metav1.CreateOptions{})
+	return c.in(p).Create(context.WithoutCancel(ctx), o, strict)
 }
 
 // delete spares any other object that has taken o's name.

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,11 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/chaos-mesh/chaos-mesh/api/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
 	"github.com/shakedown/shakedown/internal/human"
@@ -100,10 +97,8 @@ func (r *runner) killOne(ctx context.Context, kill *spec.PodKill) (string, error
 
 // submit hands a manifest to Chaos Mesh, follows its status, and takes it back.
 func (r *runner) submit(ctx context.Context, f spec.Fault) error {
-	at, object, err := r.cluster.manifest(f.ChaosMesh)
-	if err == nil {
-		object, err = r.cluster.create(ctx, at, object)
-	}
+	at, object := r.cluster.manifest(f.ChaosMesh)
+	object, err := r.cluster.create(ctx, at, object)
 	if err != nil {
 		// It may have been created all the same, and then only the clean-up heals it.
 		if !apierrors.IsInvalid(err) && !apierrors.IsForbidden(err) && !apierrors.IsAlreadyExists(err) {
@@ -111,59 +106,27 @@ func (r *runner) submit(ctx context.Context, f spec.Fault) error {
 		}
 		return err
 	}
-	injected, trouble := 0, error(nil)
+	injected, trouble := 0, errors.New("it never took hold")
 	for end := time.Now().Add(f.Duration); time.Now().Before(end) && sleep(ctx, min(poll, time.Until(end))); {
-		var n int
-		if n, trouble = r.injections(ctx, at, object.GetName()); n > injected {
+		n, err := r.cluster.injections(ctx, f.ChaosMesh)
+		if n > injected {
 			r.log.fired(f, n-injected, "%s has made %s", at.describe(object.GetName()), human.Quantity(int64(n), "injection"))
 			injected = n
 		} else if injected == 0 {
 			r.work.openWindow(f, end) // its time has not begun
 		}
+		// Once it has taken hold everywhere, a status that cannot be read changes nothing.
+		if trouble != nil {
+			trouble = err
+		}
+	}
+	if errors.Is(trouble, errNoSelection) {
+		trouble = fmt.Errorf("%w%s", trouble, r.cluster.whyNoSelection(ctx, f.ChaosMesh))
 	}
 	if ctx.Err() == nil {
 		r.heal(ctx, f, at, object)
 	}
-	if injected == 0 {
-		return cmp.Or(trouble, errors.New("it never took hold"))
-	}
-	return nil
-}
-
-// injections counts by the records, as the conditions AllInjected and AllRecovered
-// are also true of no pods at all. If there are none, the error says why.
-func (r *runner) injections(ctx context.Context, at place, name string) (int, error) {
-	object, err := r.cluster.in(at).Get(ctx, name, metav1.GetOptions{})
-	if err != nil {
-		return 0, fmt.Errorf("its status could not be read: %w", err)
-	}
-	var chaos struct {
-		Status v1alpha1.ChaosStatus `json:"status"`
-	}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &chaos); err != nil {
-		return 0, fmt.Errorf("its status could not be read: %w", err)
-	}
-	n, why, records := 0, "", chaos.Status.Experiment.Records
-	for _, record := range records {
-		if record == nil {
-			continue
-		}
-		n += record.InjectedCount
-		for _, event := range record.Events {
-			if event.Type == v1alpha1.TypeFailed {
-				why = ": " + event.Message
-			}
-		}
-	}
-	switch {
-	case n > 0:
-		return n, nil
-	case len(records) > 0:
-		return 0, fmt.Errorf("it never took hold in the %s that it selected%s", human.Quantity(int64(len(records)), "target"), why)
-	case len(chaos.Status.Conditions) > 0:
-		return 0, errors.New("it selected nothing")
-	}
-	return 0, errors.New("it never took hold, and has no status: is the Chaos Mesh controller running?")
+	return trouble
 }
 
 // heal deletes a Chaos Mesh object, whose finalizer holds it until the fault is

@@ -150,11 +150,7 @@ func (l *checklist) discover(ctx context.Context, kind schema.GroupVersionKind) 
 }
 
 func (l *checklist) checkManifest(ctx context.Context, f spec.Fault) {
-	at, object, err := l.manifest(f.ChaosMesh)
-	if err != nil {
-		l.add("fault %s: %v", f.Name, err)
-		return
-	}
+	at, object := l.manifest(f.ChaosMesh)
 	permitted := l.may(ctx, at, "create", "get", "list", "delete")
 	resource, err := l.discover(ctx, object.GroupVersionKind())
 	switch {
@@ -163,7 +159,12 @@ func (l *checklist) checkManifest(ctx context.Context, f spec.Fault) {
 	case resource == nil:
 		l.add("fault %s: Chaos Mesh is not installed: the cluster has no kind %s", f.Name, object.GetKind())
 	case permitted:
-		if _, err := l.in(at).Create(ctx, object, dryRun); err != nil {
+		options := strict
+		options.DryRun = dryRun.DryRun
+		switch _, err := l.in(at).Create(ctx, object, options); {
+		case apierrors.IsBadRequest(err) && strings.Contains(err.Error(), "unknown field"):
+			l.add("fault %s: the installed Chaos Mesh lacks a field, so upgrade it or remove the field: %v", f.Name, err)
+		case err != nil:
 			l.add("fault %s: the API server refuses it: %v", f.Name, err)
 		}
 	}

@@ -158,10 +158,18 @@ func (g *rig) addChurn(count int, template ...*unstructured.Unstructured) {
 }
 
 func (g *rig) addChaos(finalizers ...string) {
-	g.add(spec.Fault{ChaosMesh: &v1alpha1.PodChaos{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "chaos-mesh.org/v1alpha1", Kind: "PodChaos"},
-		ObjectMeta: metav1.ObjectMeta{Name: "fail", Namespace: "staging", Finalizers: finalizers},
-	}})
+	m := manifestOf("PodChaos")
+	m.Object.SetFinalizers(finalizers)
+	g.add(spec.Fault{ChaosMesh: m})
+}
+
+func manifestOf(kind string) *spec.Manifest {
+	o := &unstructured.Unstructured{}
+	o.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind(kind))
+	o.SetName("fail")
+	o.SetNamespace("staging")
+	selector := v1alpha1.GenericSelectorSpec{Namespaces: []string{"staging"}, LabelSelectors: web}
+	return &spec.Manifest{Object: o, Selectors: []v1alpha1.PodSelectorSpec{{GenericSelectorSpec: selector}}}
 }
 
 // setStatus plays Chaos Mesh's controller, 2s into the fault.

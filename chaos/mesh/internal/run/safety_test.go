@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chaos-mesh/chaos-mesh/api/v1alpha1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
@@ -34,7 +32,7 @@ func TestPreflight(t *testing.T) {
 		g.denied, g.refuseDryRuns = []string{"delete pods"}, true
 		g.addKill()
 		g.addChaos()
-		g.add(spec.Fault{ChaosMesh: &v1alpha1.TimeChaos{TypeMeta: metav1.TypeMeta{APIVersion: "chaos-mesh.org/v1alpha1", Kind: "TimeChaos"}}})
+		g.add(spec.Fault{ChaosMesh: manifestOf("TimeChaos")})
 		g.addChurn(1, object("example.com/v1", "Planet", "mars", nil), object("example.com/v1", "Moon", "io", nil), object("v1", "ConfigMap", "bad", nil))
 		g.isRefused("namespace absent does not exist", "missing permission: delete pods in staging", "fault-b: the API server refuses it",
 			"Chaos Mesh is not installed", "Planet belongs to no namespace", "no kind Moon", "refuses ConfigMap bad")
@@ -50,9 +48,8 @@ func TestCleanup(t *testing.T) {
 		g.addChaos()
 		g.addChurn(1)
 		churn := g.e.Faults[1].NamespaceChurn
-		_, chaos, err := g.manifest(g.e.Faults[0].ChaosMesh)
-		g.must(err)
-		_, err = g.create(g.Context(), podChaos, chaos)
+		_, chaos := g.manifest(g.e.Faults[0].ChaosMesh)
+		_, err := g.create(g.Context(), podChaos, chaos)
 		g.must(err)
 		left, copied, foreign := g.newNamespace(churn), g.newNamespace(churn), g.newNamespace(churn)
 		copied.SetName("bystander")

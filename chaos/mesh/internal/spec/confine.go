@@ -1,21 +1,16 @@
 package spec
 
 import (
+	"math"
 	"slices"
 	"strings"
-
-	"github.com/chaos-mesh/chaos-mesh/api/genericwebhook"
-	"github.com/chaos-mesh/chaos-mesh/api/v1alpha1"
-	"k8s.io/apimachinery/pkg/util/validation"
 )
-
-func isObjectName(s string) bool { return len(s) <= 63 && len(validation.IsDNS1123Subdomain(s)) == 0 }
 
 // confineManifest reports each way in which a manifest's spec reaches beyond the
 // listed namespaces. A selector that names none gets the manifest's own.
 func confineManifest(body value) {
 	refuse := func(v value, why string) {
-		if v.set() && len(v.node.Content)+len(v.node.Value) > 0 {
+		if !v.empty() {
 			v.fail("%s", why)
 		}
 	}
@@ -40,29 +35,37 @@ func confineManifest(body value) {
 	}
 }
 
-// validateManifest applies the rules of Chaos Mesh's webhook, and then refuses what
-// those let through although it would do nothing.
-func validateManifest(doc value, obj Manifest) {
-	for _, err := range genericwebhook.Validate(obj) {
-		doc.near(strings.Split(err.Field, ".")).fail("Chaos Mesh refuses this: %s", err.Detail)
-	}
-	body := doc.find("spec")
-	needAny := func(keys ...string) {
-		if !slices.ContainsFunc(keys, func(key string) bool { return body.find(key).set() }) {
-			body.fail("this fault would do nothing; give %s", strings.Join(keys, " or "))
+// narrowing holds the keys of a spec that limit a fault, and for which Chaos Mesh
+// takes nothing to mean no limit.
+var narrowing = strings.Fields(`
+	callchain code containerNames database device externalTargets method methods path patterns percent
+	probability request_headers response_headers sqlType table target targetDevice times`)
+
+// refuseWidening reports each limit that is written but empty, as a generated one may come out.
+func refuseWidening(body value) {
+	const wider = "this is empty, which would widen the fault as if it were absent; fill it in, or remove it if that is meant"
+	for _, parent := range []value{body, body.find("failKernRequest")} {
+		for _, e := range parent.entries() {
+			switch {
+			case !slices.Contains(narrowing, e.key):
+			case e.empty():
+				e.fail(wider)
+			case slices.Contains([]string{"percent", "probability", "times"}, e.key) && e.number(1, -math.MaxFloat64, math.MaxFloat64, "a number") == 0:
+				e.fail("Chaos Mesh drops a 0 as if it were absent, and sets no limit; give at least 1, or remove the fault")
+			}
 		}
 	}
-	switch obj := obj.(type) {
-	case *v1alpha1.NetworkChaos:
-		switch obj.Spec.Action {
-		case v1alpha1.PartitionAction:
-		case v1alpha1.NetemAction:
-			needAny("delay", "loss", "duplicate", "corrupt", "rate")
-		default:
-			needAny(string(obj.Spec.Action))
+	for _, selector := range []value{body.find("selector"), body.find("target", "selector")} {
+		for _, e := range slices.Concat(selector.entries(), selector.find("pods").entries()) {
+			if e.empty() {
+				e.fail(wider)
+			}
 		}
-	case *v1alpha1.HTTPChaos:
-		needAny("abort", "delay", "replace", "patch")
+		for _, e := range selector.find("annotationSelectors").entries() {
+			if e.key == "" {
+				e.fail("Chaos Mesh skips an annotation with no name, which would widen the fault; give it one")
+			}
+		}
 	}
 }
 

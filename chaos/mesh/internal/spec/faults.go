@@ -22,24 +22,31 @@ func faults(v value) []Fault {
 		return nil
 	}
 	var all []Fault
+	names := map[string]bool{}
 	for _, item := range items {
-		f := fault(item)
-		if f.Name != "" && slices.ContainsFunc(all, func(other Fault) bool { return other.Name == f.Name }) {
-			item.find("name").fail("another fault is named %q; rename one", f.Name)
+		name := item.find("name")
+		if name.peek() != "" && names[name.peek()] {
+			name.fail("another fault is named %.60q; rename one", name.peek())
 		}
-		all = append(all, f)
+		names[name.peek()] = true
+		all = append(all, fault(item)...)
+	}
+	if len(all) > maxFaults {
+		v.fail("with the steps of its Workflows there are %d faults, want at most %d; split the experiment", len(all), maxFaults)
 	}
 	slices.SortStableFunc(all, func(a, b Fault) int { return cmp.Compare(a.At, b.At) })
 	return all
 }
 
-func fault(v value) Fault {
+// fault returns one, or for a Workflow one for each step that acts.
+func fault(v value) []Fault {
 	m := v.mapping("fault")
 	f := Fault{
 		Name:     m.need("name", "the fault a name, such as kill-web").label(20),
 		At:       m.get("at").durationFrom(0, 0),
 		Duration: m.need("duration", "the time for which the fault lasts, such as 30s").duration(0),
 	}
+	var meshFaults []Fault
 	kinds := 0
 	given := func(key string) (value, bool) {
 		v := m.get(key)
@@ -50,7 +57,11 @@ func fault(v value) Fault {
 	}
 	if v, ok := given("chaosMesh"); ok {
 		// The manifest may have the duration, and one that cannot be read gets the benefit of the doubt.
-		if doc := manifestAt(v); !doc.set() || chaosMesh(doc, &f) {
+		timed := true
+		if doc := manifestAt(v); doc.set() {
+			meshFaults, timed = chaosMesh(doc, f)
+		}
+		if timed {
 			m.missing = slices.DeleteFunc(m.missing, func(miss [2]string) bool { return miss[0] == "duration" })
 		}
 	}
@@ -66,7 +77,10 @@ func fault(v value) Fault {
 	if allKnown := m.done(); kinds > 1 || kinds == 0 && allKnown && v.is(yaml.MappingNode) {
 		v.fail("give exactly one of chaosMesh, namespaceChurn, podKill and handlerPanic")
 	}
-	return f
+	if meshFaults != nil {
+		return meshFaults
+	}
+	return []Fault{f}
 }
 
 func podKill(v value) *PodKill {
@@ -106,7 +120,7 @@ func namespaceChurn(v value) *NamespaceChurn {
 	for _, item := range m.get("template").list() {
 		docs := []value{item}
 		if item.is(yaml.ScalarNode) {
-			docs = item.include(item.peek())
+			docs = unlisted(item.include(item.peek()))
 		}
 		for _, doc := range docs {
 			churn.Template = append(churn.Template, templateObject(doc))
@@ -148,5 +162,8 @@ func templateObject(v value) *unstructured.Unstructured {
 		ns.fail("a template's objects go in the namespace that the run makes; remove this, or write %s", Placeholder)
 	}
 	unstructured.RemoveNestedField(content, "metadata", "namespace")
+	for _, key := range serverSet {
+		unstructured.RemoveNestedField(content, "metadata", key)
+	}
 	return &unstructured.Unstructured{Object: content}
 }

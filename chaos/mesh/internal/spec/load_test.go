@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chaos-mesh/chaos-mesh/api/v1alpha1"
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -120,7 +119,7 @@ func TestRefusals(t *testing.T) {
 		{meshFault("HTTPChaos", "mode: one, selector: {}, target: Request, port: 80"), "would do nothing"},
 		{meshFault("StressChaos", "mode: one, selector: {}"), "Chaos Mesh refuses this"},
 		{meshFault("TimeChaos", "mode: one, selector: {}, timeOffset: soon"), "Chaos Mesh refuses this"},
-		{meshFault("Schedule", ""), `unknown value "Schedule"`},
+		{meshFault("Schedule", ""), "type is missing"},
 		{strings.Replace(meshFault("PodChaos", kill+"selector: {}"), "duration: 1s, ", "", 1), "duration is missing"},
 		{churnFault("apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: staging}"), "the namespace that the run makes"},
 		{churnFault("apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: c}"), "is in no namespace"},
@@ -129,18 +128,6 @@ func TestRefusals(t *testing.T) {
 	} {
 		_, err := loadText(t, tt.text)
 		wantError(t, err, tt.want)
-	}
-}
-
-func TestManifestIsDefaultedAndConfined(t *testing.T) {
-	e, err := loadText(t, meshFault("NetworkChaos", "action: partition, mode: fixed, value: 2, selector: {}, target: {mode: all, selector: {}}"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	c := e.Faults[0].ChaosMesh.(*v1alpha1.NetworkChaos)
-	got := fmt.Sprintln(c.Kind, c.Namespace, c.Name, *c.Spec.Duration, c.Spec.Value, c.Spec.Selector.Namespaces, c.Spec.Target.Selector.Namespaces)
-	if want := "NetworkChaos staging f 1s 2 [staging] [staging]\n"; got != want {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

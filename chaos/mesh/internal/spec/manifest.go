@@ -2,40 +2,17 @@ package spec
 
 import (
 	"cmp"
-	"context"
-	"encoding/base64"
 	"encoding/json"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/chaos-mesh/chaos-mesh/api/genericwebhook"
 	"github.com/chaos-mesh/chaos-mesh/api/v1alpha1"
 	"go.yaml.in/yaml/v3"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
-
-// kinds are those that act on selected pods alone. The others reach nodes,
-// machines or cloud accounts, or start further faults.
-var kinds = map[string]func() Manifest{
-	"PodChaos":     func() Manifest { return &v1alpha1.PodChaos{} },
-	"NetworkChaos": func() Manifest { return &v1alpha1.NetworkChaos{} },
-	"HTTPChaos":    func() Manifest { return &v1alpha1.HTTPChaos{} },
-	"TimeChaos":    func() Manifest { return &v1alpha1.TimeChaos{} },
-	"StressChaos":  func() Manifest { return &v1alpha1.StressChaos{} },
-}
-
-// choices holds the words that only the API server would otherwise check.
-var choices = map[reflect.Type][]string{
-	reflect.TypeFor[v1alpha1.SelectorMode]():                  {"one", "all", "fixed", "fixed-percent", "random-max-percent"},
-	reflect.TypeFor[v1alpha1.PodChaosAction]():                {"pod-kill", "pod-failure", "container-kill"},
-	reflect.TypeFor[v1alpha1.NetworkChaosAction]():            {"netem", "delay", "loss", "duplicate", "corrupt", "partition", "bandwidth"},
-	reflect.TypeFor[v1alpha1.NetworkChaosPartitionBehavior](): {"drop", "reject"},
-	reflect.TypeFor[v1alpha1.Direction]():                     {"to", "from", "both"},
-	reflect.TypeFor[v1alpha1.PodHttpChaosTarget]():            {"Request", "Response"},
-	reflect.TypeFor[metav1.LabelSelectorOperator]():           {"In", "NotIn", "Exists", "DoesNotExist"},
-}
 
 // manifestAt returns the manifest that v is or names: a further document, a file,
 // or file#name for one of several in a file. It is not set after a mistake.
@@ -52,7 +29,7 @@ func manifestAt(v value) value {
 		return value{}
 	}
 	path, name, _ := strings.Cut(v.peek(), "#")
-	docs := v.include(path)
+	docs := unlisted(v.include(path))
 	var names []string
 	for _, doc := range docs {
 		names = append(names, doc.find("metadata", "name").peek())
@@ -71,119 +48,142 @@ func manifestAt(v value) value {
 	return value{}
 }
 
-// chaosMesh gives f its manifest, and returns whether that had a duration of its own.
-func chaosMesh(v value, f *Fault) bool {
-	before := v.l.mistakes
+// unlisted puts the items in place of each List, which kubectl prints for several objects.
+func unlisted(docs []value) (objects []value) {
+	for _, doc := range docs {
+		items := doc.find("items")
+		switch {
+		case !strings.HasSuffix(doc.find("kind").peek(), "List") || !items.set():
+			objects = append(objects, doc)
+		case items.empty():
+			items.fail("this list is empty")
+		default:
+			objects = append(objects, items.list()...)
+		}
+	}
+	return objects
+}
+
+// chaosMesh returns the faults that a manifest makes of f. Unless timed, f must
+// have a duration. After a mistake there may be no faults, and then timed is true.
+func chaosMesh(v value, f Fault) (all []Fault, timed bool) {
 	m := v.mapping("manifest")
-	apiVersion := m.need("apiVersion", "chaos-mesh.org/v1alpha1").choice(v1alpha1.SchemeGroupVersion.String())
-	kind := m.need("kind", "the kind of chaos, such as PodChaos").choice(slices.Sorted(maps.Keys(kinds))...)
-	meta, body := metadata(m.get("metadata"), f.Name), m.need("spec", "what the fault selects and does")
+	version, given := m.need("apiVersion", "chaos-mesh.org/v1alpha1"), m.need("kind", "the kind of chaos, such as PodChaos")
+	if group, _, _ := strings.Cut(version.peek(), "/"); given.set() && version.set() && nearest(group, []string{v1alpha1.SchemeGroupVersion.Group}) == "" {
+		given.fail("%.60q of %.60q is no Chaos Mesh fault; want one of chaos-mesh.org/v1alpha1, such as a PodChaos", given.peek(), version.peek())
+		return nil, true
+	}
+	version.choice(v1alpha1.SchemeGroupVersion.String())
+	kind := given.kind("Schedule", "Workflow")
+	if given.set() && kind == "" {
+		return nil, true // all else would be beside the point
+	}
+	meta, body := readMetadata(m.get("metadata"), f.Name), m.need("spec", "what the fault selects and does")
 	m.get("status") // an exported manifest has one, and it means nothing here
 	m.done()
-
+	if kind == "Schedule" {
+		kind, body = scheduled(body, "Workflow")
+	}
+	switch {
+	case kind == "" || !body.set():
+		return nil, true
+	case kind == "Workflow":
+		return workflow(body, meta, f), true
+	}
 	own := body.find("duration")
 	if d := own.duration(f.Duration); f.Duration != 0 && d != f.Duration {
 		own.fail("this is %v, but the fault's duration is %v; give only one of them", d, f.Duration)
 	} else {
 		f.Duration = d
 	}
-	if kind == "" || !body.set() {
-		return own.set()
+	f.ChaosMesh = manifest(kind, meta, body, f)
+	return []Fault{f}, own.set()
+}
+
+// scheduled returns the kind and the spec of what a Schedule would start again and again.
+func scheduled(v value, others ...string) (kind string, body value) {
+	m := v.mapping("v1alpha1.ScheduleSpec")
+	for _, key := range []string{"schedule", "startingDeadlineSeconds", "concurrencyPolicy", "historyLimit"} {
+		m.get(key)
 	}
-	obj := kinds[kind]()
-	specField, _ := reflect.TypeOf(obj).Elem().FieldByName("Spec")
-	content, ok := body.typed(specField.Type).(map[string]any)
+	given := m.need("type", "the kind of chaos, such as PodChaos")
+	if kind = given.kind(others...); kind != "" {
+		body = m.need(bodyKey(kind), "what the fault selects and does")
+	} else if given.set() {
+		return "", body
+	}
+	m.done()
+	return kind, body
+}
+
+// manifest returns nil after a mistake. Chaos Mesh's types serve only to check it:
+// what went through them would lose its zeros, and gain fields that the cluster may lack.
+func manifest(kind string, meta metadata, body value, f Fault) *Manifest {
+	before := body.l.mistakes
+	typed := faultKinds[kind].new()
+	specField, _ := reflect.TypeOf(typed).Elem().FieldByName("Spec")
+	content := body.typedStruct(specField.Type)
 	confineManifest(body)
-	if !ok || v.l.mistakes > before {
-		return own.set()
+	refuseWidening(body)
+	object := meta.object(kind, body)
+	if body.l.mistakes > before {
+		return nil
 	}
-	content["duration"] = f.Duration.String()
-	data, err := json.Marshal(map[string]any{"apiVersion": apiVersion, "kind": kind, "metadata": meta, "spec": content})
-	if err == nil {
-		err = json.Unmarshal(data, obj)
+	content["duration"], object.Object["spec"] = f.Duration.String(), content
+	selectors := []map[string]any{mapAt(content, "selector"), mapAt(content, "target", "selector")}
+	for _, selector := range selectors {
+		// With no namespaces a selector reaches all of them, unless a webhook steps in.
+		if selector != nil && selector["namespaces"] == nil {
+			selector["namespaces"] = []any{object.GetNamespace()}
+		}
 	}
-	if err == nil {
-		err = obj.Default(context.Background(), obj)
+	m := &Manifest{Object: object}
+	err := convert(object.Object, typed)
+	for _, selector := range selectors {
+		if selector != nil {
+			var s v1alpha1.PodSelectorSpec
+			err = cmp.Or(err, convert(selector, &s))
+			m.Selectors = append(m.Selectors, s)
+		}
 	}
 	if err != nil {
 		body.fail("%v", err)
-		return own.set()
+		return nil
 	}
-	validateManifest(v, obj)
-	f.ChaosMesh = obj
-	return own.set()
+	genericwebhook.Default(typed)
+	for _, err := range genericwebhook.Validate(typed) {
+		body.near(strings.Split(err.Field, ".")).fail("Chaos Mesh refuses this: %s", err.Detail)
+	}
+	if body.l.mistakes == before {
+		refuseIdle(body, typed)
+	}
+	m.Passive = passiveRecords(typed)
+	return m
 }
 
-func metadata(v value, name string) metav1.ObjectMeta {
-	m := v.mapping("metadata")
-	defer m.done()
-	if pause := v.find("annotations", v1alpha1.PauseAnnotationKey); pause.peek() == "true" {
-		pause.fail("a paused fault would never act; remove this")
+func convert[T any](content map[string]any, to T) error {
+	data, err := json.Marshal(content)
+	if err != nil {
+		return err
 	}
-	return metav1.ObjectMeta{
-		Name:        cmp.Or(m.get("name").matching("at most 63 lower-case letters, digits, inner hyphens and dots", isObjectName), name),
-		Namespace:   m.get("namespace").namespace(),
-		Labels:      m.get("labels").texts(),
-		Annotations: m.get("annotations").texts(),
-	}
+	return json.Unmarshal(data, to)
 }
 
-// typed returns v as the JSON of a t. It is as strict as the API server, but can
-// say on which line a mistake is.
-func (v value) typed(t reflect.Type) any {
-	switch kind := t.Kind(); {
-	case choices[t] != nil:
-		return v.choice(choices[t]...)
-	case kind == reflect.Pointer:
-		return v.typed(t.Elem())
-	case kind == reflect.String:
-		return v.text()
-	case kind == reflect.Bool:
-		return v.boolean()
-	case t == reflect.TypeFor[[]byte]():
-		return v.matching("base64", func(s string) bool { _, err := base64.StdEncoding.DecodeString(s); return err == nil })
-	case kind == reflect.Slice:
-		var items []any
-		for _, item := range v.list() {
-			items = append(items, item.typed(t.Elem()))
-		}
-		return items
-	case kind == reflect.Map:
-		content := map[string]any{}
-		for _, e := range v.entries() {
-			content[e.key] = e.typed(t.Elem())
-		}
-		return content
-	case kind == reflect.Struct:
-		return v.typedStruct(t)
-	case kind == reflect.Int:
-		return v.integer(0, math.MinInt32, math.MaxInt32)
-	default: // the sized numbers: ports, limits and periods
-		return v.integer(0, 0, math.MaxInt32)
-	}
+// mapAt returns the mapping itself and no copy, or nil.
+func mapAt(content map[string]any, keys ...string) map[string]any {
+	found, _, _ := unstructured.NestedFieldNoCopy(content, keys...)
+	m, _ := found.(map[string]any)
+	return m
 }
 
-func (v value) typedStruct(t reflect.Type) map[string]any {
-	m, content := v.mapping(t.String()), map[string]any{}
-	defer m.done()
-	for _, field := range reflect.VisibleFields(t) {
-		key, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if key == "" || key == "-" {
-			continue
-		}
-		var child value
-		switch {
-		case options == "omitempty":
-			child = m.get(key)
-		case choices[field.Type] != nil:
-			child = m.need(key, "one of "+strings.Join(choices[field.Type], ", "))
-		default:
-			child = m.need(key, "one, as Chaos Mesh requires")
-		}
-		// The duration has been read already.
-		if child.set() && key != "duration" {
-			content[key] = child.typed(field.Type)
-		}
+// passiveRecords knows that traffic is shaped only where it leaves, and cut at both ends.
+func passiveRecords(obj chaosObject) string {
+	network, ok := obj.(*v1alpha1.NetworkChaos)
+	switch {
+	case !ok || network.Spec.Action == v1alpha1.PartitionAction || network.Spec.Direction == v1alpha1.Both:
+		return ""
+	case network.Spec.Direction == v1alpha1.From:
+		return "."
 	}
-	return content
+	return ".Target"
 }

@@ -8,7 +8,6 @@ import (
 	"text/tabwriter"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"github.com/shakedown/shakedown/internal/human"
@@ -29,11 +28,7 @@ func (e *Experiment) Plan() (string, error) {
 		plan.WriteString("# " + line)
 	}
 	for _, f := range e.Faults {
-		objects, err := f.objects()
-		if err != nil {
-			return "", err
-		}
-		for _, obj := range objects {
+		for _, obj := range f.objects() {
 			text, err := yaml.Marshal(obj)
 			if err != nil {
 				return "", err
@@ -79,7 +74,7 @@ func (e *Experiment) timelineRows() (r rows) {
 func (f Fault) action() string {
 	switch {
 	case f.ChaosMesh != nil:
-		return fmt.Sprintf("create its %s in %s", f.ChaosMesh.GetObjectKind().GroupVersionKind().Kind, f.ChaosMesh.GetNamespace())
+		return fmt.Sprintf("create its %s in %s", f.ChaosMesh.Object.GetKind(), f.ChaosMesh.Object.GetNamespace())
 	case f.NamespaceChurn != nil:
 		return fmt.Sprintf("make and delete %s, with %s in each",
 			human.Quantity(int64(f.NamespaceChurn.Count), "namespace"), human.Quantity(int64(len(f.NamespaceChurn.Template)), "object"))
@@ -158,14 +153,12 @@ func (a Abort) rows() (r rows) {
 }
 
 // objects returns what f creates, in a form that is fit to print.
-func (f Fault) objects() ([]map[string]any, error) {
+func (f Fault) objects() []map[string]any {
 	if f.ChaosMesh != nil {
-		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(f.ChaosMesh)
-		delete(content, "status")
-		return []map[string]any{content}, err
+		return []map[string]any{f.ChaosMesh.Object.Object}
 	}
 	if f.NamespaceChurn == nil {
-		return nil, nil
+		return nil
 	}
 	ns := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Namespace"}}
 	ns.SetName(Placeholder)
@@ -186,5 +179,5 @@ func (f Fault) objects() ([]map[string]any, error) {
 		}
 		all = append(all, obj.Object)
 	}
-	return all, nil
+	return all
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/chaos-mesh/chaos-mesh/api/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // Placeholder stands for the name of a namespace: in the workload's URL, in the
@@ -51,22 +50,27 @@ type Workload struct {
 
 // A Fault has exactly one of its four kinds set.
 type Fault struct {
-	// Name is a DNS label of at most 20 characters, unique in the experiment.
+	// Name is unique in the experiment. A step of a Workflow has its fault's, a slash, and its own.
 	Name string
 	// At counts from the end of the steady state. Duration is positive.
 	At, Duration time.Duration
 
-	ChaosMesh      Manifest
+	ChaosMesh      *Manifest
 	NamespaceChurn *NamespaceChurn
 	PodKill        *PodKill
 	HandlerPanic   *HandlerPanic
 }
 
-// A Manifest is a typed Chaos Mesh object. It has its kind, a name, a listed
-// namespace, and the fault's duration.
-type Manifest interface {
-	client.Object
-	v1alpha1.InnerObjectWithSelector
+// A Manifest is a Chaos Mesh fault.
+type Manifest struct {
+	// Object has what the user wrote, and besides that only a name, a listed
+	// namespace, the fault's duration, and the namespaces of each selector.
+	Object *unstructured.Unstructured
+	// Selectors are its own and that of any target.
+	Selectors []v1alpha1.PodSelectorSpec
+	// Passive is the key of the records that Chaos Mesh marks as injected
+	// although it does nothing to their pods, or "".
+	Passive string
 }
 
 // NamespaceChurn makes Count namespaces over the fault's duration, and deletes them.

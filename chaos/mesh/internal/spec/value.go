@@ -42,6 +42,8 @@ func (v value) at(n *yaml.Node, path string) value {
 func (v value) set() bool              { return v.node != nil }
 func (v value) is(kind yaml.Kind) bool { return v.set() && v.node.Kind == kind }
 
+func (v value) empty() bool { return !v.set() || len(v.node.Content)+len(v.node.Value) == 0 }
+
 func (v value) fail(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	if v.path != "" {
