@@ -3,6 +3,7 @@ package run
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -83,6 +84,26 @@ func TestSecrets(t *testing.T) {
 		if all := g.progress.String(); strings.Contains(all, "sesame") || !strings.Contains(all, "bad token [secret]") {
 			g.Error(all)
 		}
+	})
+	scene(t, "nor is a literal that the peer repeats", func(g *rig) {
+		g.e.Workload.Headers = map[string]string{"Authorization": "hunter2"}
+		rep, err := Run(g.Context(), g.e, g.config, Options{Progress: &g.progress, Transport: echoing{}})
+		g.must(errors.Join(err, json.NewEncoder(&g.progress).Encode(rep)))
+		if all := g.progress.String(); strings.Contains(all, "hunter2") || !strings.Contains(all, "bad token [secret]") {
+			g.Error(all)
+		}
+	})
+	scene(t, "in a query", func(g *rig) {
+		query := map[string]spec.Secret{"sig": {Env: "TOKEN"}}
+		g.serve(func(w http.ResponseWriter, r *http.Request) {
+			if q := r.URL.Query(); q.Get("sig") != "Bearer open-sesame" || q.Get("code") != "hunter2" {
+				w.WriteHeader(http.StatusForbidden)
+			}
+			fmt.Fprintln(w, "up", r.URL.RawQuery) // the parser quotes what is no number
+		})
+		g.e.Workload.URL, g.e.Workload.Query = "http://service/?code=hunter2", query
+		g.e.Invariants.Metric = []spec.Metric{{URL: g.e.Workload.URL, Query: query, Name: "up", Min: new(1.0)}}
+		g.expect(contract.Held, verdicts{"service.metric": "inconclusive: code=[secret]&sig=[secret]"})
 	})
 	scene(t, "not redirected", func(g *rig) {
 		g.e.Workload.SecretHeaders = headers

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -60,25 +58,6 @@ func newJournal(e *spec.Experiment, opts Options) *journal {
 		j.faults = append(j.faults, report.Fault{Name: f.Name, Planned: int64(planned)})
 	}
 	return j
-}
-
-// scrubber hides each secret, also as an error would quote it, and the token of
-// one like "Bearer token".
-func scrubber(e *spec.Experiment) *strings.Replacer {
-	var forms []string
-	for _, s := range e.Secrets() {
-		if value := s.Reveal(); value != "" {
-			quoted := strconv.Quote(value)
-			forms = append(forms, value, quoted[1:len(quoted)-1], url.QueryEscape(value), value[strings.LastIndex(value, " ")+1:])
-		}
-	}
-	// The longest goes first, as one secret may begin with another.
-	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, form := range forms {
-		pairs = append(pairs, form, "[secret]")
-	}
-	return strings.NewReplacer(pairs...)
 }
 
 func (j *journal) now() time.Duration { return time.Since(j.began).Round(time.Millisecond) }

@@ -76,7 +76,7 @@ func (o *observer) sampleMetric(ctx context.Context, i int, decisive bool) {
 		return
 	case err != nil:
 		if s.missed++; decisive || o.due(m.When) && s.missed >= maxMissed || m.Increase && !s.begun {
-			log.doubt(metric, "%s could not be read: %v", m.Name, err)
+			log.doubt(metric, "%s could not be read: %v", m.Name, o.r.work.discreet(err))
 		}
 		return
 	}
@@ -114,7 +114,7 @@ func labelSet(labels map[string]string) model.LabelSet {
 func scrape(ctx context.Context, client *http.Client, m spec.Metric) (reading, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, m.URL, nil)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, spec.WithQuery(m.URL, m.Query), nil)
 	if err != nil {
 		return reading{}, withoutURL(err)
 	}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -36,6 +35,7 @@ type workload struct {
 	client *http.Client
 	// scraper does, so that a counter is read from the same replica each time.
 	scraper *http.Client
+	scrub   *strings.Replacer
 
 	mu     sync.Mutex
 	demand map[string]*steady.Demand
@@ -52,7 +52,7 @@ func newWorkload(r *runner) *workload {
 	w := &workload{
 		r: r, targets: []string{""}, limiter: rate.NewLimiter(rate.Limit(r.Workload.Rate), 1),
 		client: r.newClient(false), scraper: r.newClient(true),
-		windows: map[string]*window{}, second: newTally(nil),
+		scrub: scrubber(r.Experiment, r.Literals()...), windows: map[string]*window{}, second: newTally(nil),
 		demand: map[string]*steady.Demand{}, guard: guard{Abort: r.Abort},
 	}
 	if perNamespace(r.Experiment) {
@@ -151,14 +151,15 @@ func (w *workload) send(ctx context.Context, namespace string, prepare func(http
 	defer cancel()
 	w.begin(namespace)
 	defer func() {
-		if err = withoutURL(err); err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			err = fmt.Errorf("%w (%s)", errTimedOut, human.Duration(want.Timeout))
 		}
 		w.end(namespace, err)
 	}()
-	req, err := http.NewRequestWithContext(ctx, want.Method, strings.ReplaceAll(want.URL, spec.Placeholder, namespace), strings.NewReader(want.Body))
+	address := spec.WithQuery(strings.ReplaceAll(want.URL, spec.Placeholder, namespace), want.Query)
+	req, err := http.NewRequestWithContext(ctx, want.Method, address, strings.NewReader(want.Body))
 	if err != nil {
-		return nil, err
+		return nil, w.discreet(err)
 	}
 	for name, value := range want.Headers {
 		req.Header.Set(name, value)
@@ -172,20 +173,16 @@ func (w *workload) send(ctx context.Context, namespace string, prepare func(http
 	prepare(req.Header)
 	resp, err := w.client.Do(req)
 	if err != nil {
-		return nil, err
+		return nil, w.discreet(err)
 	}
 	defer func() { _ = resp.Body.Close() }()
-	if _, err = io.Copy(io.Discard, resp.Body); err == nil && !slices.Contains(want.Status, resp.StatusCode) {
-		err = fmt.Errorf("status %d, want %v", resp.StatusCode, want.Status)
+	if _, err = io.Copy(io.Discard, resp.Body); err != nil {
+		return resp.Header, w.discreet(err)
 	}
-	return resp.Header, err
-}
-
-func withoutURL(err error) error {
-	if u, ok := errors.AsType[*url.Error](err); ok {
-		return u.Err
+	if !slices.Contains(want.Status, resp.StatusCode) {
+		return resp.Header, fmt.Errorf("status %d, want %v", resp.StatusCode, want.Status)
 	}
-	return err
+	return resp.Header, nil
 }
 
 func (w *workload) begin(namespace string) {

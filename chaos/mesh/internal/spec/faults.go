@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -162,6 +163,7 @@ func templateObject(v value) *unstructured.Unstructured {
 		ns.fail("a template's objects go in the namespace that the run makes; remove this, or write %s", Placeholder)
 	}
 	unstructured.RemoveNestedField(content, "metadata", "namespace")
+	unstructured.RemoveNestedField(content, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	for _, key := range serverSet {
 		unstructured.RemoveNestedField(content, "metadata", key)
 	}

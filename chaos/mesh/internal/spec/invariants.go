@@ -73,6 +73,7 @@ func metric(m *mapping) Metric {
 	address := m.need("url", "the address of the metrics, such as http://localhost:8080/metrics")
 	b := Metric{
 		URL:      address.url(),
+		Query:    m.get("query").query(),
 		Name:     m.need("name", "the name of the metric").matching("the name of a metric, with its labels under labels", metricName.MatchString),
 		Labels:   m.get("labels").texts(),
 		Increase: m.get("increase").boolean(),

@@ -111,7 +111,7 @@ func (m *mapping) done() bool {
 	for _, e := range m.given {
 		if !slices.Contains(m.known, e.key) {
 			e.path = m.path
-			e.fail("unknown key %.60q; %s", e.key, suggest(e.key, m.known))
+			e.fail("unknown key %.60q; %s", stem(e.key), suggest(e.key, m.known))
 			meant[nearest(e.key, m.known)] = true
 		}
 	}

@@ -49,9 +49,9 @@ func (e *Experiment) workloadRows() (r rows) {
 	w := e.Workload
 	r.add("experiment", "%s", e.Name)
 	r.add("namespaces", "%s", strings.Join(e.Namespaces, ", "))
-	r.add("workload", "%s %s, %v a second, want status %v within %s", w.Method, w.URL, w.Rate, w.Status, human.Duration(w.Timeout))
+	r.add("workload", "%s %s, %v a second, want status %v within %s", w.Method, shownURL(w.URL, w.Query), w.Rate, w.Status, human.Duration(w.Timeout))
 	for _, name := range slices.Sorted(maps.Keys(w.Headers)) {
-		r.add("header", "%s: %s", name, w.Headers[name])
+		r.add("header", "%s: %s", name, hidden)
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.SecretHeaders)) {
 		r.add("header", "%s: from %s", name, w.SecretHeaders[name])
@@ -136,7 +136,7 @@ func (m Metric) bounds() string {
 	if m.Increase {
 		verb = "grows by"
 	}
-	return fmt.Sprintf("%s{%s} at %s %s %s", m.Name, strings.Join(labels, ","), m.URL, verb, strings.Join(limits, " and "))
+	return fmt.Sprintf("%s{%s} at %s %s %s", m.Name, strings.Join(labels, ","), shownURL(m.URL, m.Query), verb, strings.Join(limits, " and "))
 }
 
 func (a Abort) rows() (r rows) {
@@ -155,7 +155,7 @@ func (a Abort) rows() (r rows) {
 // objects returns what f creates, in a form that is fit to print.
 func (f Fault) objects() []map[string]any {
 	if f.ChaosMesh != nil {
-		return []map[string]any{f.ChaosMesh.Object.Object}
+		return []map[string]any{shownManifest(f.ChaosMesh.Object)}
 	}
 	if f.NamespaceChurn == nil {
 		return nil
@@ -173,10 +173,11 @@ func (f Fault) objects() []map[string]any {
 			obj.SetAnnotations(nil) // kubectl keeps a copy of the data in one
 			for _, key := range []string{"data", "stringData"} {
 				if obj.Object[key] != nil {
-					obj.Object[key] = "(not shown)"
+					obj.Object[key] = hidden
 				}
 			}
 		}
+		hideProbes(obj.Object)
 		all = append(all, obj.Object)
 	}
 	return all

@@ -3,7 +3,10 @@ package spec
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"net/url"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -21,13 +24,32 @@ func (s Secret) String() string { return "$" + s.Env }
 
 // Secrets returns all that e uses.
 func (e *Experiment) Secrets() []Secret {
-	var all []Secret
-	for _, s := range e.Workload.SecretHeaders {
-		all = append(all, s)
+	all := slices.Collect(maps.Values(e.Workload.SecretHeaders))
+	all = slices.AppendSeq(all, maps.Values(e.Workload.Query))
+	for _, m := range e.Invariants.Metric {
+		all = slices.AppendSeq(all, maps.Values(m.Query))
 	}
 	for _, f := range e.Faults {
 		if f.HandlerPanic != nil {
 			all = append(all, f.HandlerPanic.Secret)
+		}
+	}
+	return all
+}
+
+// Literals returns the query values, header values and body that the file spells
+// out. Any of them may be a credential.
+func (e *Experiment) Literals() []string {
+	all := append(slices.Collect(maps.Values(e.Workload.Headers)), e.Workload.Body)
+	addresses := []string{e.Workload.URL}
+	for _, m := range e.Invariants.Metric {
+		addresses = append(addresses, m.URL)
+	}
+	for _, address := range addresses {
+		_, _, values := parameters(address)
+		for _, value := range values {
+			decoded, _ := url.QueryUnescape(value) // empty if it cannot be
+			all = append(all, value, decoded)
 		}
 	}
 	return all
@@ -42,7 +64,7 @@ func (e *Experiment) CheckSecrets() error {
 		case value == "":
 			errs = append(errs, fmt.Errorf("%s needs a secret in the environment variable %s, which is empty or not set", e.Path, s.Env))
 		case strings.ContainsFunc(value, isControl):
-			errs = append(errs, fmt.Errorf("the environment variable %s holds a control character, which no HTTP header may", s.Env))
+			errs = append(errs, fmt.Errorf("the environment variable %s holds a control character, which no header or URL may", s.Env))
 		}
 	}
 	return errors.Join(errs...)

@@ -37,7 +37,9 @@ type Workload struct {
 	// URL may hold Placeholder. Then it is called for each listed namespace, and
 	// for each that churn makes.
 	URL, Method string
-	Headers     map[string]string
+	// Query holds further parameters of the URL.
+	Query   map[string]Secret
+	Headers map[string]string
 	// SecretHeaders are those whose values come from the environment.
 	SecretHeaders map[string]Secret
 	Body          string
@@ -155,7 +157,9 @@ type Pods struct {
 // Metric bounds the sum of the series of a Prometheus metric that have these labels.
 type Metric struct {
 	URL, Name string
-	Labels    map[string]string
+	// Query holds further parameters of the URL.
+	Query  map[string]Secret
+	Labels map[string]string
 	// Increase says that the bounds are on the growth since the run began.
 	Increase bool
 	// Min and Max are nil for no bound. At least one is set.

@@ -3,9 +3,7 @@ package spec
 import (
 	"cmp"
 	"net/http"
-	"net/url"
 	"regexp"
-	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -17,6 +15,7 @@ func workload(v value) Workload {
 	w := Workload{
 		URL:     m.need("url", "the address to call, such as http://localhost:8080/hello").url(),
 		Method:  cmp.Or(m.get("method").choice("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"), "GET"),
+		Query:   m.get("query").query(),
 		Body:    m.get("body").text(),
 		Rate:    m.get("rate").number(5, 0.01, 1000, "a number of requests a second, from 0.01 to 1000"),
 		Timeout: m.get("timeout").duration(5 * time.Second),
@@ -32,24 +31,6 @@ func workload(v value) Workload {
 	return w
 }
 
-// url never quotes what it was given, which may hold a password.
-func (v value) url() string {
-	text := v.text()
-	if !v.is(yaml.ScalarNode) {
-		return ""
-	}
-	filled := strings.ReplaceAll(text, Placeholder, "namespace")
-	switch u, err := url.Parse(filled); {
-	case strings.ContainsAny(filled, "{}"):
-		v.fail("the only placeholder is %s; write any other brace as %%7B or %%7D", Placeholder)
-	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
-		v.fail("want a whole http or https address, such as http://localhost:8080/hello")
-	case u.User != nil:
-		v.fail("a password here would reach the report; send it as a header, with Authorization: {env: NAME}")
-	}
-	return text
-}
-
 var (
 	credentialHeader = regexp.MustCompile(`(?i)(authorization|cookie|token|secret|password|api-?key)$`)
 	envName          = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
@@ -61,7 +42,8 @@ func headers(v value) (map[string]string, map[string]Secret) {
 		name := http.CanonicalHeaderKey(e.key)
 		switch {
 		case !httpguts.ValidHeaderFieldName(name):
-			e.fail("this is not the name of a header; use letters, digits and hyphens")
+			e.path = v.below(stem(e.key))
+			e.fail("this is not the name of a header; use letters, digits and hyphens, and a space after the colon")
 		case seen[name]:
 			e.fail("this header is given twice; keep one of the two")
 		case e.is(yaml.MappingNode) || credentialHeader.MatchString(name):
