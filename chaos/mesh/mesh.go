@@ -48,8 +48,15 @@ func (e *Experiment) Run(ctx context.Context, cluster *rest.Config, opts Options
 	return run.Run(ctx, e.spec, cluster, run.Options{Progress: opts.Progress, Save: opts.Save, CleanupTimeout: opts.CleanupTimeout})
 }
 
-// Cleanup removes what a killed run of the experiment left. Its error names what
-// it could not remove.
+// Cleanup removes what a killed run of the experiment left, and spares what a live
+// one has made. A run on another machine counts as live for as long as it could
+// last. The error names what is still there.
 func (e *Experiment) Cleanup(ctx context.Context, cluster *rest.Config, progress io.Writer) error {
-	return run.Cleanup(ctx, e.spec, cluster, progress)
+	return run.Cleanup(ctx, e.spec, cluster, "", progress)
+}
+
+// CleanupEnded is [Experiment.Cleanup] for a caller who knows that a run on another
+// machine has ended. The error of Cleanup has the run's name.
+func (e *Experiment) CleanupEnded(ctx context.Context, cluster *rest.Config, ended string, progress io.Writer) error {
+	return run.Cleanup(ctx, e.spec, cluster, ended, progress)
 }

@@ -43,7 +43,7 @@ func TestRealCluster(t *testing.T) {
 	for name, test := range map[string]func(*stage){
 		"every-kind": everyKindTakesHold, "passive-target": passiveTarget, "filtered": namespaceFiltered,
 		"selects-nothing": selectsNothing, "no-controller": noController,
-		"sigint": stoppedBy(os.Interrupt), "sigterm": stoppedBy(syscall.SIGTERM),
+		"sigint": stoppedBy(os.Interrupt), "sigterm": stoppedBy(syscall.SIGTERM), "sighup": stoppedBy(syscall.SIGHUP),
 		"killed": killedAndCleanedUp, "stuck-finalizer": stuckFinalizer,
 	} {
 		together.Go(func() { r.run(t, name, test) })

@@ -72,6 +72,8 @@ type stage struct {
 	*rig
 	t                     *testing.T
 	name, url, kubeconfig string
+	// tmp is the temporary folder of its commands, where they look for each other.
+	tmp string
 }
 
 func (r *rig) run(t *testing.T, name string, test func(*stage)) {
@@ -79,7 +81,7 @@ func (r *rig) run(t *testing.T, name string, test func(*stage)) {
 }
 
 func (r *rig) stage(t *testing.T, name string) *stage {
-	s := &stage{rig: r, t: t, name: name, kubeconfig: r.Kubeconfig}
+	s := &stage{rig: r, t: t, name: name, kubeconfig: r.Kubeconfig, tmp: t.TempDir()}
 	s.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
 	// The controller manager adds this, and then leaves the namespace alone.
 	s.await("the service account", func() bool {

@@ -59,7 +59,7 @@ func (s *stage) start(experiment string, flags ...string) *invocation {
 	}
 	r.cmd = exec.CommandContext(s.t.Context(), s.runner, args...)
 	r.cmd.Dir, r.cmd.Stdout, r.cmd.Stderr = r.dir, log, log
-	r.cmd.Env = []string{"HOME=" + r.dir, "KUBECONFIG=" + s.kubeconfig, "PANIC_SECRET=" + panicSecret, "SHAKEDOWN_COMMIT=" + commit}
+	r.cmd.Env = []string{"HOME=" + r.dir, "TMPDIR=" + s.tmp, "KUBECONFIG=" + s.kubeconfig, "PANIC_SECRET=" + panicSecret, "SHAKEDOWN_COMMIT=" + commit}
 	must(s.t, r.cmd.Start())
 	go func() {
 		defer close(r.done)

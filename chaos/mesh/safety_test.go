@@ -3,6 +3,7 @@ package mesh_test
 import (
 	"fmt"
 	"os"
+	"os/signal"
 
 	"github.com/chaos-mesh/chaos-mesh/api/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
@@ -60,14 +61,18 @@ func (s *stage) isCleanedUp(namespace string, before map[string]string) {
 	s.unchangedSince(before)
 }
 
-func stoppedBy(signal os.Signal) func(*stage) {
+func stoppedBy(sent os.Signal) func(*stage) {
 	return func(s *stage) {
 		s.serveHealthy()
 		standIn{stage: s, kinds: []string{"PodChaos"}}.start()
 		before := s.versions()
+		// Under nohup the command would inherit that the signal is ignored, unless it is handled here.
+		handled := make(chan os.Signal, 1)
+		signal.Notify(handled, sent)
 		run := s.start(longFaults)
+		signal.Stop(handled)
 		namespace, _ := s.midFault()
-		must(s.t, run.cmd.Process.Signal(signal))
+		must(s.t, run.cmd.Process.Signal(sent))
 		if !run.exits(exitInconclusive).report().Partial {
 			s.t.Error("the report is not marked as partial")
 		}
@@ -82,6 +87,7 @@ func killedAndCleanedUp(s *stage) {
 	before := s.versions()
 	run := s.start(longFaults)
 	namespace, podChaos := s.midFault()
+	s.start(longFaults, "--cleanup").exits(exitRefused).says(namespace, "podchaos/"+podChaos, "is still going")
 	must(s.t, run.cmd.Process.Kill())
 	<-run.done
 	if !s.hasNamespace(namespace) || s.versions()["PodChaos "+podChaos] == "" {

@@ -18,6 +18,7 @@ import (
 
 type chaosFlags struct {
 	context, kubeconfig, out string
+	ended                    string
 	dryRun, cleanup          bool
 	cleanupTimeout           budget
 }
@@ -32,7 +33,7 @@ confirms that they took hold, heals them, demands recovery, and writes
 DIR/report.json.
 
 It touches only the namespaces that the file lists and those that it makes, and
-never uses the current context by default. It cleans up after Ctrl-C too.`,
+never uses the current context by default. It cleans up after Ctrl-C or a hang-up too.`,
 		Example: `  runner chaos experiment.yaml --dry-run
   runner chaos experiment.yaml --context staging
   runner chaos experiment.yaml --context staging --cleanup`,
@@ -44,6 +45,7 @@ never uses the current context by default. It cleans up after Ctrl-C too.`,
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "read contexts from `FILE` (default: $KUBECONFIG, or ~/.kube/config)")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check the file and print the plan and the manifests, with no cluster")
 	flags.BoolVar(&f.cleanup, "cleanup", false, "only remove what a killed run of this experiment left")
+	flags.StringVar(&f.ended, "ended", "", "with --cleanup, take it that the run `ID` on another machine has ended")
 	flags.Var(&f.cleanupTimeout, "cleanup-timeout", "time to wait for a clean-up, before naming what is left")
 	flags.StringVar(&f.out, "out", "shakedown-out", "write every form of the report in `DIR`")
 	return cmd
@@ -55,6 +57,8 @@ func (f *chaosFlags) run(cmd *cobra.Command, args []string) error {
 		return usageError(cmd, errors.New("--dry-run uses no cluster and --cleanup needs one; give only one of them"))
 	case f.context == "" && !f.dryRun:
 		return usageError(cmd, errors.New("--context is required, because the current context is never used; name the cluster, or try --dry-run"))
+	case f.ended != "" && !f.cleanup:
+		return usageError(cmd, errors.New("--ended only has a meaning with --cleanup; add that"))
 	case f.out == "":
 		return usageError(cmd, errors.New("--out is empty, want a directory"))
 	}
@@ -80,7 +84,7 @@ func (f *chaosFlags) run(cmd *cobra.Command, args []string) error {
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(f.cleanupTimeout))
 	defer cancel()
-	return e.Cleanup(ctx, cluster, cmd.ErrOrStderr())
+	return e.CleanupEnded(ctx, cluster, f.ended, cmd.ErrOrStderr())
 }
 
 func (f *chaosFlags) experiment(cmd *cobra.Command, e *mesh.Experiment, cluster *rest.Config) error {

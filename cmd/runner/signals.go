@@ -27,6 +27,10 @@ func guardCleanup(ctx context.Context, stderr io.Writer) (context.Context, func(
 	ctx, cancel := context.WithCancel(ctx)
 	signals, brokenPipe := make(chan os.Signal, 3), make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	// Under nohup a hang-up is ignored, and the run is meant to go on.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	// Ctrl-C also ends a tee that reads the output, which must not end the clean-up.
 	signal.Notify(brokenPipe, syscall.SIGPIPE)
 	go escalate(signals, cancel, stderr, os.Exit)
@@ -40,7 +44,11 @@ func guardCleanup(ctx context.Context, stderr io.Writer) (context.Context, func(
 
 func escalate(signals <-chan os.Signal, cancel func(), stderr io.Writer, quit func(int)) {
 	count := 0
-	for range signals {
+	for received := range signals {
+		// A lost terminal sends several, and none of them asks to give up.
+		if received == syscall.SIGHUP && count > 0 {
+			continue
+		}
 		switch count++; count {
 		case 1:
 			cancel()

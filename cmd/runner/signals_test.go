@@ -1,8 +1,10 @@
 package main
 
 import (
+	"io"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -19,5 +21,18 @@ func TestOnlyAThirdSignalAbandonsTheCleanup(t *testing.T) {
 		if !cancelled || quit != (n == 3) || !strings.Contains(said.String(), want) {
 			t.Errorf("after %d signals: cancelled %v, quit %v, and said %q, want %q in it", n, cancelled, quit, &said, want)
 		}
+	}
+}
+
+func TestHangUpsNeverAbandonTheCleanup(t *testing.T) {
+	signals := make(chan os.Signal, 3)
+	for range cap(signals) {
+		signals <- syscall.SIGHUP
+	}
+	close(signals)
+	cancelled := false
+	escalate(signals, func() { cancelled = true }, io.Discard, func(int) { t.Error("it quit") })
+	if !cancelled {
+		t.Error("the run was not stopped")
 	}
 }

@@ -43,8 +43,32 @@ func (c *cluster) owned(ctx context.Context, p place, run string) ([]unstructure
 	}), nil
 }
 
-// sweep deletes what the run made, until it is gone or ctx ends. It never strips a
-// finalizer: that of Chaos Mesh is all that remembers a fault which is still on.
+// findEnded fills in c.ended, and returns what must be spared, with the reason.
+// A run that begins later is in neither, and so is left alone too.
+func (c *cluster) findEnded(ctx context.Context, vouched string) (spared []string, err error) {
+	c.ended = map[string]bool{}
+	alive := map[string]bool{}
+	for _, p := range c.places() {
+		objects, err := c.owned(ctx, p, "")
+		if err != nil {
+			return nil, fmt.Errorf("cannot look for %s: %w", p.describe("*"), withoutURL(err))
+		}
+		for _, o := range objects {
+			run := o.GetLabels()[runLabel]
+			held, _ := isLocked(markPath(run))
+			if why := whyAlive(&o); why != "" && (run != vouched || held) {
+				alive[run] = true
+				spared = append(spared, fmt.Sprintf("%s (%s)", p.describe(o.GetName()), why))
+			}
+			c.ended[run] = !alive[run]
+		}
+	}
+	return spared, nil
+}
+
+// sweep deletes what the run made, or with no run what those that have ended made,
+// until it is gone or ctx ends. It never strips a finalizer:
+// that of Chaos Mesh is all that remembers a fault which is still on.
 func (c *cluster) sweep(ctx context.Context, tell func(what string)) error {
 	places := c.places()
 	if c.run != "" {
@@ -81,6 +105,9 @@ func (c *cluster) sweepPlace(ctx context.Context, p place, tell func(what string
 	}
 	c.made[p] = nil
 	for _, o := range objects {
+		if c.run == "" && !c.ended[o.GetLabels()[runLabel]] {
+			continue
+		}
 		c.made[p] = append(c.made[p], o.GetName())
 		what, why := p.describe(o.GetName()), holding(&o)
 		if o.GetDeletionTimestamp() == nil {

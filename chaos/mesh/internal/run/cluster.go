@@ -52,6 +52,10 @@ type cluster struct {
 	// run is empty for a clean-up after any run.
 	run    string
 	serial atomic.Int64
+	// lifetime is how long the run may need what it makes.
+	lifetime time.Duration
+	// ended holds the runs that a clean-up may remove things of.
+	ended map[string]bool
 	// kinds holds those of the templates, as preflight found them.
 	kinds map[schema.GroupVersionKind]schema.GroupVersionResource
 
@@ -151,6 +155,7 @@ func (c *cluster) create(ctx context.Context, p place, o *unstructured.Unstructu
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	c.stamp(o)
 	c.mu.Lock()
 	c.made[p] = append(c.made[p], o.GetName())
 	c.mu.Unlock()

@@ -56,6 +56,7 @@ type rig struct {
 
 func scene(t *testing.T, name string, play func(*rig)) {
 	t.Run(name, func(t *testing.T) {
+		t.Setenv("TMPDIR", t.TempDir())
 		synctest.Test(t, func(t *testing.T) {
 			g := &rig{T: t, net: kube.NewNetwork(), began: time.Now()}
 			g.sim = kube.NewCluster(kube.Options{

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -66,6 +67,8 @@ func Run(ctx context.Context, e *spec.Experiment, config *rest.Config, opts Opti
 	if err != nil {
 		return nil, errors.New(scrubber(e).Replace(err.Error()))
 	}
+	c.lifetime = lifetime(e, opts.CleanupTimeout)
+	leave := c.announce()
 	live, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	r := &runner{Experiment: e, opts: opts, cluster: c, log: newJournal(e, opts), stop: stop}
@@ -83,7 +86,7 @@ func Run(ctx context.Context, e *spec.Experiment, config *rest.Config, opts Opti
 		}
 		r.log.cutShort(why)
 	}
-	r.cleanUp(ctx)
+	leave(r.cleanUp(ctx))
 	return r.log.finish(ctx.Err() != nil), nil
 }
 
@@ -157,21 +160,24 @@ func (r *runner) proveSteady(ctx context.Context) (*tally, bool) {
 	return seen, true
 }
 
-func (r *runner) cleanUp(ctx context.Context) {
+// cleanUp reports whether nothing is left.
+func (r *runner) cleanUp(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.opts.CleanupTimeout)
 	defer cancel()
 	r.log.save()
 	if err := r.cluster.sweep(ctx, func(what string) { r.log.note("clean-up", "deletes %s", what) }); err != nil {
 		r.log.doubt(cleanedUp, "%v", err)
-		return
+		return false
 	}
 	r.log.pass(cleanedUp, 1)
+	return true
 }
 
-// Cleanup removes what any run of e left behind, and says so on out. It gives up
+// Cleanup removes what the runs of e that have ended left behind, and says so on
+// out. The caller may vouch for one that this machine knows nothing of. It gives up
 // when ctx ends, or after two minutes if that has no deadline, and the error names
 // what is left.
-func Cleanup(ctx context.Context, e *spec.Experiment, config *rest.Config, out io.Writer) error {
+func Cleanup(ctx context.Context, e *spec.Experiment, config *rest.Config, vouched string, out io.Writer) error {
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, defaultCleanupTimeout)
@@ -185,8 +191,20 @@ func Cleanup(ctx context.Context, e *spec.Experiment, config *rest.Config, out i
 	if err := c.reach(ctx); err != nil {
 		return err
 	}
+	spared, err := c.findEnded(ctx, vouched)
+	if err != nil {
+		return err
+	}
 	if err := c.sweep(ctx, func(what string) { _, _ = fmt.Fprintln(out, "deleting", what) }); err != nil {
 		return err
+	}
+	for run, ended := range c.ended {
+		if ended {
+			_ = os.Remove(markPath(run)) // there is none if it ran elsewhere
+		}
+	}
+	if len(spared) > 0 {
+		return errors.New("spared what a live run may need:\n  " + strings.Join(spared, "\n  "))
 	}
 	_, err = fmt.Fprintf(out, "nothing of %s is left\n", e.Name)
 	return err

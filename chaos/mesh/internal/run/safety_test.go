@@ -3,6 +3,8 @@ package run
 import (
 	"context"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -59,12 +61,49 @@ func TestCleanup(t *testing.T) {
 			g.must(err)
 		}
 		g.isRefused("podchaos/fail in staging belongs to another run", left.GetName(), "--cleanup")
-		g.must(Cleanup(g.Context(), g.e, g.config, io.Discard))
+		time.Sleep(time.Second)
+		g.must(Cleanup(g.Context(), g.e, g.config, "", io.Discard))
 		g.isClean()
 		if g.sim.HasNamespace(left.GetName()) || !g.sim.HasNamespace("bystander") || !g.sim.HasNamespace(foreign.GetName()) || g.writes.Load() != 2 {
 			g.Errorf("%d changes, want just the run's two objects deleted", g.writes.Load())
 		}
 	})
+	for _, where := range []string{"on this machine", "elsewhere"} {
+		scene(t, "a live run "+where+" is spared", func(g *rig) {
+			g.addChaos()
+			g.addChurn(1)
+			g.setStatus(injectedStatus)
+			time.AfterFunc(8*time.Second, func() {
+				if where == "elsewhere" {
+					marks, _ := filepath.Glob(markPath("*"))
+					g.must(os.Remove(marks[0]))
+				}
+				before := g.writes.Load()
+				err := Cleanup(g.Context(), g.e, g.config, "another", nil)
+				if err == nil || !strings.Contains(err.Error(), "going "+where) || g.writes.Load() != before {
+					g.Errorf("got %v and %d changes, want none and the reason", err, g.writes.Load()-before)
+				}
+			})
+			g.expect(contract.Held, nil)
+			if marks, _ := filepath.Glob(markPath("*")); len(marks) > 0 {
+				g.Errorf("left behind: %v", marks)
+			}
+		})
+	}
+	for vouched, wait := range map[string]time.Duration{"earlier": 0, "": 2 * time.Hour} {
+		scene(t, "a run that died elsewhere "+vouched, func(g *rig) {
+			g.addChurn(1)
+			g.lifetime = time.Hour
+			_, err := g.create(g.Context(), namespaces, g.newNamespace(g.e.Faults[0].NamespaceChurn))
+			g.must(err)
+			if err := Cleanup(g.Context(), g.e, g.config, "", nil); err == nil || !strings.Contains(err.Error(), "--ended earlier") {
+				g.Errorf("got %v, want the run named", err)
+			}
+			time.Sleep(wait)
+			g.must(Cleanup(g.Context(), g.e, g.config, vouched, nil))
+			g.isClean()
+		})
+	}
 	scene(t, "a namesake is spared", func(g *rig) {
 		ns, err := g.create(g.Context(), namespaces, g.newNamespace(&spec.NamespaceChurn{}))
 		g.must(err)
@@ -93,7 +132,7 @@ func TestCleanup(t *testing.T) {
 			"service.steady-state": "held", "service.recovers": "inconclusive: could not be healed",
 			cleanedUp.Name: "inconclusive: podchaos/fail in staging (held by the finalizer chaos-mesh/records)",
 		})
-		if err := Cleanup(g.Context(), g.e, g.config, nil); err == nil || !strings.Contains(err.Error(), "chaos-mesh/records") {
+		if err := Cleanup(g.Context(), g.e, g.config, "", nil); err == nil || !strings.Contains(err.Error(), "chaos-mesh/records") {
 			g.Errorf("got %v, want the finalizer named", err)
 		}
 	})
