@@ -150,6 +150,10 @@ func manifest(kind string, meta metadata, body value, f Fault) *Manifest {
 		body.fail("%v", err)
 		return nil
 	}
+	if jvm, ok := typed.(*v1alpha1.JVMChaos); ok {
+		// Before Chaos Mesh 2.8 it was named value. Only the cluster knows which it wants.
+		jvm.Spec.ReturnValue = cmp.Or(jvm.Spec.ReturnValue, jvm.Spec.Value)
+	}
 	genericwebhook.Default(typed)
 	for _, err := range genericwebhook.Validate(typed) {
 		body.near(strings.Split(err.Field, ".")).fail("Chaos Mesh refuses this: %s", err.Detail)

@@ -44,7 +44,7 @@ func TestOnlyWhatWasWrittenIsSent(t *testing.T) {
 		"DNSChaos":     "action: error, patterns: [example.*]",
 		"HTTPChaos":    "target: Request, port: 80, abort: false, delay: 1s",
 		"IOChaos":      "action: attrOverride, volumePath: /data, attr: {perm: 0644, size: 5000000000}",
-		"JVMChaos":     "action: gc",
+		"JVMChaos":     "action: return, class: C, method: m, value: nine",
 		"KernelChaos":  "failKernRequest: {failtype: 0, probability: 5}",
 		"NetworkChaos": "action: delay, delay: {latency: 1s}",
 		"PodChaos":     "action: pod-kill, gracePeriod: 0",
