@@ -43,27 +43,27 @@ func (c *cluster) owned(ctx context.Context, p place, run string) ([]unstructure
 	}), nil
 }
 
-// findEnded fills in c.ended, and returns what must be spared, with the reason.
+// findEnded fills in c.ended, and returns an error for each thing that must stay.
 // A run that begins later is in neither, and so is left alone too.
-func (c *cluster) findEnded(ctx context.Context, vouched string) (spared []string, err error) {
+func (c *cluster) findEnded(ctx context.Context, vouched string) (spared []error) {
 	c.ended = map[string]bool{}
 	alive := map[string]bool{}
 	for _, p := range c.places() {
 		objects, err := c.owned(ctx, p, "")
 		if err != nil {
-			return nil, fmt.Errorf("cannot look for %s: %w", p.describe("*"), withoutURL(err))
+			spared = append(spared, fmt.Errorf("could not look for %s: %w", p.describe("*"), withoutURL(err)))
 		}
 		for _, o := range objects {
 			run := o.GetLabels()[runLabel]
 			held, _ := isLocked(markPath(run))
 			if why := whyAlive(&o); why != "" && (run != vouched || held) {
 				alive[run] = true
-				spared = append(spared, fmt.Sprintf("%s (%s)", p.describe(o.GetName()), why))
+				spared = append(spared, fmt.Errorf("spared %s, as %s", p.describe(o.GetName()), why))
 			}
 			c.ended[run] = !alive[run]
 		}
 	}
-	return spared, nil
+	return spared
 }
 
 // sweep deletes what the run made, or with no run what those that have ended made,

@@ -191,20 +191,15 @@ func Cleanup(ctx context.Context, e *spec.Experiment, config *rest.Config, vouch
 	if err := c.reach(ctx); err != nil {
 		return err
 	}
-	spared, err := c.findEnded(ctx, vouched)
-	if err != nil {
-		return err
-	}
+	spared := errors.Join(c.findEnded(ctx, vouched)...)
 	if err := c.sweep(ctx, func(what string) { _, _ = fmt.Fprintln(out, "deleting", what) }); err != nil {
-		return err
+		return errors.Join(err, spared)
 	}
-	for run, ended := range c.ended {
-		if ended {
-			_ = os.Remove(markPath(run)) // there is none if it ran elsewhere
-		}
+	if spared != nil {
+		return spared
 	}
-	if len(spared) > 0 {
-		return errors.New("spared what a live run may need:\n  " + strings.Join(spared, "\n  "))
+	for run := range c.ended {
+		_ = os.Remove(markPath(run)) // there is none if it ran elsewhere
 	}
 	_, err = fmt.Fprintf(out, "nothing of %s is left\n", e.Name)
 	return err
