@@ -1,4 +1,4 @@
-// Package deploy has only tests, of the manifests beside them.
+// Package deploy has only tests, of the manifests beside them and of the workflows.
 package deploy
 
 import (

@@ -22,7 +22,8 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - uses: mamba-org/setup-micromamba@v2
+          check-latest: true
+      - uses: mamba-org/setup-micromamba@v3
       - name: Run chaos on a real control plane
         run: .ci/cluster
 
@@ -34,5 +35,6 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+          check-latest: true
       - name: Run the checks that are too slow for every change
         run: .ci/slow

@@ -34,8 +34,9 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+          check-latest: true
       - run: go install ./cmd/runner
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: ${{ runner.temp }}/fuzz
           key: fuzz-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -54,12 +55,12 @@ jobs:
         if: ${{ !cancelled() }}
         run: git ls-files -z --others --exclude-standard | xargs -0 -r cp --parents -t "$RUNNER_TEMP/out"
       # Kept after a violation too, which actions/cache alone would not do.
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: ${{ !cancelled() }}
         with:
           path: ${{ runner.temp }}/fuzz
           key: fuzz-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: shard-${{ matrix.shard }}
@@ -78,8 +79,9 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+          check-latest: true
       - run: go install ./cmd/runner
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
           path: shards
@@ -91,7 +93,7 @@ jobs:
       - run: runner report merge shards/*/report.json --out merged ${BASELINE:+--baseline baseline/report.json}
       - if: ${{ !cancelled() && hashFiles('merged/report.md') != '' }}
         run: cat merged/report.md >>"$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: report
