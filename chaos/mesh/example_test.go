@@ -20,5 +20,5 @@ func ExampleLoad() {
 	fmt.Println(strings.Join(strings.Split(plan, "\n")[:2], "\n"))
 	// Output:
 	// # experiment  fission-reuse
-	// # namespaces  staging
+	// # namespaces  default
 }

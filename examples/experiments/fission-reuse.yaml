@@ -3,16 +3,18 @@
 # Does a stock Fission install reuse its pods? This injects no fault: it calls one
 # function slowly enough for a single pod to serve every call.
 #
-# It needs a poolmgr function named hello in the namespace staging, and:
+# It needs a poolmgr function named hello in the namespace default, which is the only
+# one that a stock install watches, and:
 #   kubectl --context staging -n fission port-forward svc/router 8888:80
 #   kubectl --context staging -n fission port-forward deploy/executor 8080:8080
 version: 1
 name: fission-reuse
-namespaces: [staging]
+namespaces: [default]
 
 workload:
-  # In the namespace default, the route is /fission-function/hello.
-  url: http://localhost:8888/fission-function/staging/hello
+  # Any other namespace must be in the chart's additionalFissionNamespaces, and its
+  # route is /fission-function/NAMESPACE/hello.
+  url: http://localhost:8888/fission-function/hello
   rate: 0.25 # a pod is released some time after its reply
   timeout: 30s # the first call is a cold start
 

@@ -1,5 +1,5 @@
-// Package executor leases out pods that run functions, and speaks the protocol
-// of Fission v1.22.0's pool manager.
+// Package executor leases out pods that run functions. It is modelled on Fission
+// v1.22.0's pool manager and has the paths of its routes, but cannot replace it.
 //
 // It keeps warm pods for each environment. When a function has no pod free, it
 // takes a warm one, relabels it and specializes it. What the cluster holds is the
@@ -18,13 +18,17 @@
 // same lease and a repeated release frees no other. A lease lasts 30s and is
 // renewed every 10s. A pod whose lease expires is deleted.
 //
-// A client that speaks only v1.22.0 works too. Its retried release can end another
-// such client's lease on the same pod, which that protocol cannot prevent.
+// A client may name no lease, as Fission's names none. Its retried release can then
+// end another such client's lease on the same pod.
 //
 // # Limits
 //
 // A body is at most 2 MiB. There is no leader election and no authentication, and
 // a lagging watch can briefly serve an old version.
+//
+// It does not work with Fission's router or runtimes. It reads no Function resource,
+// and takes the resourceVersion in a request for that of its ConfigMap. It
+// specializes a pod with the function itself, and not with a FunctionLoadRequest.
 package executor
 
 import (

@@ -154,7 +154,7 @@ func (e *Executor) serveRenew(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// hasWorker is for v1.22.0 clients, which tap in batches, often after the release.
+// hasWorker is for clients that name no lease, which may tap in batches, often after the release.
 func (e *Executor) hasWorker(tap fission.Tap) bool {
 	for _, t := range e.allTenants() {
 		if t.namespace.Name() != tap.FnMetadata.Namespace {

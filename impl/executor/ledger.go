@@ -33,7 +33,7 @@ type claim struct {
 	touched time.Time
 }
 
-// An unnamedLease is that of a v1.22.0 client, which is not expected to renew
+// An unnamedLease is that of a client like Fission's, which is not expected to renew
 // it. The sweep does so for as long as the function may be running.
 type unnamedLease struct {
 	*lease

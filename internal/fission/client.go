@@ -40,7 +40,7 @@ func (e *StatusError) Error() string {
 
 // Acquire returns the ip:port of a pod that runs fn. The name of the lease must
 // be new and hard to guess. Release it even if Acquire fails, as only the reply
-// may have been lost. With no name, the request is that of a v1.22.0 client.
+// may have been lost. With no name, the request has no [LeaseHeader].
 func (c Client) Acquire(ctx context.Context, fn Function, lease string) (address string, err error) {
 	err = retry(ctx, func() error {
 		if address, err = post(ctx, c, AcquirePath, lease, fn); err != nil {

@@ -1,5 +1,9 @@
 // Package fission is what the executor and the router share: functions and
-// environments, the executor protocol of Fission v1.22.0, and a client for it.
+// environments, the protocol between the two, and a client for it.
+//
+// The protocol takes its paths, and the keys of a tap, from Fission v1.22.0, but is
+// not compatible with it. A [Function] has no InvokeStrategy, by which Fission's
+// executor picks its pool, and a pod is not specialized with a FunctionLoadRequest.
 package fission
 
 import (
