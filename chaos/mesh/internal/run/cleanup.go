@@ -44,7 +44,7 @@ func (c *cluster) owned(ctx context.Context, p place, run string) ([]unstructure
 }
 
 // findEnded fills in c.ended, and returns an error for each thing that must stay.
-// A run that begins later is in neither, and so is left alone too.
+// A run that begins later is not in c.ended, and so is left alone too.
 func (c *cluster) findEnded(ctx context.Context, vouched string) (spared []error) {
 	c.ended = map[string]bool{}
 	alive := map[string]bool{}
@@ -67,8 +67,8 @@ func (c *cluster) findEnded(ctx context.Context, vouched string) (spared []error
 }
 
 // sweep deletes what the run made, or with no run what those that have ended made,
-// until it is gone or ctx ends. It never strips a finalizer:
-// that of Chaos Mesh is all that remembers a fault which is still on.
+// until it is gone or ctx ends. It never strips a finalizer: that of Chaos Mesh is
+// all that remembers a fault which is still on.
 func (c *cluster) sweep(ctx context.Context, tell func(what string)) error {
 	places := c.places()
 	if c.run != "" {

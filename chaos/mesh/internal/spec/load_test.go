@@ -29,9 +29,9 @@ func loadText(t *testing.T, text string, others ...string) (*Experiment, error) 
 	return Load("e.yaml")
 }
 
-func planOf(t *testing.T, text string, others ...string) string {
+func planOf(t *testing.T, text string) string {
 	t.Helper()
-	e, err := loadText(t, text, others...)
+	e, err := loadText(t, text)
 	if err != nil {
 		t.Fatal(err)
 	}
