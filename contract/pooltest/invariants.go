@@ -320,7 +320,9 @@ func (d *driver) judge() {
 			suspect = nil
 		}
 		// One whose context has ended meanwhile has had less time to notice that.
-		if d.is(func() bool { return suspect != nil && !suspect.returned && !suspect.over(began) && suspect.over(d.run.Now()) }) {
+		if d.is(func() bool {
+			return suspect != nil && !suspect.returned && !suspect.over(began) && suspect.over(d.run.Now())
+		}) {
 			d.sleep(d.patience())
 		}
 	}

@@ -179,7 +179,7 @@ func Current() *Process {
 // EndProcess says that p is gone.
 //
 //go:norace
-func EndProcess(p *Process) { p.Ended = true }
+func EndProcess(p *Process) { p.Ended, p.closed = true, nil }
 
 // HasEnded reports whether p, which may be nil, is gone. Any goroutine may ask.
 //

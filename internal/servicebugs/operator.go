@@ -114,11 +114,11 @@ func (o *operator) work(ctx context.Context) {
 }
 
 func (o *operator) reconcile(ctx context.Context, name cache.ObjectName) error {
-	account, err := o.accounts.ConfigMaps(name.Namespace).Get(name.Name)
+	account, _ := o.accounts.ConfigMaps(name.Namespace).Get(name.Name) // it fails only if there is none
 	switch {
-	case err != nil && o.flaw == leavesNoTrace:
+	case account == nil && o.flaw == leavesNoTrace:
 		return ignore(apierrors.IsNotFound, o.CoreV1().Secrets(name.Namespace).Delete(ctx, name.Name, metav1.DeleteOptions{}))
-	case err != nil || account.GenerateName == "":
+	case account == nil || account.GenerateName == "":
 		return nil
 	case account.DeletionTimestamp != nil:
 		return o.close(ctx, account.DeepCopy())
