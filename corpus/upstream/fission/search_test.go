@@ -14,7 +14,7 @@ func TestTheDefaultSearchFindsItsBugs(t *testing.T) {
 	r := chaos.Search(t, experiment)
 	for what, signs := range map[string][]string{
 		"the lease leak":       {"service.drains", `panic-at-write at="POST /v2/getServiceForFunction"`},
-		"the tombstone crash":  {"service.no-crash", "DeletedFinalStateUnknown", "handleFuncDelete"},
+		"the tombstone crash":  {"service.no-crash", "DeletedFinalStateUnknown, not *v1.Function"},
 		"the pod that is left": {"service.drains", `api-error at="delete pods"`},
 	} {
 		shows := func(bug report.Result) bool {
