@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -53,6 +54,9 @@ func TestASearchLearnsWhatIsRefused(t *testing.T) {
 
 // The survey is too small to meet the one width above 100 that the target takes.
 func TestWhatIsTakenAmongRefusalsIsSearchedInFull(t *testing.T) {
+	if sim.Slowdown > 1 {
+		t.Skip("under the race detector a search draws too few scenarios to meet so rare a value")
+	}
 	island := func(c contract.Args) bool { return width.In(c) == 777 }
 	takes := func(c contract.Args) bool { return width.In(c) <= 100 || island(c) }
 	var counts [2]int64
