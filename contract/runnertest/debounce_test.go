@@ -8,6 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/runnertest"
+	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -92,7 +93,8 @@ func TestCorrectDebouncersHold(t *testing.T) {
 	} {
 		t.Run(target.Name, func(t *testing.T) {
 			target.Gap = runnertest.Debounced
-			wantOnly(t, props.Search(t, target, props.Effort(0.05)), contract.Held)
+			// It takes as much work to reach every bound under the race detector.
+			wantOnly(t, props.Search(t, target, props.Effort(0.05*max(1, sim.Slowdown/2))), contract.Held)
 		})
 	}
 }
