@@ -5,7 +5,7 @@ go 1.26.0
 require (
 	github.com/leanovate/gopter v0.2.9
 	github.com/shakedown/shakedown v0.0.0
-	golang.org/x/time v0.9.0
+	golang.org/x/time v0.16.0
 )
 
 require pgregory.net/rapid v1.3.0

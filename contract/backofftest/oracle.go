@@ -89,7 +89,7 @@ func (o *oracle) checkDelay(at, delay, overlap time.Duration) (tick time.Duratio
 		o.run.Fail(withinAttempts, "it went on after attempt %d, want it to give up", o.attempt)
 	}
 	bounds, want := o.bounds(), o.allowed(o.plain)
-	cutShort := delay >= 0 && float64(delay) < want.low && o.reaches(o.began, at, delay)
+	cutShort := delay >= 0 && float64(delay) < max(want.low, bounds.low) && o.reaches(o.began, at, delay)
 	o.countGoingOn(cutShort)
 	if !cutShort {
 		bounds.low, want.low = max(0, bounds.low-float64(overlap)), max(0, want.low-float64(overlap))

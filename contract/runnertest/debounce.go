@@ -47,6 +47,11 @@ func (l *ledger) ripen(now time.Duration) {
 	}
 	if f.open && now >= f.last+l.Min-tolerance(l.Min) {
 		f.open, f.ripe, f.ripeAt = false, f.ripe+1, f.last+l.Min
+		// While a run was in the way, it may have decided on one for each Max as well.
+		if !l.noMax && f.extended && (l.running > 0 || f.ripeAt <= l.lastEnd) {
+			overdue := max(0, f.ripeAt-f.since) / l.Max
+			f.ripe, f.since = f.ripe+int(overdue), f.since+overdue*l.Max
+		}
 	}
 }
 

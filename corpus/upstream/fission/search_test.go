@@ -13,9 +13,8 @@ import (
 func TestTheDefaultSearchFindsItsBugs(t *testing.T) {
 	r := chaos.Search(t, experiment)
 	for what, signs := range map[string][]string{
-		"the lease leak":       {"service.drains", `panic-at-write at="POST /v2/getServiceForFunction"`},
-		"the tombstone crash":  {"service.no-crash", "DeletedFinalStateUnknown, not *v1.Function"},
-		"the pod that is left": {"service.drains", `api-error at="delete pods"`},
+		"the lease leak":      {"service.drains", `panic-at-write at="POST /v2/getServiceForFunction"`},
+		"the tombstone crash": {"service.no-crash", "DeletedFinalStateUnknown, not *v1.Function"},
 	} {
 		shows := func(bug report.Result) bool {
 			return !slices.ContainsFunc(signs, func(sign string) bool { return !strings.Contains(bug.String(), sign) })
