@@ -26,7 +26,9 @@ func (l apiLink) RoundTrip(req *http.Request) (*http.Response, error) {
 	if !l.faultyAPI {
 		return l.cluster.RoundTrip(req.WithContext(context.WithValue(req.Context(), authorKey{}, byWorkload)))
 	}
-	return l.send(req, apiroute.Describe(req), true, l.serve)
+	route := apiroute.Parse(req)
+	at := route.Describe()
+	return l.send(req, at, true, func(req *http.Request) (*http.Response, error) { return l.serve(req, route, at) })
 }
 
 func isWrite(r apiroute.Route) bool {
@@ -45,8 +47,7 @@ func laneOf(ctx context.Context, who author) string {
 var errOutage = &net.OpError{Op: "dial", Net: "tcp", Err: os.NewSyscallError("connect", syscall.ECONNREFUSED)}
 
 // serve is a request of the service's, with the faults that are planned for it.
-func (l apiLink) serve(req *http.Request) (*http.Response, error) {
-	route, at := apiroute.Parse(req), apiroute.Describe(req)
+func (l apiLink) serve(req *http.Request, route apiroute.Route, at string) (*http.Response, error) {
 	if l.is(func() bool { return l.run.Now() < l.outageUntil }) {
 		discard(req.Body)
 		linger(req.Context(), 100*time.Millisecond)
@@ -92,7 +93,8 @@ func (l apiLink) forward(req *http.Request, route apiroute.Route) (*http.Respons
 	var trouble string
 	var throttle bool
 	l.locked(func() { trouble, throttle = l.countRequest(req, route) })
-	if l.checkChurn(trouble); throttle {
+	l.checkChurn(trouble)
+	if throttle {
 		l.pause(req.Context(), time.Second)
 	}
 	resp, err := l.cluster.RoundTrip(req.WithContext(context.WithValue(req.Context(), authorKey{}, byService)))
@@ -102,17 +104,17 @@ func (l apiLink) forward(req *http.Request, route apiroute.Route) (*http.Respons
 		context.AfterFunc(l.instance.life, func() { discard(body) })
 	}
 	if err == nil && resp.StatusCode >= http.StatusBadRequest && l.run.Tracing() && (route.Verb != "get" || resp.StatusCode != http.StatusNotFound) {
-		l.noteRefusal(req, resp)
+		l.noteRefusal(route, resp)
 	}
 	return resp, err
 }
 
-func (l apiLink) noteRefusal(req *http.Request, resp *http.Response) {
+func (l apiLink) noteRefusal(route apiroute.Route, resp *http.Response) {
 	body, _ := io.ReadAll(resp.Body) // it is in memory
 	resp.Body = io.NopCloser(bytes.NewReader(body))
 	var status metav1.Status
 	_ = json.Unmarshal(body, &status)
-	text := fmt.Sprintf("fails to %s: %d %s", apiroute.Describe(req), resp.StatusCode, status.Message)
+	text := fmt.Sprintf("fails to %s: %d %s", route.Describe(), resp.StatusCode, status.Message)
 	// A retry loop would push all else out of the timeline.
 	const told = 2
 	if l.is(func() bool { l.refusals[text]++; return l.refusals[text] <= told }) {

@@ -153,7 +153,8 @@ func (p *plan) reference(run contract.Run, workload []contract.Step, variant int
 			return
 		}
 		for _, s := range workload {
-			if w.do(&s); variant%2 == 0 {
+			w.do(&s)
+			if variant%2 == 0 {
 				run.Sleep(startupTime)
 			}
 		}
@@ -167,7 +168,8 @@ func (p *plan) reference(run contract.Run, workload []contract.Step, variant int
 		}
 	})
 	before := run.Now()
-	if run.Sleep(time.Second); aside.failed.Load() {
+	run.Sleep(time.Second)
+	if aside.failed.Load() {
 		end = nil
 	}
 	return end, run.Now() > before // a run that is out of work sleeps no more

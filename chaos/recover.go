@@ -76,7 +76,7 @@ func (w *world) exercise(ns *namespace) {
 	w.locked(func() { idle = w.reusable(ns, pods) })
 	w.batch(ns, min(max(idle, 1), most))
 	if w.is(func() bool { return w.declarative() && len(w.served) == 0 && w.Pods == nil }) {
-		return // a second call would show only what the first has leaked
+		return // a second call is there to find a leaked pod, and no pod is in use
 	}
 	for calls := 0; calls == 0 || calls == 1 && w.is(w.hidesPodUse); calls++ {
 		w.run.Sleep(steady.ReleaseTime)

@@ -17,8 +17,10 @@ type Route struct {
 
 // Describe says what a request to the API server does, such as "create pods",
 // "watch namespaces" or "update widgets/status". It returns "" for discovery.
-func Describe(req *http.Request) string {
-	r := Parse(req)
+func Describe(req *http.Request) string { return Parse(req).Describe() }
+
+// Describe is the function of that name, for a request that has been parsed.
+func (r Route) Describe() string {
 	switch {
 	case r.Verb == "":
 		return ""

@@ -171,9 +171,7 @@ func (s *search) explore() {
 			})
 		}
 		draw.From, draw.Refused, draw.Surveyed = resp.Next, s.refused, s.answers != nil
-		if time.Since(s.published) > 200*time.Millisecond {
-			s.publish(true)
-		}
+		s.publishProgress()
 	}
 	s.checkRefusals()
 }

@@ -82,9 +82,7 @@ func (s *search) sweepOne(scenario contract.Scenario) {
 		out.Schedule = scenario.Schedule // a worker that died has not said
 	}
 	s.examine(scenario, out, s.playOptions())
-	if time.Since(s.published) > 200*time.Millisecond {
-		s.publish(true)
-	}
+	s.publishProgress()
 }
 
 func (s *search) sweepVerdict() (contract.Verdict, string) {

@@ -135,3 +135,10 @@ func (s *search) publish(partial bool) {
 		s.t.Error("shakedown: writing the report: ", err)
 	}
 }
+
+// publishProgress publishes a search that is under way, unless that has just been done.
+func (s *search) publishProgress() {
+	if time.Since(s.published) > 200*time.Millisecond {
+		s.publish(true)
+	}
+}
