@@ -106,7 +106,8 @@ func (w *world) changedBy(c kube.Change) []string {
 }
 
 // checkRest watches a service that has long had nothing to do. It may keep up a heartbeat, which
-// changes only a time. One that makes new objects by the clock has those to attend to.
+// changes only a time. One that makes new objects by the clock has those to attend to, so it is
+// neither blamed nor passed.
 func (w *world) checkRest() {
 	const heartbeat, tooOften = 10 * time.Second, 3
 	if w.is(func() bool { return w.answers == 0 }) {
@@ -121,11 +122,14 @@ func (w *world) checkRest() {
 	scheduled := slices.ContainsFunc(names, func(name endstate.Name) bool {
 		return written[name][0].Type == watch.Added && len(written[name]) < tooOften
 	})
+	if scheduled {
+		return
+	}
 	for _, name := range names {
 		changes := written[name]
 		beats := len(changes) <= int(window/heartbeat)+1 &&
 			!slices.ContainsFunc(changes, func(c kube.Change) bool { return c.Type != watch.Modified || len(w.changedBy(c)) > 0 })
-		if len(changes) >= tooOften && !beats && !scheduled {
+		if len(changes) >= tooOften && !beats {
 			w.run.Blame(comesToRest, name.Kind, "with nothing asked of it for %v, it wrote %v %d times%s\n(if a field is meant to go on changing, list it in Ignore)",
 				window, name, len(changes), w.lastChange(changes[len(changes)-1]))
 			return
