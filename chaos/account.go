@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/shakedown/shakedown/internal/sched"
-	"github.com/shakedown/shakedown/internal/scratch"
+	"github.com/shakedown/shakedown/internal/store/scratch"
 )
 
 // A process finds the cluster as it would in a pod, or through a kubeconfig.

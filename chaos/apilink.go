@@ -15,7 +15,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/shakedown/shakedown/internal/apiroute"
+	"github.com/shakedown/shakedown/chaos/internal/apiroute"
 )
 
 // An apiLink leads to the API server. The service's has the faults, and any other is the workload's.

@@ -27,7 +27,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
-	"github.com/shakedown/shakedown/internal/engine"
+	"github.com/shakedown/shakedown/internal/search"
 	"github.com/shakedown/shakedown/props"
 	"github.com/shakedown/shakedown/report"
 )
@@ -52,7 +52,7 @@ func Replay(t *testing.T, e Experiment, scenario corpus.Scenario, opts ...props.
 }
 
 func options(opts []props.Option) []props.Option {
-	return append(slices.Clip(opts), func(o *engine.Options) { o.Search = "chaos" })
+	return append(slices.Clip(opts), func(o *search.Options) { o.Search = "chaos" })
 }
 
 // Spec implements [contract.Target].

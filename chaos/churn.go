@@ -10,10 +10,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/shakedown/shakedown/chaos/internal/apiroute"
 	"github.com/shakedown/shakedown/chaos/internal/endstate"
 	"github.com/shakedown/shakedown/chaos/kube"
-	"github.com/shakedown/shakedown/internal/apiroute"
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 // In a minute with nothing new to answer, a service that comes to rest makes fewer than so many

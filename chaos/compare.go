@@ -10,7 +10,7 @@ import (
 	"github.com/shakedown/shakedown/chaos/internal/endstate"
 	"github.com/shakedown/shakedown/chaos/kube"
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 // A controller is judged against runs of the same workload with no faults. One is enough to

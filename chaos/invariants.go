@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/kube"
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/steady"
 )
 
 func invariant(name, guarantee string, needs ...*contract.Op) *contract.Invariant {

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/sched"
-	"github.com/shakedown/shakedown/internal/steady"
 )
 
 // startupTime is how long a service may take to serve a new namespace or version.

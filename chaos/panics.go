@@ -13,8 +13,8 @@ import (
 
 	"github.com/shakedown/shakedown/chaos/fault"
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/engine"
 	"github.com/shakedown/shakedown/internal/sched"
+	"github.com/shakedown/shakedown/internal/search"
 	"github.com/shakedown/shakedown/internal/sim"
 )
 
@@ -134,7 +134,7 @@ func init() {
 func watchPanics(w *world) (stop func()) {
 	playing.Lock()
 	defer playing.Unlock()
-	if engine.IsWorker() {
+	if search.IsWorker() {
 		playing.worlds = nil // any other was abandoned
 	}
 	playing.worlds = append(playing.worlds, w)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/shakedown/shakedown/chaos/fault"
 	"github.com/shakedown/shakedown/internal/sched"
-	"github.com/shakedown/shakedown/internal/simnet"
+	"github.com/shakedown/shakedown/internal/sched/simnet"
 )
 
 // restartDelay is how long a kubelet waits to start a container again.

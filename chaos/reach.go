@@ -3,7 +3,7 @@ package chaos
 import (
 	"slices"
 
-	"github.com/shakedown/shakedown/internal/steady"
+	"github.com/shakedown/shakedown/chaos/internal/steady"
 )
 
 // A check counts only where it could have failed. These say where that is, and

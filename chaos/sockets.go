@@ -13,7 +13,7 @@ import (
 	"syscall"
 
 	"github.com/shakedown/shakedown/internal/sched"
-	"github.com/shakedown/shakedown/internal/simnet"
+	"github.com/shakedown/shakedown/internal/sched/simnet"
 )
 
 // This file joins the world's network, which carries requests, to the bubble's, which carries

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/internal/sched"
-	"github.com/shakedown/shakedown/internal/steady"
 )
 
 // These keep a repeat of work that is left running from growing without end. A service

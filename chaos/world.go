@@ -13,8 +13,8 @@ import (
 	"github.com/shakedown/shakedown/chaos/kube"
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/sched"
-	"github.com/shakedown/shakedown/internal/scratch"
-	"github.com/shakedown/shakedown/internal/simnet"
+	"github.com/shakedown/shakedown/internal/sched/simnet"
+	"github.com/shakedown/shakedown/internal/store/scratch"
 )
 
 const serviceHost = "service.shakedown.test"

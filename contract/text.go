@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 // String returns the value as it is saved. [Field.Parse] reads it back exactly.

@@ -9,9 +9,9 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"github.com/shakedown/shakedown/internal/atomicfile"
-	"github.com/shakedown/shakedown/internal/corpusfile"
-	"github.com/shakedown/shakedown/internal/jsonfile"
+	"github.com/shakedown/shakedown/internal/store/atomicfile"
+	"github.com/shakedown/shakedown/internal/store/corpusfile"
+	"github.com/shakedown/shakedown/internal/store/jsonfile"
 )
 
 // Version is the newest version of the format. [File.Save] writes a scenario that

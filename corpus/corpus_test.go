@@ -12,7 +12,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
-	"github.com/shakedown/shakedown/internal/corpusfile"
+	"github.com/shakedown/shakedown/internal/store/corpusfile"
 )
 
 var (

@@ -16,7 +16,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
-	"github.com/shakedown/shakedown/internal/corpusfile"
+	"github.com/shakedown/shakedown/internal/store/corpusfile"
 )
 
 // A file that parses reads the same however it is saved again, and if it suits a

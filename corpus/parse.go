@@ -8,8 +8,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/shakedown/shakedown/internal/corpusfile"
-	"github.com/shakedown/shakedown/internal/jsonfile"
+	"github.com/shakedown/shakedown/internal/store/corpusfile"
+	"github.com/shakedown/shakedown/internal/store/jsonfile"
 )
 
 // Parse reads a saved scenario. A byte order mark, UTF-16, line endings, spacing

@@ -25,7 +25,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/shakedown/shakedown/chaos/mesh"
-	"github.com/shakedown/shakedown/internal/controlplane"
+	"github.com/shakedown/shakedown/internal/repotest/controlplane"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/engine"
+	"github.com/shakedown/shakedown/internal/search"
 )
 
 // Check fuzzes the target. It calls f.Fuzz, so it is the last thing that a fuzz
@@ -23,5 +23,5 @@ import (
 // saved under testdata/shakedown/<target>/ like that of any other search.
 func Check(f *testing.F, target contract.Target) {
 	f.Helper()
-	engine.Fuzz(f, target)
+	search.Fuzz(f, target)
 }

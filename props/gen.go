@@ -10,8 +10,8 @@ import (
 	"github.com/leanovate/gopter"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/engine"
 	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/search"
 	"github.com/shakedown/shakedown/internal/shrink"
 )
 
@@ -22,7 +22,7 @@ import (
 // Gen builds the target a few times, in this process, to learn what it offers.
 func Gen(t *testing.T, target contract.Target) gopter.Gen {
 	t.Helper()
-	return scenarios(engine.Probe(t, target))
+	return scenarios(search.Probe(t, target))
 }
 
 func scenarios(plan *play.Plan, traits play.Traits) gopter.Gen {
@@ -46,7 +46,7 @@ func scenarios(plan *play.Plan, traits play.Traits) gopter.Gen {
 
 // forAll is the search: a gopter property that holds for as long as the engine
 // wants another scenario. The engine shrinks, because it can do so across a crash.
-func forAll(plan *play.Plan, d engine.Draw, try func(contract.Scenario) bool) {
+func forAll(plan *play.Plan, d search.Draw, try func(contract.Scenario) bool) {
 	gen, next := scenarios(plan, d.Traits), d.From
 	params := gopter.TestParameters{MinSuccessfulTests: math.MaxInt32, Workers: 1, Rng: mathrand.New(&source{})}
 	gopter.Prop(func(p *gopter.GenParameters) *gopter.PropResult {

@@ -21,7 +21,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
-	"github.com/shakedown/shakedown/internal/engine"
+	"github.com/shakedown/shakedown/internal/search"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -33,7 +33,7 @@ import (
 // scenario is a subtest named after its file, and the search is the subtest "search".
 func Check(t *testing.T, target contract.Target, opts ...Option) {
 	t.Helper()
-	engine.Check(t, target, options(opts)...)
+	search.Check(t, target, options(opts)...)
 }
 
 // Search is like [Check], but returns its results, so a test can expect a
@@ -41,41 +41,41 @@ func Check(t *testing.T, target contract.Target, opts ...Option) {
 // It fails t only if the target cannot be run.
 func Search(t *testing.T, target contract.Target, opts ...Option) *report.Report {
 	t.Helper()
-	return engine.Search(t, target, options(opts)...)
+	return search.Search(t, target, options(opts)...)
 }
 
 // Replay is like [Search] for one given scenario, which it does not shrink.
 func Replay(t *testing.T, target contract.Target, scenario corpus.Scenario, opts ...Option) *report.Report {
 	t.Helper()
-	return engine.Replay(t, target, scenario, options(opts)...)
+	return search.Replay(t, target, scenario, options(opts)...)
 }
 
 // An Option changes how a search runs. It takes precedence over the environment.
-type Option func(*engine.Options)
+type Option func(*search.Options)
 
 // Seed sets the seed.
-func Seed(seed int64) Option { return func(o *engine.Options) { o.Seed = seed } }
+func Seed(seed int64) Option { return func(o *search.Options) { o.Seed = seed } }
 
 // Budget searches for a length of real time, instead of a fixed amount of work.
-func Budget(d time.Duration) Option { return func(o *engine.Options) { o.Budget = d } }
+func Budget(d time.Duration) Option { return func(o *search.Options) { o.Budget = d } }
 
 // Effort multiplies the fixed amount of work. It has no effect under a budget.
-func Effort(times float64) Option { return func(o *engine.Options) { o.Effort = times } }
+func Effort(times float64) Option { return func(o *search.Options) { o.Effort = times } }
 
 // Until ends the search once the named invariant is found broken.
-func Until(invariant string) Option { return func(o *engine.Options) { o.Until = invariant } }
+func Until(invariant string) Option { return func(o *search.Options) { o.Until = invariant } }
 
 // InProcess plays scenarios in the test's own process. That has the scheduler only
 // if it was built with the GOFLAGS from runner flags.
-func InProcess() Option { return func(o *engine.Options) { o.InProcess = true } }
+func InProcess() Option { return func(o *search.Options) { o.InProcess = true } }
 
 // Corpus keeps saved scenarios under dir, instead of testdata/shakedown.
-func Corpus(dir string) Option { return func(o *engine.Options) { o.Corpus = dir } }
+func Corpus(dir string) Option { return func(o *search.Options) { o.Corpus = dir } }
 
-func options(opts []Option) []engine.Option {
-	all := []engine.Option{func(o *engine.Options) { o.Search, o.Strategy = "props", forAll }}
+func options(opts []Option) []search.Option {
+	all := []search.Option{func(o *search.Options) { o.Search, o.Strategy = "props", forAll }}
 	for _, opt := range opts {
-		all = append(all, engine.Option(opt))
+		all = append(all, search.Option(opt))
 	}
 	return all
 }

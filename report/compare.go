@@ -12,7 +12,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/reportrules"
+	"github.com/shakedown/shakedown/internal/results"
 )
 
 var changeKinds = []ChangeKind{NewViolation, StillFailing, Vanished, NoLongerExercised, Fixed}
@@ -150,7 +150,7 @@ func (s section) waivers() map[string]string {
 // classify says what became of an invariant, if anything. A result that a report
 // lacks has no verdict.
 func classify(old, now Result, replayed map[string]bool) (_ ChangeKind, detail string) {
-	broken := reportrules.Broken(old.Verdict)
+	broken := results.Broken(old.Verdict)
 	switch {
 	case now.Verdict == contract.Violated && broken:
 		return StillFailing, fmt.Sprintf("it was %s in the baseline", old.Verdict)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
-	"github.com/shakedown/shakedown/internal/merge"
+	"github.com/shakedown/shakedown/internal/results/merge"
 	"github.com/shakedown/shakedown/report"
 )
 

@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/shakedown/shakedown/internal/human"
-	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/internal/text/human"
+	"github.com/shakedown/shakedown/internal/text/terminal"
 )
 
 // WriteText writes c for a terminal: each change, the diffs, and a line that counts them.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 const partialNotice = "The search did not finish, so this report is partial. What it found stands, but it may have missed more."

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/shakedown/shakedown/internal/atomicfile"
-	"github.com/shakedown/shakedown/internal/scratch"
+	"github.com/shakedown/shakedown/internal/store/atomicfile"
+	"github.com/shakedown/shakedown/internal/store/scratch"
 )
 
 // SaveAll writes report.json, junit.xml, report.md and report.html in dir, making

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 // A chart is a gauge as steps. Its paths are in a box of 100 by 100 that is

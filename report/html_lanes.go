@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 // A drawing is the geometry of one scenario. Every X is a percentage and every Y is

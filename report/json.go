@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/atomicfile"
-	"github.com/shakedown/shakedown/internal/corpusfile"
-	"github.com/shakedown/shakedown/internal/jsonfile"
-	"github.com/shakedown/shakedown/internal/reportrules"
+	"github.com/shakedown/shakedown/internal/results"
+	"github.com/shakedown/shakedown/internal/store/atomicfile"
+	"github.com/shakedown/shakedown/internal/store/corpusfile"
+	"github.com/shakedown/shakedown/internal/store/jsonfile"
 )
 
 const (
@@ -72,7 +72,7 @@ func parse(data []byte) (*Report, error) {
 		return nil, err
 	}
 	if r.Shards != nil {
-		if err := reportrules.CheckShards(r.Shards.Indexes, r.Shards.Count); err != nil {
+		if err := results.CheckShards(r.Shards.Indexes, r.Shards.Count); err != nil {
 			return nil, err
 		}
 	}

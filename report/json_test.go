@@ -13,7 +13,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
-	"github.com/shakedown/shakedown/internal/corpusfile"
+	"github.com/shakedown/shakedown/internal/store/corpusfile"
 	"github.com/shakedown/shakedown/report"
 )
 

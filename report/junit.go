@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/human"
-	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/internal/text/human"
+	"github.com/shakedown/shakedown/internal/text/terminal"
 )
 
 // WriteJUnit writes r as JUnit XML, with a suite for each target and a case for

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/shakedown/shakedown/internal/human"
-	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/internal/text/human"
+	"github.com/shakedown/shakedown/internal/text/terminal"
 )
 
 // The bytes that each part may take, so that a long one cannot crowd out the rest.

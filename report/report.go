@@ -8,7 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
-	"github.com/shakedown/shakedown/internal/reportrules"
+	"github.com/shakedown/shakedown/internal/results"
 )
 
 // Schema is the version of the JSON form of a [Report].
@@ -264,7 +264,7 @@ func (r *Report) warnings() []string {
 			all = append(all, warning)
 		}
 		for _, path := range t.Mended {
-			if warning := reportrules.Mended(t.Name, path); !slices.Contains(all, warning) {
+			if warning := results.Mended(t.Name, path); !slices.Contains(all, warning) {
 				all = append(all, warning)
 			}
 		}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/reportrules"
+	"github.com/shakedown/shakedown/internal/results"
 )
 
 // A section is a target with its results.
@@ -90,7 +90,7 @@ func (s *section) fold(twin section) {
 			continue
 		}
 		checks := s.results[i].Checks + res.Checks
-		if reportrules.Precedence(res.Verdict, s.results[i].Verdict) < 0 {
+		if results.Precedence(res.Verdict, s.results[i].Verdict) < 0 {
 			s.results[i] = res
 		}
 		s.results[i].Checks = checks
@@ -122,6 +122,6 @@ func (s section) bugs() (bugs []Result) {
 		}
 	}
 	return slices.DeleteFunc(bugs, func(res Result) bool {
-		return !reportrules.Broken(res.Verdict) || res.Violation != nil && res.Violation.Follows != "" && told[res.Invariant] == res.Verdict
+		return !results.Broken(res.Verdict) || res.Violation != nil && res.Violation.Follows != "" && told[res.Invariant] == res.Verdict
 	})
 }

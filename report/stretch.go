@@ -7,8 +7,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/shakedown/shakedown/internal/human"
-	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/internal/text/human"
+	"github.com/shakedown/shakedown/internal/text/terminal"
 )
 
 var stretchHeadings = []string{"Requests", "Sent", "Failed", "Succeeded", "Median", "99th percentile", "Slowest"}

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/human"
-	"github.com/shakedown/shakedown/internal/reportrules"
-	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/internal/results"
+	"github.com/shakedown/shakedown/internal/text/human"
+	"github.com/shakedown/shakedown/internal/text/terminal"
 )
 
 // TextOptions says how [Report.WriteText] writes.
@@ -124,7 +124,7 @@ func (s section) title() string {
 }
 
 func (t Target) effort() string {
-	text := reportrules.Tried(t.Contract, t.Scenarios)
+	text := results.Tried(t.Contract, t.Scenarios)
 	if t.Elapsed > 0 {
 		text += " in " + human.Duration(t.Elapsed.Round(10*time.Millisecond))
 	}

@@ -19,8 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/shakedown/shakedown/chaos/internal/apiroute"
 	"github.com/shakedown/shakedown/chaos/kube/internal/crd"
-	"github.com/shakedown/shakedown/internal/apiroute"
 )
 
 // maxBody is the real API server's limit.

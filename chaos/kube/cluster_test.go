@@ -12,8 +12,8 @@ import (
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/shakedown/shakedown/chaos/internal/clustersuite"
 	"github.com/shakedown/shakedown/chaos/kube"
-	"github.com/shakedown/shakedown/internal/clustersuite"
 )
 
 func check(t testing.TB, err error) {
@@ -23,7 +23,7 @@ func check(t testing.TB, err error) {
 	}
 }
 
-const suiteCRDs = "../../internal/clustersuite/testdata/crds.yaml"
+const suiteCRDs = "../internal/clustersuite/testdata/crds.yaml"
 
 func load(t testing.TB, paths ...string) []kube.CRD {
 	t.Helper()

@@ -7,8 +7,8 @@ package kube_test
 import (
 	"testing"
 
-	"github.com/shakedown/shakedown/internal/clustersuite"
-	"github.com/shakedown/shakedown/internal/controlplane"
+	"github.com/shakedown/shakedown/chaos/internal/clustersuite"
+	"github.com/shakedown/shakedown/internal/repotest/controlplane"
 )
 
 // The suite that the simulation passes is true of Kubernetes itself.

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/shakedown/shakedown/internal/apiroute"
+	"github.com/shakedown/shakedown/chaos/internal/apiroute"
 )
 
 // RoundTrip serves a request on the caller's goroutine. The body of a watch

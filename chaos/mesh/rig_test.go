@@ -23,9 +23,9 @@ import (
 
 	"github.com/shakedown/shakedown/chaos"
 	"github.com/shakedown/shakedown/chaos/fault"
-	"github.com/shakedown/shakedown/internal/controlplane"
-	"github.com/shakedown/shakedown/internal/fission"
+	"github.com/shakedown/shakedown/internal/reference/fission"
 	"github.com/shakedown/shakedown/internal/reference/service"
+	"github.com/shakedown/shakedown/internal/repotest/controlplane"
 )
 
 // patience bounds every wait. Only a test that fails waits it out.

@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/shakedown/shakedown/internal/drive"
+	"github.com/shakedown/shakedown/cmd/runner/internal/drive"
 	"github.com/shakedown/shakedown/report"
 )
 

@@ -10,9 +10,9 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/shakedown/shakedown/chaos/mesh"
-	"github.com/shakedown/shakedown/internal/atomicfile"
-	"github.com/shakedown/shakedown/internal/drive"
-	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/cmd/runner/internal/drive"
+	"github.com/shakedown/shakedown/internal/store/atomicfile"
+	"github.com/shakedown/shakedown/internal/text/terminal"
 	"github.com/shakedown/shakedown/report"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shakedown/shakedown/internal/discover"
-	"github.com/shakedown/shakedown/internal/drive"
-	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/cmd/runner/internal/discover"
+	"github.com/shakedown/shakedown/cmd/runner/internal/drive"
+	"github.com/shakedown/shakedown/cmd/runner/internal/progress"
 )
 
 type checkFlags struct {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shakedown/shakedown/internal/drive"
-	"github.com/shakedown/shakedown/internal/human"
-	"github.com/shakedown/shakedown/internal/progress"
-	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/cmd/runner/internal/drive"
+	"github.com/shakedown/shakedown/cmd/runner/internal/progress"
+	"github.com/shakedown/shakedown/internal/text/human"
+	"github.com/shakedown/shakedown/internal/text/terminal"
 	"github.com/shakedown/shakedown/report"
 )
 

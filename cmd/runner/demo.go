@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shakedown/shakedown/internal/demo"
-	"github.com/shakedown/shakedown/internal/progress"
+	"github.com/shakedown/shakedown/cmd/runner/internal/demo"
+	"github.com/shakedown/shakedown/cmd/runner/internal/progress"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
 )

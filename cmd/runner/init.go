@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shakedown/shakedown/internal/scaffold"
-	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/cmd/runner/internal/scaffold"
+	"github.com/shakedown/shakedown/internal/text/terminal"
 )
 
 type initFlags struct {

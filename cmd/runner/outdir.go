@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shakedown/shakedown/internal/progress"
-	"github.com/shakedown/shakedown/internal/scratch"
-	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/cmd/runner/internal/progress"
+	"github.com/shakedown/shakedown/internal/store/scratch"
+	"github.com/shakedown/shakedown/internal/text/terminal"
 	"github.com/shakedown/shakedown/report"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shakedown/shakedown/internal/merge"
-	"github.com/shakedown/shakedown/internal/progress"
-	"github.com/shakedown/shakedown/internal/terminal"
+	"github.com/shakedown/shakedown/cmd/runner/internal/progress"
+	"github.com/shakedown/shakedown/internal/results/merge"
+	"github.com/shakedown/shakedown/internal/text/terminal"
 	"github.com/shakedown/shakedown/report"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shakedown/shakedown/internal/drive"
-	"github.com/shakedown/shakedown/internal/reportrules"
+	"github.com/shakedown/shakedown/cmd/runner/internal/drive"
+	"github.com/shakedown/shakedown/internal/results"
 )
 
 // Kubernetes gives each pod of an Indexed Job its index, but not the count.
@@ -23,8 +23,8 @@ func (s *shard) Set(text string) error {
 	i, n, _ := strings.Cut(text, "/")
 	index, indexErr := strconv.Atoi(strings.TrimSpace(i))
 	count, countErr := strconv.Atoi(strings.TrimSpace(n))
-	if indexErr != nil || countErr != nil || index < 0 || index >= count || count > reportrules.MaxShards {
-		return fmt.Errorf("want I/N such as 0/3, with I from 0 to N-1 and N at most %d", reportrules.MaxShards)
+	if indexErr != nil || countErr != nil || index < 0 || index >= count || count > results.MaxShards {
+		return fmt.Errorf("want I/N such as 0/3, with I from 0 to N-1 and N at most %d", results.MaxShards)
 	}
 	*s = shard{Index: index, Count: count}
 	return nil

@@ -1,6 +1,6 @@
 package backofftest
 
-import "github.com/shakedown/shakedown/internal/human"
+import "github.com/shakedown/shakedown/internal/text/human"
 
 // A JitterMode says where a delay d may fall, given a Jitter j above zero. For those
 // that do not mention j, the only Jitters generated are 0, for none, and 1.

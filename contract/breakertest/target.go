@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 // A Target is a circuit breaker to check. Name and New are required.

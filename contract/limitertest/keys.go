@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 const (

@@ -7,7 +7,7 @@ package network
 import (
 	"context"
 
-	"github.com/shakedown/shakedown/internal/simnet"
+	"github.com/shakedown/shakedown/internal/sched/simnet"
 )
 
 // Simulated reports whether scenarios have that network. On the stock runtime they do not,

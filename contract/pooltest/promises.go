@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 // promises returns the invariants that apply only to a target that declares them.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 // habit is how often a kind of demand must have been served on the dot before

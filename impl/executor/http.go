@@ -13,7 +13,7 @@ import (
 	"github.com/shakedown/shakedown/chaos/fault"
 	"github.com/shakedown/shakedown/impl/internal/watch"
 	"github.com/shakedown/shakedown/impl/pool"
-	"github.com/shakedown/shakedown/internal/fission"
+	"github.com/shakedown/shakedown/internal/reference/fission"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shakedown/shakedown/internal/fission"
+	"github.com/shakedown/shakedown/internal/reference/fission"
 )
 
 var (

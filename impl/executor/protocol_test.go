@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/chaos/fault"
-	"github.com/shakedown/shakedown/internal/fission"
+	"github.com/shakedown/shakedown/internal/reference/fission"
 )
 
 var plain fission.FunctionSpec

@@ -20,7 +20,7 @@ import (
 	"github.com/shakedown/shakedown/impl/executor"
 	"github.com/shakedown/shakedown/impl/registry"
 	"github.com/shakedown/shakedown/impl/router"
-	"github.com/shakedown/shakedown/internal/fission"
+	"github.com/shakedown/shakedown/internal/reference/fission"
 )
 
 // A rig is an executor and a router on a simulated cluster, with one function in "default".

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shakedown/shakedown/internal/fission"
+	"github.com/shakedown/shakedown/internal/reference/fission"
 )
 
 func TestRouterForwards(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/shakedown/shakedown/impl/internal/watch"
 	"github.com/shakedown/shakedown/impl/pool"
-	"github.com/shakedown/shakedown/internal/fission"
+	"github.com/shakedown/shakedown/internal/reference/fission"
 )
 
 // A lease is on a worker, under its function's name. The version is not in the

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/chaos/fault"
-	"github.com/shakedown/shakedown/internal/fission"
+	"github.com/shakedown/shakedown/internal/reference/fission"
 )
 
 // acquireTimeout leaves room for the executor's longest cold start, at its default.

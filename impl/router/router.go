@@ -23,7 +23,7 @@ import (
 
 	"github.com/shakedown/shakedown/impl/internal/watch"
 	"github.com/shakedown/shakedown/impl/registry"
-	"github.com/shakedown/shakedown/internal/fission"
+	"github.com/shakedown/shakedown/internal/reference/fission"
 )
 
 // A Config sets up a router. HTTP, Registry and ExecutorURL are required.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract/racetest"
 	"github.com/shakedown/shakedown/internal/sched"
-	"github.com/shakedown/shakedown/internal/simnet"
+	"github.com/shakedown/shakedown/internal/sched/simnet"
 	"github.com/shakedown/shakedown/props"
 )
 

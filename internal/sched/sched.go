@@ -25,14 +25,6 @@ var link shared
 //go:norace
 func On() bool { return link.run != nil }
 
-const module = "github.com/shakedown/shakedown/"
-
-// quiet is the harness. Its own races are not the subject, so it is never paused.
-var quiet = []string{
-	module + "internal/sched.", module + "internal/sim.", module + "internal/play.", module + "internal/engine.", module + "internal/simnet.",
-	module + "contract.", module + "contract/", module + "chaos.", module + "chaos/",
-}
-
 // Options says how to run.
 type Options struct {
 	// Trace keeps the [Events], and where each lock was taken.
@@ -58,7 +50,7 @@ type Result struct {
 //
 //go:norace
 func Run(s Schedule, opts Options, body func()) Result {
-	link.quiet, link.trace, link.maxDelay, link.spinSteps = quiet, opts.Trace, int64(opts.MaxDelay), opts.SpinSteps
+	link.quiet, link.trace, link.maxDelay, link.spinSteps = harness, opts.Trace, int64(opts.MaxDelay), opts.SpinSteps
 	end := link.run(s, body)
 	return Result{end, link.culprit, link.value, link.left}
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 func (k *shrinker) simplifyValues() { k.exhaust(k.plainerValues) }

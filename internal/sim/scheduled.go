@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/internal/sched"
-	"github.com/shakedown/shakedown/internal/simnet"
+	"github.com/shakedown/shakedown/internal/sched/simnet"
 )
 
 // A spin is so many operations that other goroutines can observe, with no step of the

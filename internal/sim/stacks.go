@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/shakedown/shakedown/internal/sched"
 )
 
 // A goroutine is one entry of a runtime.Stack dump, which begins like
@@ -81,9 +83,12 @@ type frame struct{ function, place string }
 
 // plumbing is the code whose frames tell the reader nothing.
 var plumbing = []string{
-	"runtime.", "runtime/debug.", "panic", "internal/", "sync.", "testing.", "testing/synctest.", "time.",
-	"github.com/shakedown/shakedown/internal/sim.", "github.com/shakedown/shakedown/internal/play.",
-	"github.com/shakedown/shakedown/internal/sched.", "github.com/shakedown/shakedown/internal/simnet.", "sync/atomic.", "net.",
+	"runtime.", "runtime/debug.", "panic", "internal/", "sync.", "sync/atomic.", "testing.", "testing/synctest.", "time.", "net.",
+}
+
+func isPlumbing(function string) bool {
+	ours := strings.HasPrefix(function, sched.Module+"internal/") && sched.IsHarness(function)
+	return ours || slices.ContainsFunc(plumbing, func(prefix string) bool { return strings.HasPrefix(function, prefix) })
 }
 
 // frames returns the calls on the stack, innermost first, without the plumbing.
@@ -92,7 +97,7 @@ func (g goroutine) frames() []frame {
 	lines := strings.Split(g.text, "\n")
 	for i := 2; i < len(lines); i++ {
 		function, created := strings.CutPrefix(lines[i-1], "created by ")
-		if !strings.HasPrefix(lines[i], "\t") || slices.ContainsFunc(plumbing, func(p string) bool { return strings.HasPrefix(function, p) }) {
+		if !strings.HasPrefix(lines[i], "\t") || isPlumbing(function) {
 			continue
 		}
 		if created {
@@ -103,15 +108,15 @@ func (g goroutine) frames() []frame {
 		place, _, _ := strings.Cut(strings.TrimSpace(lines[i]), " +0x")
 		frames = append(frames, frame{function, place})
 	}
-	// A contract that passes a panic on is at the top of its stack, and must not be taken for its site.
-	if rest := slices.DeleteFunc(slices.Clone(frames), frame.inContract); len(rest) > 0 {
+	// A harness that passes a panic on is at the top of its stack, and must not be taken for its site.
+	if rest := slices.DeleteFunc(slices.Clone(frames), frame.inHarness); len(rest) > 0 {
 		return rest
 	}
 	return frames
 }
 
-func (f frame) inContract() bool {
-	return strings.HasPrefix(f.function, "github.com/shakedown/shakedown/contract/") && !strings.Contains(f.place, "_test.go:")
+func (f frame) inHarness() bool {
+	return sched.IsHarness(f.function) && !strings.Contains(f.place, "_test.go:")
 }
 
 // render writes the stacks that have something to say, each different one once.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/internal/sched"
-	"github.com/shakedown/shakedown/internal/simnet"
+	"github.com/shakedown/shakedown/internal/sched/simnet"
 )
 
 // Estimates of CPU time, from which a search of fixed size reckons its work.

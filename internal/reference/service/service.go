@@ -17,7 +17,7 @@ import (
 	"github.com/shakedown/shakedown/impl/executor"
 	"github.com/shakedown/shakedown/impl/registry"
 	"github.com/shakedown/shakedown/impl/router"
-	"github.com/shakedown/shakedown/internal/fission"
+	"github.com/shakedown/shakedown/internal/reference/fission"
 )
 
 const (

@@ -28,14 +28,22 @@ var added = map[string][]string{
 	"net/http":              {"host.go", "http.go"},
 }
 
-// harness matches our own packages, whose atomics are never a reason to pause.
-var harness = regexp.MustCompile(`^github\.com/shakedown/shakedown/(internal/(sched|sim|play)|contract(/[a-z]+test)?)$`)
+// isHarness reports whether a package of ours has said that it drives or judges runs.
+func isHarness(pkg string, args []string) bool {
+	return strings.HasPrefix(pkg, "github.com/shakedown/shakedown/") &&
+		slices.ContainsFunc(args, func(arg string) bool { return filepath.Base(arg) == "harness.go" })
+}
 
 // rewrite returns the arguments with which to compile or assemble a package.
 func rewrite(tool string, args []string) ([]string, error) {
 	pkg := value(args, "-p")
 	if edits[pkg] == nil {
-		if tool == "compile" && !slices.Contains(args, "-std") && !harness.MatchString(pkg) {
+		switch {
+		case tool != "compile" || slices.Contains(args, "-std"):
+		case isHarness(pkg, args):
+			// Its branches would slow a fuzzer down, and tell it nothing of the target.
+			args = slices.DeleteFunc(args, func(arg string) bool { return arg == "-d=libfuzzer" })
+		default:
 			// Otherwise an atomic operation is one instruction, and never reaches sync/atomic.
 			args = slices.Insert(args, 0, "-d=ssa/intrinsics/off")
 		}

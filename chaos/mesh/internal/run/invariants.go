@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/human"
-	"github.com/shakedown/shakedown/internal/steady"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 // Those that only a real cluster has. The last two are about the run and not the

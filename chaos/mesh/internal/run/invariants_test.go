@@ -15,7 +15,7 @@ import (
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/reference/service"
-	"github.com/shakedown/shakedown/internal/servicebugs"
+	"github.com/shakedown/shakedown/internal/reference/servicebugs"
 	"github.com/shakedown/shakedown/report"
 )
 

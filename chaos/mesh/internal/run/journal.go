@@ -9,10 +9,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/internal/human"
-	"github.com/shakedown/shakedown/internal/steady"
+	"github.com/shakedown/shakedown/internal/text/human"
 	"github.com/shakedown/shakedown/report"
 )
 

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
-	"github.com/shakedown/shakedown/internal/human"
-	"github.com/shakedown/shakedown/internal/steady"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 var errUnmeasured = errors.New("the pods could not be judged")

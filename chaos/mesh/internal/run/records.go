@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 // maxRecordsShown bounds the pods whose errors one reason has.

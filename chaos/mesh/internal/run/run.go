@@ -17,9 +17,9 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
-	"github.com/shakedown/shakedown/internal/human"
-	"github.com/shakedown/shakedown/internal/steady"
+	"github.com/shakedown/shakedown/internal/text/human"
 	"github.com/shakedown/shakedown/report"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
-	"github.com/shakedown/shakedown/internal/human"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 // A tally counts the requests of one stretch of the run. A bound on a quantile

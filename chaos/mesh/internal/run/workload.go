@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
-	"github.com/shakedown/shakedown/internal/human"
-	"github.com/shakedown/shakedown/internal/steady"
+	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 const maxInFlight = 1000

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shakedown/shakedown/internal/steady"
+	"github.com/shakedown/shakedown/chaos/internal/steady"
 )
 
 const maxCount = 1_000_000

@@ -65,7 +65,7 @@ type batonFrame struct {
 const batonBuckets = 1 << 12
 
 // batonSocket begins the functions in which a call of the bubble's network pauses or blocks.
-const batonSocket = "github.com/shakedown/shakedown/internal/simnet.(*Socket)."
+const batonSocket = "github.com/shakedown/shakedown/internal/sched/simnet.(*Socket)."
 
 var (
 	batonSites  [batonBuckets]*batonSite

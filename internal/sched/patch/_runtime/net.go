@@ -10,7 +10,7 @@ import (
 
 // batonNet is filled in by package simnet, which has the same type.
 //
-//go:linkname batonNet github.com/shakedown/shakedown/internal/simnet.link
+//go:linkname batonNet github.com/shakedown/shakedown/internal/sched/simnet.link
 var batonNet struct {
 	open   func(ctx context.Context, network, address string, stream, listens bool) (any, error)
 	lookup func(host string) (netip.Addr, bool)

@@ -1,0 +1,5 @@
+package chaos
+
+import "github.com/shakedown/shakedown/internal/sched"
+
+func init() { sched.Exempt("chaos", "chaos/") }

@@ -1,0 +1,5 @@
+package play
+
+import "github.com/shakedown/shakedown/internal/sched"
+
+func init() { sched.Exempt("internal/play", "contract", "contract/") }

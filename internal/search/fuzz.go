@@ -1,0 +1,224 @@
+package search
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"hash/crc32"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/sched"
+	"github.com/shakedown/shakedown/internal/search/bytecode"
+)
+
+// Fuzz runs a fuzz test. Go calls it in three kinds of process: a plain test, the
+// coordinator of go test -fuzz, and that coordinator's own workers, which only
+// look for a failure. The other two direct a search as Check does, with Go's
+// inputs for scenarios, so that a crash is survived, shrunk and saved.
+func Fuzz(f *testing.F, target contract.Target) {
+	f.Helper()
+	s := prepare(f, target, []Option{func(o *Options) { o.Search, o.Strategy = "fuzz", byNumber }})
+	s.call = call{Test: f.Name(), Target: s.plan.Name}
+	s.InProcess = false
+	switch {
+	case IsWorker():
+		f.Add([]byte{})
+		f.Fuzz(func(t *testing.T, _ []byte) { s.local.t = t; attend(s.call, s.local) })
+		return
+	case testFlag("fuzzworker") == "true":
+		s.Stock = "the fuzzer was started without it"
+		s.hire()
+		s.hunt(f)
+		return
+	}
+	if s.hire(); fuzzing(f) && !sched.On() && s.stock == "" {
+		delegate(f, s.worker.program)
+	}
+	defer s.end()
+	if !s.takeOrders() {
+		f.SkipNow()
+	}
+	s.publish(true)
+	s.probe()
+	seeds := s.seeds(f)
+	s.replayBaseline(f)
+	s.tellNew(f)
+	s.tellError(f)
+	if s.followAdapter(f); f.Failed() {
+		s.tellHint(f)
+		return
+	}
+	for _, seed := range seeds {
+		f.Add(seed)
+	}
+	s.direct(f, seeds)
+	s.checkRefusals()
+	s.tell(f)
+	s.tellHint(f)
+	s.followAdapter(f)
+}
+
+// fuzzing reports whether f is the test that -fuzz names.
+func fuzzing(f *testing.F) bool {
+	matches, err := regexp.MatchString(testFlag("fuzz"), f.Name())
+	return testFlag("fuzz") != "" && matches && err == nil
+}
+
+// delegate leaves the fuzzing to the program that has the scheduler, and ends f as that
+// ends. Go's fuzzing workers are always the same program as their coordinator.
+func delegate(f *testing.F, program string) {
+	cmd := exec.Command(program, append(slices.Clone(os.Args[1:]), "-test.run=^$", "-test.coverprofile=", "-test.testlogfile=")...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = startDir, os.Stdout, os.Stderr
+	// An interrupt reaches it too, and is the usual way to stop it.
+	_, stop := signal.NotifyContext(f.Context(), os.Interrupt)
+	defer stop()
+	if err := cmd.Run(); err != nil {
+		f.Fatal("shakedown: the fuzzer failed, as it says above: ", err)
+	}
+	f.Skip("shakedown: fuzzed by the program that has the scheduler")
+}
+
+// decode returns the scenario of a fuzzer's input. Its schedule comes from all the
+// bytes, so each mutation tries another, and an input always plays the same way.
+func (s *search) decode(data []byte) contract.Scenario {
+	scenario := bytecode.Decode(s.plan, data)
+	scenario.Schedule = play.DrawSchedule(rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE(data)), 0)))
+	return scenario
+}
+
+func testFlag(name string) string {
+	if f := flag.Lookup("test." + name); f != nil {
+		return f.Value.String()
+	}
+	return ""
+}
+
+// seeds replays the saved scenarios exactly, and returns them with some generated
+// ones as inputs. Those include the longest of many, which mutation seldom builds.
+func (s *search) seeds(f *testing.F) [][]byte {
+	f.Helper()
+	const ordinary = 24
+	draws, long := int64(1000), 2
+	if testFlag("fuzz") != "" {
+		draws, long = 16_000, 64
+	}
+	var scenarios, drawn []contract.Scenario
+	for _, path := range s.savedPaths(f) {
+		if unjudged := s.replayFile(f, path); unjudged != "" {
+			f.Log(unjudged)
+		} else if s.fileErr == nil {
+			_, scenario, _ := s.load(path) // it has just been loaded without error
+			scenarios = append(scenarios, scenario)
+		}
+	}
+	rng, traits := rand.New(rand.NewPCG(uint64(s.Seed), 0)), s.traits()
+	for i := range draws {
+		// The first are the smallest.
+		if scenario := s.plan.Draw(rng, i, traits); i < ordinary/2 || i >= draws-ordinary/2 {
+			scenarios = append(scenarios, scenario)
+		} else {
+			drawn = append(drawn, scenario)
+		}
+	}
+	slices.SortStableFunc(drawn, func(a, b contract.Scenario) int { return cmp.Compare(b.Length(), a.Length()) })
+	var seeds [][]byte
+	for _, scenario := range append(scenarios, drawn[:long]...) {
+		seeds = append(seeds, bytecode.Encode(s.plan, scenario))
+	}
+	return seeds
+}
+
+// direct calls f.Fuzz. In a plain test that plays each input here. Under -fuzz it
+// returns when Go's workers have stopped, and what they found is played here.
+func (s *search) direct(f *testing.F, seeds [][]byte) {
+	f.Helper()
+	tallies := f.TempDir()
+	if testFlag("fuzz") != "" {
+		f.Setenv(talliesEnv, tallies)
+		f.Setenv(sched.PlayerEnv, "1")
+		f.Setenv(acceptedEnv, strings.Join(s.acceptedInvariants(), " "))
+		// Go would spend up to a minute on each new input, to drop bytes. Steps shrink better.
+		if testFlag("fuzzminimizetime") == "1m0s" {
+			s.fail(flag.Set("test.fuzzminimizetime", "0x"))
+		}
+	}
+	before, coordinating := crashers(f.Name()), true
+	f.Fuzz(func(t *testing.T, data []byte) {
+		t.Helper()
+		coordinating = false
+		s.playInput(data, 1, quickAllowance)
+		s.tellNew(t)
+	})
+	s.collectTallies(tallies)
+	if !coordinating || !f.Failed() {
+		return
+	}
+	for _, path := range crashers(f.Name()) {
+		tries := 1
+		if !slices.Contains(before, path) {
+			tries = 200 // it has just failed, if only by a race on the stock runtime
+		}
+		if data, ok := readInput(path); ok {
+			s.playInput(data, tries, maxAllowance)
+		}
+	}
+	for round := 0; round < 4 && !s.anyViolation(); round++ {
+		for _, seed := range seeds {
+			s.playInput(seed, 1, maxAllowance/time.Duration(1+round*round))
+		}
+	}
+	if !s.anyViolation() && !s.timedOut(before) {
+		s.fail(errors.New("the fuzzer failed, as it says above, and no input breaks an invariant when it is played again"))
+	}
+}
+
+// timedOut reports whether Go's failure left no input, as at the end of a timed
+// run, which sometimes says "context deadline exceeded".
+func (s *search) timedOut(before []string) bool { return slices.Equal(before, crashers(s.t.Name())) }
+
+func (s *search) anyViolation() bool {
+	if s.Until != "" {
+		return s.reached()
+	}
+	return slices.ContainsFunc(s.bugs, s.fails)
+}
+
+// playInput plays an input until it fails, at most tries times.
+func (s *search) playInput(data []byte, tries int, allowance time.Duration) {
+	scenario := s.decode(data)
+	for n, before := 0, s.tally.Work; n < tries && (n == 0 || !s.anyViolation()) && s.tally.Work-before < maxAllowance; n++ {
+		opts := s.playOptions()
+		opts.Allowance = allowance
+		s.examine(scenario, s.play(scenario, opts), opts)
+	}
+}
+
+// crashers lists the inputs that Go has saved for a fuzz test.
+func crashers(test string) []string {
+	entries, _ := os.ReadDir(filepath.Join("testdata", "fuzz", test)) // Go reports one that it cannot read
+	var paths []string
+	for _, e := range entries {
+		paths = append(paths, filepath.Join("testdata", "fuzz", test, e.Name()))
+	}
+	return paths
+}
+
+// readInput reads a file of Go's that holds one []byte.
+func readInput(path string) ([]byte, bool) {
+	text, err := os.ReadFile(path)
+	_, literal, _ := strings.Cut(string(text), "[]byte(")
+	data, unquoteErr := strconv.Unquote(strings.TrimSuffix(strings.TrimSpace(literal), ")"))
+	return []byte(data), err == nil && unquoteErr == nil
+}

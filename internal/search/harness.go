@@ -1,0 +1,5 @@
+package search
+
+import "github.com/shakedown/shakedown/internal/sched"
+
+func init() { sched.Exempt("internal/search") }

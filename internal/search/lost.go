@@ -1,0 +1,79 @@
+package search
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/sim"
+	"github.com/shakedown/shakedown/internal/text/human"
+)
+
+// maxSpinners is how many spinning goroutines the test's own process puts up with.
+const maxSpinners = 2
+
+// lost is what a search has seen and could not judge.
+type lost struct {
+	// discarded counts the scenarios that stalled, and why is what stopped the first.
+	discarded int64
+	why       string
+	timeLost  time.Duration
+	// wary says that one has, so that skimming would mean playing many twice.
+	wary     bool
+	spinners int
+	// unconfirmed tells, by invariant, of failures that did not happen again.
+	unconfirmed map[string][]string
+}
+
+// stallCost is the real time lost, so that a target which keeps stalling is soon given up.
+func stallCost(stall *sim.Stall) time.Duration {
+	if stall == nil {
+		return 0
+	}
+	return stall.Lost
+}
+
+// unskimmed plays a stalled scenario again if the contract may then prove the stall.
+func (s *search) unskimmed(scenario contract.Scenario, out *play.Outcome, opts play.Options) *play.Outcome {
+	if out.Stall == nil || !out.Skimmed || s.stock == "" {
+		return out
+	}
+	s.wary, opts.Skim = true, false
+	return s.play(scenario, opts)
+}
+
+// count tallies an outcome. Of one that stalled, only what it broke before that counts.
+func (s *search) count(out *play.Outcome) {
+	if out.Finding(play.TestEnded) != nil {
+		return
+	}
+	if out.Doubt != "" {
+		s.doubt, s.baseless = out.Doubt, true
+	}
+	if out.Stall == nil {
+		s.tally.Add(s.plan, out)
+		return
+	}
+	s.tally.Work += out.Work + stallCost(out.Stall)
+	s.timeLost += stallCost(out.Stall)
+	if s.discarded++; s.why == "" {
+		s.why = out.Stall.Why
+	}
+}
+
+// doubtOf says why an invariant that was not found broken cannot be called held, if so.
+func (s *search) doubtOf(inv *contract.Invariant) string {
+	// A scenario that was lost may have been a hang or a crash, whatever else is known.
+	hang := inv == s.plan.NoDeadlock || inv == s.plan.NoSpin || inv == s.plan.NoCrash
+	switch {
+	case s.doubt != "":
+		return s.doubt
+	case s.unconfirmed[inv.Name] != nil:
+		return s.unconfirmed[inv.Name][0]
+	case s.discarded > s.tally.Scenarios, s.discarded > 0 && (hang || s.tally.Work < 2*s.timeLost):
+		return fmt.Sprintf("%s of %s scenarios could not be followed to their end: %s",
+			human.Count(s.discarded), human.Count(s.discarded+s.tally.Scenarios), s.why)
+	}
+	return ""
+}

@@ -1,0 +1,62 @@
+package search
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/shrink"
+)
+
+// retries has a given scenario played under other schedules until it fails. The
+// zero value plays it once.
+type retries struct {
+	// Tries and Work are the most that may be spent.
+	Tries int
+	Work  time.Duration
+	Seed  uint64
+	// Same keeps to the scenario's own schedule.
+	Same bool
+	// Fewer, if set, tries only so many of its pauses at a time.
+	Fewer int
+	// Known names the invariants that do not count as failing.
+	Known []string
+}
+
+// schedule returns that of one try. The first is the given one, and half of the
+// others pause on the same lines.
+func (r retries) schedule(given contract.Schedule, try int64) contract.Schedule {
+	rng := rand.New(rand.NewPCG(r.Seed, uint64(try)))
+	switch n := len(given.Pauses); {
+	case r.Fewer > 0:
+		return shrink.Nearby(rng, given, r.Fewer)
+	case try == 0 || r.Same:
+		return given
+	case try%2 == 0 && n > 0 && n <= maxListed:
+		return shrink.Nearby(rng, given, n)
+	}
+	return play.DrawSchedule(rng)
+}
+
+// retry answers a request for a given scenario.
+func (l *local) retry(s contract.Scenario, again retries, opts play.Options) (resp response) {
+	counts := func(f play.Finding) bool {
+		return f.Invariant == play.TestEnded || (opts.Until == "" || f.Invariant == opts.Until) && !slices.Contains(again.Known, f.Invariant)
+	}
+	for given := s.Schedule; ; {
+		if l.starting != nil {
+			l.starting(resp.Next)
+		}
+		s.Schedule = again.schedule(given, resp.Next)
+		out := l.play(s, opts)
+		resp.Next++
+		spent := resp.Next >= int64(again.Tries) || resp.Tally.Work+out.Work >= again.Work
+		if spent || out.Stall != nil || out.Refusal != "" || out.Litter >= play.MaxLitter || slices.ContainsFunc(out.Findings, counts) {
+			resp.Outcome = out
+			return resp
+		}
+		resp.Tally.Add(l.plan, out)
+	}
+}

@@ -1,0 +1,227 @@
+package search
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/shrink"
+)
+
+// Estimated CPU time that one violation gets for its steps, and each time for its
+// schedule. The steps of a race get more, as each candidate needs a search of its own.
+const (
+	shrinkWork, raceShrinkWork = 1500 * time.Millisecond, 4 * time.Second
+	scheduleWork               = 750 * time.Millisecond
+	// trialShrinkWork is what all the failures of the trial of a hint get.
+	trialShrinkWork = time.Second
+)
+
+const (
+	// candidateTries is how many schedules must pass before fewer steps are said to.
+	candidateTries, candidateWork = 300, 40 * time.Millisecond
+	// maxListed is the most pauses that are worth a line each in a saved file.
+	maxListed = 64
+)
+
+// shrink makes the scenario small: first its schedule, which shows the lines that
+// matter, then its steps, and then the schedule of those.
+func (c *failure) shrink() {
+	if c.once {
+		return
+	}
+	if c.cost > slowScenario {
+		c.shrinkSteps()
+	}
+	if c.lines != nil && c.replayed > trialShrinkWork {
+		c.once = true
+		return
+	}
+	if c.dropSchedule(); c.cost > slowScenario {
+		return
+	}
+	for round := 0; round < 3; round++ {
+		c.shrinkSchedule()
+		before := c.scenario.Size()
+		if c.shrinkSteps(); c.scenario.Size() == before || c.scenario.Schedule.IsZero() {
+			break
+		}
+	}
+	c.shrinkSchedule()
+	for c.spent = 0; c.reorder(); {
+		c.dropPauses()
+	}
+}
+
+// reorder adopts another order of the steps in a race, if that needs fewer pauses.
+func (c *failure) reorder() bool {
+	n := len(c.scenario.Schedule.Pauses)
+	if n < 2 || n > maxListed {
+		return false
+	}
+	for candidate := range shrink.Reorderings(c.scenario) {
+		if c.spent >= c.share(scheduleWork) || c.halted() {
+			break
+		}
+		candidate.Schedule = c.scenario.Schedule
+		if out := c.try(candidate, retries{Tries: candidateTries, Work: candidateWork, Fewer: min(n-1, 4)}, c.quick()); out != nil {
+			c.adopt(candidate, out)
+			return len(c.scenario.Schedule.Pauses) < n
+		}
+	}
+	return false
+}
+
+// share returns how much of a budget the failure gets. One that is waived, or is not
+// what the search is for, gets little.
+func (c *failure) share(budget time.Duration) time.Duration {
+	if name := c.finding.Invariant; name != c.Until && (c.Until != "" || c.plan.Waive[name] != "") {
+		return budget / 8
+	}
+	if c.lines != nil { // no one reads what a trial finds
+		return min(budget/4, trialShrinkWork-c.replayed)
+	}
+	return budget
+}
+
+// dropSchedule does without as much of the schedule as it can, in one stroke.
+func (c *failure) dropSchedule() {
+	for _, plain := range []contract.Schedule{{}, {Seed: c.scenario.Schedule.Seed}} {
+		if s := c.scenario.Schedule; s.IsZero() || plain.Seed == s.Seed && s.Strategy == "" && len(s.Pauses) == 0 {
+			return
+		}
+		if c.trySchedule(plain, retries{}) {
+			return
+		}
+	}
+}
+
+// trySchedule adopts the schedule, or one of its retries, if the steps fail under it.
+func (c *failure) trySchedule(s contract.Schedule, again retries) bool {
+	candidate := c.scenario
+	candidate.Schedule = s
+	out := c.try(candidate, again, c.quick())
+	if out != nil {
+		c.adopt(candidate, out)
+	}
+	return out != nil
+}
+
+// shrinkSchedule looks for the fewest pauses. Leaving some out gets stuck where the
+// others would need renumbering, so it also starts afresh a few times.
+func (c *failure) shrinkSchedule() {
+	const starts = 12
+	c.spent = 0
+	pauses := func(c *failure) int {
+		if c.scenario.Schedule.Strategy != "" {
+			return maxListed + 1
+		}
+		return len(c.scenario.Schedule.Pauses)
+	}
+	if c.dropSchedule(); pauses(c) == 0 || c.stock != "" {
+		return
+	}
+	best := *c
+	for start := uint64(1); start <= starts && pauses(&best) > 1 && c.spent < c.share(scheduleWork) && !c.halted(); start++ {
+		drawn := *c
+		if start > 1 {
+			var ok bool
+			if drawn, ok = c.redraw(start); !ok {
+				continue
+			}
+		}
+		c.dropPauses()
+		for n := len(c.scenario.Schedule.Pauses); n > 1 && c.spent < c.share(scheduleWork); n = len(c.scenario.Schedule.Pauses) {
+			if !c.trySchedule(c.scenario.Schedule, retries{Seed: start, Tries: candidateTries, Work: candidateWork, Fewer: min(n-1, 4)}) {
+				break
+			}
+		}
+		if pauses(c) > maxListed && drawn.scenario.Schedule.Strategy != "" {
+			c.scenario = drawn.scenario
+		}
+		if pauses(c) < pauses(&best) || start == 1 {
+			best = *c
+		}
+	}
+	*c = best
+	c.wakeSleepers()
+	if s := c.scenario.Schedule; s.Seed != 0 && s.Strategy == "" {
+		c.trySchedule(contract.Schedule{Pauses: s.Pauses}, retries{})
+	}
+}
+
+// wakeSleepers makes a plain pause of each that has no need of a timer. That counts
+// fewer visits, so it may be any of the last few.
+func (c *failure) wakeSleepers() {
+	for i := 0; i < len(c.scenario.Schedule.Pauses); i++ {
+		s := c.scenario.Schedule
+		p := s.Pauses[i]
+		for visit := p.Visit; p.Sleep && visit > max(0, p.Visit-4); visit-- {
+			s.Pauses = slices.Clone(s.Pauses)
+			if s.Pauses[i].Sleep, s.Pauses[i].Visit = false, visit; c.trySchedule(s, retries{}) {
+				break
+			}
+		}
+	}
+}
+
+// redraw adopts another schedule under which the steps fail. It also returns the
+// failure with that schedule as it was drawn, and not as a list of pauses.
+func (c *failure) redraw(seed uint64) (failure, bool) {
+	again := retries{Seed: seed, Tries: 5 * candidateTries, Work: 3 * candidateWork}
+	first := again.schedule(contract.Schedule{}, 1)
+	if !c.trySchedule(first, again) {
+		return failure{}, false
+	}
+	drawn := *c
+	drawn.scenario.Schedule = again.schedule(first, c.lastTry)
+	return drawn, true
+}
+
+func (c *failure) dropPauses() {
+	shrink.Pauses(c.scenario.Schedule, func(s contract.Schedule) (contract.Schedule, shrink.Verdict) {
+		fails := c.trySchedule(s, retries{})
+		return c.scenario.Schedule, shrink.Verdict{Fails: fails, Spent: c.spent >= c.share(scheduleWork) || c.halted()}
+	})
+}
+
+func (c *failure) shrinkSteps() {
+	budget, again := shrinkWork, retries{}
+	if c.cost < slowScenario/10 && !c.steady() {
+		budget, again = raceShrinkWork, retries{Tries: candidateTries, Work: candidateWork}
+	}
+	c.spent = 0
+	rng := rand.New(rand.NewPCG(0, 0))
+	rules := shrink.Rules{
+		Pinned: len(c.plan.Pinned) > 0, Fit: c.plan.Fitted, Ops: c.plan.Ops,
+		Draw: func() contract.Args { return c.plan.DrawnConfig(rng) },
+	}
+	// The shrinker may try a candidate that fails and still go on from another.
+	tried := map[string]failure{c.scenario.String(): *c}
+	best := shrink.Scenario(c.scenario, c.finding.Step, rules, func(candidate contract.Scenario) shrink.Verdict {
+		candidate.Schedule = c.scenario.Schedule
+		again.Seed++
+		out := c.try(candidate, again, c.quick())
+		if out != nil {
+			c.adopt(candidate, out)
+			tried[candidate.String()] = *c
+		}
+		spent := c.spent >= c.share(budget) || c.cost > slowScenario && c.spent >= c.cost || c.halted()
+		return shrink.Verdict{Fails: out != nil, Step: c.finding.Step, Spent: spent}
+	})
+	if last, ok := tried[best.String()]; ok {
+		*c = last
+	}
+	c.scenario.Config, c.scenario.Steps = best.Config, best.Steps
+}
+
+// steady reports whether the steps fail by themselves, and again and again.
+func (c *failure) steady() bool {
+	for range 3 {
+		if !c.scenario.Schedule.IsZero() && c.stock == "" || c.try(c.scenario, retries{}, c.quick()) == nil {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,5 @@
+package sim
+
+import "github.com/shakedown/shakedown/internal/sched"
+
+func init() { sched.Exempt("internal/sim") }
