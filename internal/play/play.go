@@ -63,15 +63,15 @@ type Outcome struct {
 	Schedule        contract.Schedule
 	Timeline, Story []report.Event
 	Gauges          []report.Gauge
-	// Litter weighs what the play left behind in its process; see [MaxLitter].
-	Litter int
+	// Leftovers weighs what the play left behind in its process; see [MaxLeftovers].
+	Leftovers int
 	// Spinning says that a goroutine was left burning CPU.
 	Spinning bool
 }
 
-// MaxLitter is the total of Outcome.Litter at which a process should be replaced.
+// MaxLeftovers is the total of Outcome.Leftovers at which a process should be replaced.
 // Blocked goroutines cost memory, and one that spins takes a core.
-const MaxLitter = 400
+const MaxLeftovers = 400
 
 // A Finding is one broken invariant.
 type Finding struct {
@@ -135,7 +135,7 @@ func (r *run) outcome(end sim.Ending, stall *sim.Stall) Outcome {
 		Story:     story(end.Story),
 		Gauges:    slices.Clone(r.timeline.gauges),
 		Seen:      slices.Clone(r.seen),
-		Litter:    litter(end),
+		Leftovers: leftovers(end),
 		Spinning:  end.Spinning,
 	}
 	if end.Missed != nil && len(out.Findings) > 0 {
@@ -237,12 +237,12 @@ func (r *run) passCommon() {
 	r.Pass(r.plan.NoSpin)
 }
 
-func litter(end sim.Ending) int {
+func leftovers(end sim.Ending) int {
 	switch {
 	case end.Spinning, end.Spoiled:
-		return MaxLitter
+		return MaxLeftovers
 	case !sched.On() && (end.Stall != nil || end.Deadlock != nil || end.Leak != nil && end.Leak.Message != ""):
-		return MaxLitter / 16 // they slow down every look at the stacks
+		return MaxLeftovers / 16 // they slow down every look at the stacks
 	case end.Panic != nil, end.Deadlock != nil, end.Spin != nil, end.Leak != nil:
 		return 1
 	}

@@ -63,7 +63,7 @@ func (p *Plan) RunSeries(t *testing.T, series Series, opts Options) Played {
 			state = TestStopped
 		}
 		played.Last.Findings, played.Last.Stall = []Finding{{Invariant: TestEnded, Message: state, Step: played.Last.Steps}}, nil
-		played.Last.Schedule, played.Last.Litter = followed(r.scenario.Schedule, end), MaxLitter
+		played.Last.Schedule, played.Last.Leftovers = followed(r.scenario.Schedule, end), MaxLeftovers
 		return played
 	}
 	// A goroutine that is started once for the whole process is left by one play only.
@@ -73,7 +73,7 @@ func (p *Plan) RunSeries(t *testing.T, series Series, opts Options) Played {
 	if leaks || !sched.On() && r.index > 0 && !still && len(last.Findings) > 0 && stall == nil && !last.Spinning {
 		opts.Allowance = r.allowance
 		again := p.RunSeries(t, Series{Scenarios: []contract.Scenario{r.scenario}, again: true}, opts).Last
-		again.Litter += last.Litter
+		again.Leftovers += last.Leftovers
 		*last = again
 	}
 	return played

@@ -101,7 +101,7 @@ func (h *hunter) try(t *testing.T, data []byte) {
 	} else {
 		h.local.t = t
 		out = h.local.play(scenario, opts)
-		if h.spoiled = out.Litter >= play.MaxLitter || h.local.litter >= 100*play.MaxLitter; out.Stall != nil && out.Stall.Tainted {
+		if h.spoiled = out.Leftovers >= play.MaxLeftovers || h.local.leftovers >= 100*play.MaxLeftovers; out.Stall != nil && out.Stall.Tainted {
 			out = h.play(scenario, opts)
 		}
 	}

@@ -47,9 +47,9 @@ type response struct {
 	Outcome *play.Outcome
 	// CPU is what a batch has really used.
 	CPU time.Duration
-	// Littered says that the process should be replaced.
-	Littered bool
-	Error    string
+	// Replace says that the process should be replaced.
+	Replace bool
+	Error   string
 }
 
 // A local plays scenarios in the process that it is in.
@@ -60,8 +60,8 @@ type local struct {
 	declared *play.Declared
 	strategy Strategy
 	// starting, if set, is told the number of each scenario of a batch beforehand.
-	starting func(int64)
-	litter   int
+	starting  func(int64)
+	leftovers int
 	// test says what the adapter has done to t.
 	test func() string
 	// found, if set, is told of each finding as it is made.
@@ -69,7 +69,7 @@ type local struct {
 }
 
 func (l *local) do(req request) (resp response) {
-	defer func() { resp.Littered = l.litter >= play.MaxLitter }()
+	defer func() { resp.Replace = l.leftovers >= play.MaxLeftovers }()
 	d, err := l.declared.With(req.Lines)
 	if err != nil {
 		return response{Error: err.Error()}
@@ -87,7 +87,7 @@ func (l *local) do(req request) (resp response) {
 
 func (l *local) play(s contract.Scenario, opts play.Options) *play.Outcome {
 	out := l.plan.RunSeries(l.t, play.Series{Scenarios: []contract.Scenario{s}, Test: l.test, Found: l.found}, opts).Last
-	l.litter += out.Litter
+	l.leftovers += out.Leftovers
 	return &out
 }
 
@@ -107,13 +107,13 @@ func (l *local) batch(b batch, opts play.Options) response {
 			series.Scenarios = slices.Delete(series.Scenarios, 0, played.Count)
 			resp.Next += int64(played.Count)
 			resp.Tally.Merge(&played.Earlier)
-			l.litter += played.Last.Litter
+			l.leftovers += played.Last.Leftovers
 			if played.Last.Stall != nil || played.Last.Doubt != "" || l.hasNews(last, &played.Last, b.Known, opts) || l.plan.Surprises(b.Traits, answerOf(last, &played.Last)) {
 				resp.Outcome = new(played.Last)
 				return false
 			}
 			resp.Tally.Add(l.plan, &played.Last)
-			if resp.Tally.Work >= b.Work || time.Since(began) >= batchTime || l.starting != nil && l.litter >= play.MaxLitter {
+			if resp.Tally.Work >= b.Work || time.Since(began) >= batchTime || l.starting != nil && l.leftovers >= play.MaxLeftovers {
 				return false
 			}
 			// Drawing ahead pays only while scenarios can share.
@@ -134,7 +134,7 @@ func (l *local) hasNews(s contract.Scenario, out *play.Outcome, known map[string
 	var plain *play.Outcome
 	for _, f := range out.Findings {
 		n := known[f.Invariant].novelty(s, f)
-		if n == ifRace && plain == nil && l.litter < play.MaxLitter {
+		if n == ifRace && plain == nil && l.leftovers < play.MaxLeftovers {
 			plain = l.play(unforced(s), opts)
 			out.Work += plain.Work
 		}

@@ -53,7 +53,7 @@ func (l *local) retry(s contract.Scenario, again retries, opts play.Options) (re
 		out := l.play(s, opts)
 		resp.Next++
 		spent := resp.Next >= int64(again.Tries) || resp.Tally.Work+out.Work >= again.Work
-		if spent || out.Stall != nil || out.Refusal != "" || out.Litter >= play.MaxLitter || slices.ContainsFunc(out.Findings, counts) {
+		if spent || out.Stall != nil || out.Refusal != "" || out.Leftovers >= play.MaxLeftovers || slices.ContainsFunc(out.Findings, counts) {
 			resp.Outcome = out
 			return resp
 		}

@@ -72,7 +72,7 @@ func (w *worker) ask(req request) response {
 		if out := resp.Outcome; out != nil && out.Finding(play.TestEnded) != nil {
 			out.Finding(play.TestEnded).Stacks = logged(w.stdout.String())
 		}
-		if resp.Littered {
+		if resp.Replace {
 			resp.Tally.Work += restartCost
 			_ = w.stop()
 		}

@@ -39,8 +39,8 @@ type outcome struct {
 	trouble string
 	// hangs says that the trouble is with goroutines that never end.
 	hangs bool
-	// litter is as in [play.Outcome].
-	litter int
+	// leftovers is as in [play.Outcome].
+	leftovers int
 }
 
 func main() {
@@ -63,10 +63,10 @@ func main() {
 	}
 
 	past.take()
-	litter := 0
-	for pass = *from; pass < *to && litter < play.MaxLitter; pass++ {
+	leftovers := 0
+	for pass = *from; pass < *to && leftovers < play.MaxLeftovers; pass++ {
 		out := run()
-		if litter += out.litter; out.trouble == "" {
+		if leftovers += out.leftovers; out.trouble == "" {
 			fmt.Println("passed")
 			continue
 		}
@@ -85,7 +85,7 @@ const allowance = 50 * time.Millisecond
 func runScheduled(plan *play.Plan, seed uint64) outcome {
 	scenario := plan.Draw(rand.New(rand.NewPCG(seed, uint64(pass))), int64(pass), play.Traits{})
 	played := plan.Run(nil, scenario, play.Options{Allowance: allowance})
-	out := outcome{litter: played.Litter}
+	out := outcome{leftovers: played.Leftovers}
 	switch {
 	case len(played.Findings) > 0:
 		broken := played.Findings[0].Invariant

@@ -34,7 +34,7 @@ func runPlainly(entry func(), past census) outcome {
 		case time.Since(moved) > settle:
 			return outcome{"hang", true, 1}
 		case time.Since(start) > patience:
-			return outcome{"endless", false, play.MaxLitter}
+			return outcome{"endless", false, play.MaxLeftovers}
 		}
 	}
 }
