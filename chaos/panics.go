@@ -14,8 +14,8 @@ import (
 	"github.com/shakedown/shakedown/chaos/fault"
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/sched"
-	"github.com/shakedown/shakedown/internal/search"
 	"github.com/shakedown/shakedown/internal/sim"
+	"github.com/shakedown/shakedown/internal/worker"
 )
 
 // handler wraps the service's own with the panics that need no change to it.
@@ -134,7 +134,7 @@ func init() {
 func watchPanics(w *world) (stop func()) {
 	playing.Lock()
 	defer playing.Unlock()
-	if search.IsWorker() {
+	if worker.IsChild() {
 		playing.worlds = nil // any other was abandoned
 	}
 	playing.worlds = append(playing.worlds, w)

@@ -13,6 +13,7 @@ import (
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/search"
 	"github.com/shakedown/shakedown/internal/shrink"
+	"github.com/shakedown/shakedown/internal/worker"
 )
 
 // Gen returns the generator that [Check] draws from, for properties of your own.
@@ -44,9 +45,9 @@ func scenarios(plan *play.Plan, traits play.Traits) gopter.Gen {
 	}
 }
 
-// forAll is the search: a gopter property that holds for as long as the engine
-// wants another scenario. The engine shrinks, because it can do so across a crash.
-func forAll(plan *play.Plan, d search.Draw, try func(contract.Scenario) bool) {
+// forAll is the search: a gopter property that holds for as long as the caller
+// wants another scenario. The caller shrinks, because it can do so across a crash.
+func forAll(plan *play.Plan, d worker.Draw, try func(contract.Scenario) bool) error {
 	gen, next := scenarios(plan, d.Traits), d.From
 	params := gopter.TestParameters{MinSuccessfulTests: math.MaxInt32, Workers: 1, Rng: mathrand.New(&source{})}
 	gopter.Prop(func(p *gopter.GenParameters) *gopter.PropResult {
@@ -59,6 +60,7 @@ func forAll(plan *play.Plan, d search.Draw, try func(contract.Scenario) bool) {
 		}
 		return &gopter.PropResult{Status: gopter.PropFalse}
 	}).Check(&params)
+	return nil
 }
 
 // source is a math/rand source that is cheap to seed: the standard one takes

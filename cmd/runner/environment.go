@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shakedown/shakedown/internal/search"
 	"github.com/shakedown/shakedown/internal/settings"
+	"github.com/shakedown/shakedown/internal/worker"
 )
 
 // heeded are the variables of ours that can neither narrow a search nor redirect it.
@@ -17,7 +17,7 @@ var heeded = []string{settings.Commit, settings.InProcess, countEnv, "SHAKEDOWN_
 // process and by all that it starts. It goes by the prefix, since the tests may be
 // built with a release that has more variables than this one.
 func dropStraySettings() error {
-	if search.IsWorker() { // that was settled as the process started
+	if worker.IsChild() { // that was settled as the process started
 		return errors.New("SHAKEDOWN_WORKER is set, which is only for the processes that a search starts; unset it")
 	}
 	var err error

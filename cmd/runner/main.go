@@ -11,13 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shakedown/shakedown/cmd/runner/internal/demo"
-	"github.com/shakedown/shakedown/internal/search"
 	"github.com/shakedown/shakedown/internal/text/terminal"
+	"github.com/shakedown/shakedown/internal/worker"
 	"github.com/shakedown/shakedown/report"
 )
 
 func main() {
-	if search.IsWorker() && len(os.Args) > 1 && strings.HasPrefix(os.Args[1], "-test.") {
+	if worker.IsChild() && len(os.Args) > 1 && strings.HasPrefix(os.Args[1], "-test.") {
 		demo.Work()
 	}
 	os.Exit(exitCode(newRoot().Execute()))

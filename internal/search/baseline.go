@@ -6,6 +6,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/play/cause"
 	"github.com/shakedown/shakedown/internal/store/corpusfile"
 	"github.com/shakedown/shakedown/report"
 )
@@ -17,9 +18,9 @@ func fingerprint(scenario contract.Scenario) string {
 	return (&report.Violation{Scenario: corpus.Encode(scenario)}).Fingerprint()
 }
 
-// retry replays a scenario that once broke the invariant, and notes if it passes.
+// recheck replays a scenario that once broke the invariant, and notes if it passes.
 // One that breaks another invariant has not passed, since that may hide the first.
-func (s *search) retry(invariant string, scenario contract.Scenario) (bugs []*bug, passed bool) {
+func (s *search) recheck(invariant string, scenario contract.Scenario) (bugs []*bug, passed bool) {
 	before, discarded, unconfirmed := s.tally.Scenarios, s.discarded, len(s.unconfirmed[invariant])
 	bugs = s.replay(invariant, scenario)
 	passed = !s.halted() && s.tally.Scenarios > before && s.discarded == discarded && len(s.unconfirmed[invariant]) == unconfirmed &&
@@ -43,13 +44,14 @@ func (s *search) replayBaseline(t testing.TB) {
 	for _, path := range paths {
 		file, scenario, err := s.load(path)
 		if err != nil || slices.ContainsFunc(s.breaking(file.Invariant), func(b *bug) bool {
-			return b.cause(file.Invariant).same(causeOf(scenario, *b.finding(file.Invariant)))
+			return b.cause(file.Invariant).Same(cause.Of(scenario, *b.finding(file.Invariant)))
 		}) {
 			continue
 		}
-		bugs, _ := s.retry(file.Invariant, scenario)
+		bugs, _ := s.recheck(file.Invariant, scenario)
 		for _, b := range bugs {
-			if s.add(b); s.fails(b) && b.within == nil {
+			s.add(b)
+			if s.fails(b) && b.within == nil {
 				s.save(b)
 			}
 		}

@@ -7,16 +7,17 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/play/cause"
 	"github.com/shakedown/shakedown/report"
 )
 
 const (
-	// maxCauses is how many bugs are reported under one invariant, and maxLooks how many
-	// of its failures are shrunk to find them, within lookWork for all invariants.
-	maxCauses, maxLooks, lookWork = 3, 6, 4 * time.Second
+	// maxCauses is how many bugs are reported under one invariant, and maxExtraShrinks how many
+	// of its failures are shrunk to find them, within maxExtraWork for all invariants.
+	maxCauses, maxExtraShrinks, maxExtraWork = 3, 6, 4 * time.Second
 	// An accepted bug must not hide another with the same ops, so some failures are
 	// shrunk although it explains them.
-	openLooks = 4
+	acceptedShrinks = 4
 )
 
 // A bug is one scenario, and the invariants that it breaks.
@@ -32,8 +33,8 @@ type bug struct {
 	// accepted is the user's reason for living with it.
 	accepted string
 	// within, if set, is the bug of which this is another sighting.
-	within *bug
-	told   bool
+	within  *bug
+	printed bool
 }
 
 func (b *bug) lead() string { return b.findings[0].Invariant }
@@ -42,7 +43,7 @@ func (b *bug) finding(invariant string) *play.Finding {
 	return (&play.Outcome{Findings: b.findings}).Finding(invariant)
 }
 
-func (b *bug) cause(invariant string) cause { return causeOf(b.scenario, *b.finding(invariant)) }
+func (b *bug) cause(invariant string) cause.Cause { return cause.Of(b.scenario, *b.finding(invariant)) }
 
 // breaking returns the bugs that break the invariant.
 func (s *search) breaking(invariant string) []*bug {
@@ -53,22 +54,23 @@ func (s *search) breaking(invariant string) []*bug {
 func (s *search) fails(b *bug) bool { return b.accepted == "" && s.plan.Waive[b.lead()] == "" }
 
 // reached reports whether the invariant to search until has a scenario of its own, or a
-// trial has its news.
+// hint's trial has found a bug that it did not expect.
 func (s *search) reached() bool {
-	if s.lines != nil {
-		return len(s.news()) > 0
+	if s.hintTrial != nil {
+		return len(s.unexpectedBugs()) > 0
 	}
 	return slices.ContainsFunc(s.bugs, func(b *bug) bool { return b.shrunkFor == s.Until && b.accepted == "" })
 }
 
 // known returns what has been learnt of each invariant that has failed.
-func (s *search) known() map[string]known {
-	all := map[string]known{}
+func (s *search) known() map[string]cause.Known {
+	all := map[string]cause.Known{}
 	for _, inv := range s.plan.Invariants {
-		name, k, accepted, failing := inv.Name, known{}, false, 0
+		name, k, accepted, failing := inv.Name, cause.Known{}, false, 0
 		for _, b := range s.breaking(name) {
 			k.Causes = append(k.Causes, b.cause(name))
-			if accepted = accepted || b.accepted != ""; b.accepted == "" {
+			accepted = accepted || b.accepted != ""
+			if b.accepted == "" {
 				failing++
 			}
 		}
@@ -78,25 +80,25 @@ func (s *search) known() map[string]known {
 		case k.Causes == nil, name == s.Until && !accepted:
 			continue
 		case accepted && failing == 0: // here another cause would change the verdict
-			k.Closed, k.Open = s.looks[name] >= 3*maxLooks || s.looked >= 2*lookWork && s.looks[name] > 0, s.looks[name] < openLooks
+			k.Closed, k.Open = s.extraShrinks[name] >= 3*maxExtraShrinks || s.extraWork >= 2*maxExtraWork && s.extraShrinks[name] > 0, s.extraShrinks[name] < acceptedShrinks
 		default:
-			k.Closed = s.Until != "" || s.lines != nil || s.plan.Waive[name] != "" || failing >= maxCauses || s.looks[name] >= maxLooks || s.looked >= lookWork
+			k.Closed = s.Until != "" || s.hintTrial != nil || s.plan.Waive[name] != "" || failing >= maxCauses || s.extraShrinks[name] >= maxExtraShrinks || s.extraWork >= maxExtraWork
 		}
 		all[name] = k
 	}
 	return all
 }
 
-// rivals returns the bugs from which a failure of the invariant must differ to be reported.
-func (s *search) rivals(invariant string) []*bug {
+// knownBugs returns the bugs from which a failure of the invariant must differ to be reported.
+func (s *search) knownBugs(invariant string) []*bug {
 	return slices.DeleteFunc(s.breaking(invariant), func(b *bug) bool { return invariant == s.Until && b.accepted == "" })
 }
 
 // differsFrom reports whether a shrunk failure has another cause than all the bugs.
 func (c *failure) differsFrom(others []*bug) bool {
 	name := c.finding.Invariant
-	own := causeOf(c.scenario, c.finding)
-	if slices.ContainsFunc(others, func(b *bug) bool { return b.cause(name).same(own) }) {
+	own := cause.Of(c.scenario, c.finding)
+	if slices.ContainsFunc(others, func(b *bug) bool { return b.cause(name).Same(own) }) {
 		return false
 	}
 	// One bug can often be reached by either of two ops. It is then about as small both
@@ -107,14 +109,15 @@ func (c *failure) differsFrom(others []*bug) bool {
 	if len(alike) > 0 {
 		free := *c
 		free.shrinkSteps()
-		if slices.ContainsFunc(alike, func(b *bug) bool { return b.cause(name).same(causeOf(free.scenario, free.finding)) }) {
+		if slices.ContainsFunc(alike, func(b *bug) bool { return b.cause(name).Same(cause.Of(free.scenario, free.finding)) }) {
 			return false
 		}
 	}
 	// A switch that only puts the calls in another order shows no new bug.
 	for first := -4; first < 4 && own.Race && len(others) > 0 && own.Site == ""; first++ {
-		serial := unforced(c.scenario)
-		if serial.Steps = inTurn(serial.Steps, first); c.play(serial, c.quick()).Finding(name) != nil {
+		serial := cause.Unforced(c.scenario)
+		serial.Steps = inTurn(serial.Steps, first)
+		if c.search.play(serial, c.quick()).Finding(name) != nil {
 			return false
 		}
 	}
@@ -130,18 +133,18 @@ func (s *search) add(b *bug) {
 	shows := func(large, small *bug) bool {
 		f := large.finding(small.lead())
 		return f != nil && alike(large, small) && large.lead() != small.lead() &&
-			small.cause(small.lead()).within(causeOf(large.scenario, *f)) && f.Site == small.findings[0].Site
+			small.cause(small.lead()).Within(cause.Of(large.scenario, *f)) && f.Site == small.findings[0].Site
 	}
 	for _, other := range s.bugs {
-		// A crash or a hang that only this scenario shows is news, however it begins.
-		again := alike(other, b) && other.lead() == b.lead() && other.cause(b.lead()).same(b.cause(b.lead())) &&
+		// A crash or a hang that only this scenario shows is a new bug, however it begins.
+		again := alike(other, b) && other.lead() == b.lead() && other.cause(b.lead()).Same(b.cause(b.lead())) &&
 			(s.plan.Owns(b.shrunkFor) || other.finding(b.shrunkFor) != nil)
 		if again || shows(other, b) {
 			b.within = other
 		}
 	}
 	for _, other := range s.bugs {
-		if other.told || !shows(b, other) {
+		if other.printed || !shows(b, other) {
 			continue
 		}
 		// Its file goes only if the new one will guard against all that it did.
@@ -154,7 +157,7 @@ func (s *search) add(b *bug) {
 	s.bugs = append(s.bugs, b)
 }
 
-// top returns the bug under which b is told.
+// top returns the bug under which b is reported.
 func (b *bug) top() *bug {
 	for b.within != nil {
 		b = b.within
@@ -162,15 +165,34 @@ func (b *bug) top() *bug {
 	return b
 }
 
-// echoes returns what else is told under b.
-func (s *search) echoes(b *bug) (echoes []report.Echo) {
+// alsoBroken returns what else is reported under b.
+func (s *search) alsoBroken(b *bug) (alsoBroken []report.Echo) {
 	seen := []string{b.lead()}
 	for _, other := range append([]*bug{b}, s.bugs...) {
 		for _, f := range other.findings {
 			if other.top() == b && !slices.Contains(seen, f.Invariant) {
-				seen, echoes = append(seen, f.Invariant), append(echoes, report.Echo{Invariant: f.Invariant, Message: f.Message})
+				seen, alsoBroken = append(seen, f.Invariant), append(alsoBroken, report.Echo{Invariant: f.Invariant, Message: f.Message})
 			}
 		}
 	}
-	return echoes
+	return alsoBroken
+}
+
+// inTurn returns steps with the parts of each together played one after another. They
+// begin with the given one, and go backwards if that is negative.
+func inTurn(steps []contract.Step, first int) (out []contract.Step) {
+	for _, step := range steps {
+		if !step.IsTogether() {
+			step.Steps = inTurn(step.Steps, first)
+			out = append(out, step)
+			continue
+		}
+		parts := slices.Clone(step.Steps)
+		if first < 0 {
+			slices.Reverse(parts)
+		}
+		n := max(first, -first-1) % len(parts)
+		out = append(append(out, parts[n:]...), parts[:n]...)
+	}
+	return out
 }

@@ -1,13 +1,15 @@
 package search
 
 import (
-	"fmt"
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/play/cause"
+	"github.com/shakedown/shakedown/internal/worker"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -25,7 +27,8 @@ const (
 
 // A failure is a scenario that broke an invariant, on its way to the report.
 type failure struct {
-	*search
+	search   *search
+	seenAt   time.Time
 	scenario contract.Scenario
 	finding  play.Finding
 	// cost is the work of playing the scenario, and spent of all the tries so far.
@@ -35,86 +38,121 @@ type failure struct {
 	once bool
 	// raceOnly says that what fails with no forced switch is another bug, and known.
 	raceOnly bool
+	// valuesShrunk says that its steps have been shrunk again after the user's values were.
+	valuesShrunk bool
 	// avoid holds the known causes that shrinking must not slide into.
-	avoid  []cause
+	avoid  []cause.Cause
 	traced play.Outcome
+	// lastTry numbers the retry under which it last failed.
+	lastTry int64
 }
 
 func (s *search) failure(scenario contract.Scenario, out *play.Outcome, f play.Finding) *failure {
 	scenario.Schedule = out.Schedule
-	return &failure{search: s, scenario: scenario, finding: f, cost: out.Work, once: out.Spinning && s.worker == nil}
+	return &failure{search: s, seenAt: time.Now(), scenario: scenario, finding: f, cost: out.Work, once: out.Spinning && s.InProcess}
 }
 
-// investigate shrinks a new failure, and reports it if it happens in a fresh process too.
-func (s *search) investigate(c *failure, foundAfter time.Duration) {
-	began, name := time.Now(), c.finding.Invariant
-	defer func() { s.shrinking += time.Since(began) }()
-	original, before, others := *c, s.replayed, s.rivals(name)
-	for _, b := range others {
-		if known := b.cause(name); known.Site == "" && !known.within(causeOf(c.scenario, c.finding)) {
-			c.avoid = append(c.avoid, known)
-		}
-	}
-	c.shrink()
-	c.avoid = nil
-	isNew := c.differsFrom(others)
-	if len(others) > 0 {
-		s.looks[name]++
-		s.looked += s.replayed - before
-	}
-	if !isNew {
-		return
-	}
-	// What earlier plays have left in the worker may have led the shrinking astray.
-	if !c.confirm() {
-		if *c = original; !c.confirm() {
-			s.unconfirm(c)
+// newFailures yields the findings of a draw that no known bug explains.
+func (s *search) newFailures(d *draw) iter.Seq[*failure] {
+	return func(yield func(*failure) bool) {
+		if d.outcome == nil {
 			return
 		}
+		findings := slices.Clone(d.outcome.Findings)
+		if f := d.outcome.Finding(s.Until); f != nil {
+			findings = []play.Finding{*f}
+		}
+		for _, f := range findings {
+			c := s.failure(d.scenario, d.outcome, f)
+			if f.Invariant == play.TestEnded {
+				s.endTest(c)
+				return
+			}
+			if s.hintTrial != nil && s.reached() {
+				return
+			}
+			if !c.mayBeNew() {
+				continue
+			}
+			more := yield(c)
+			s.shrinking += time.Since(c.seenAt)
+			if !more {
+				return
+			}
+		}
 	}
+}
+
+// mayBeNew reports whether the failure is worth shrinking.
+func (c *failure) mayBeNew() bool {
+	n := c.search.known()[c.finding.Invariant].Novelty(c.scenario, c.finding)
+	c.raceOnly = n == cause.IfRace
+	return n == cause.Unexplained || c.raceOnly && !c.failsUnforced(c.scenario)
+}
+
+// shrunk returns the failure made small, and whether its cause differs from each known bug's.
+func (c *failure) shrunk() (small *failure, isNew bool) {
+	s, name := c.search, c.finding.Invariant
+	small, before, others := new(*c), s.replayed, s.knownBugs(name)
+	for _, b := range others {
+		if known := b.cause(name); known.Site == "" && !known.Within(cause.Of(c.scenario, c.finding)) {
+			small.avoid = append(small.avoid, known)
+		}
+	}
+	small.shrink()
+	small.avoid = nil
+	isNew = small.differsFrom(others)
+	if len(others) > 0 {
+		s.extraShrinks[name]++
+		s.extraWork += s.replayed - before
+	}
+	return small, isNew
+}
+
+// record makes a bug of a confirmed failure, and saves its scenario.
+func (s *search) record(c *failure) {
 	b := c.bug(c.measure(replayWork))
-	b.FoundAfter, b.ShrunkIn = foundAfter, time.Since(began)
-	if s.add(b); s.saving && s.fails(b) && b.within == nil {
+	b.FoundAfter, b.ShrunkIn = c.seenAt.Sub(s.began)-s.shrinking, time.Since(c.seenAt)
+	s.add(b)
+	if s.mode == checking && s.fails(b) && b.within == nil {
 		s.save(b)
 	}
 	s.publish(true)
 }
 
-func (s *search) unconfirm(c *failure) {
-	s.unconfirmed[c.finding.Invariant] = append(s.unconfirmed[c.finding.Invariant],
-		fmt.Sprintf("it was seen to break, but not again in a fresh process: %s\nwith %v", c.finding.Message, c.scenario))
-}
-
 // try plays a candidate under the given retries. If it fails the same way, it
 // returns the outcome.
-func (c *failure) try(candidate contract.Scenario, again retries, opts play.Options) *play.Outcome {
-	if slices.ContainsFunc(c.avoid, func(known cause) bool { return known.within(causeOf(candidate, c.finding)) }) {
+func (c *failure) try(candidate contract.Scenario, again worker.Retries, opts play.Options) *play.Outcome {
+	if slices.ContainsFunc(c.avoid, func(known cause.Cause) bool { return known.Within(cause.Of(candidate, c.finding)) }) {
 		return nil
 	}
-	opts.Until, opts.Allowance = c.finding.Invariant, 4*max(c.cost, maxAllowance)
-	resp := c.do(request{Options: opts, Scenario: new(corpus.Encode(candidate)), Retries: again})
+	opts.Until, opts.Allowance = c.finding.Invariant, 4*max(c.cost, worker.MaxAllowance)
+	resp := c.search.retry(candidate, again, opts)
 	out := resp.Outcome
-	if c.spent += resp.Tally.Work + roundTrip; out == nil {
+	c.spent += resp.Tally.Work + roundTrip
+	c.lastTry = resp.Next - 1
+	if out == nil {
 		return nil
 	}
 	c.spent += out.Work + stallCost(out.Stall)
 	// One crash is not shrunk into another.
-	if f := out.Finding(c.finding.Invariant); f == nil || f.Invariant == c.plan.NoCrash.Name && f.Site != c.finding.Site {
+	if f := out.Finding(c.finding.Invariant); f == nil || f.Invariant == c.search.plan.NoCrash.Name && f.Site != c.finding.Site {
 		return nil
 	}
-	if candidate.Schedule = out.Schedule; c.raceOnly && c.failsUnforced(candidate) {
+	candidate.Schedule = out.Schedule
+	if c.raceOnly && c.failsUnforced(candidate) {
 		return nil
 	}
 	return out
 }
 
 func (c *failure) failsUnforced(s contract.Scenario) bool {
-	return c.play(unforced(s), c.quick()).Finding(c.finding.Invariant) != nil
+	return c.search.play(cause.Unforced(s), c.quick()).Finding(c.finding.Invariant) != nil
 }
 
 // quick returns the options for all but the play that confirms a failure.
 func (c *failure) quick() play.Options {
-	return play.Options{Hasty: c.finding.Invariant == c.plan.NoSpin.Name || c.playOptions().Hasty}
+	return play.Options{Hasty: c.finding.Invariant == c.search.plan.NoSpin.Name || c.search.playOptions().Hasty}
 }
 
 // adopt makes the candidate the scenario, with the schedule under which it failed.
@@ -129,10 +167,8 @@ func (c *failure) confirm() bool {
 	if c.once {
 		return true
 	}
-	if c.worker != nil {
-		_ = c.worker.stop() // how it exits says nothing of this scenario
-	}
-	out := c.try(c.scenario, retries{Same: true, Tries: 10 * replays, Work: replayWork}, play.Options{Trace: true})
+	c.search.worker.Stop()
+	out := c.try(c.scenario, worker.Retries{Same: true, Tries: 10 * replays, Work: replayWork}, play.Options{Trace: true})
 	if out != nil {
 		c.finding, c.traced = *out.Finding(c.finding.Invariant), *out
 	}
@@ -145,11 +181,12 @@ func (c *failure) measure(work time.Duration) (reproduced, played int) {
 	for ; played < replays && c.spent < work && (played == 0 || c.cost < slowScenario) && !c.once; played++ {
 		opts := c.quick()
 		opts.Trace = c.traced.Findings == nil
-		out := c.try(c.scenario, retries{}, opts)
+		out := c.try(c.scenario, worker.Retries{}, opts)
 		if out == nil {
 			continue
 		}
-		if reproduced++; opts.Trace {
+		reproduced++
+		if opts.Trace {
 			c.finding, c.traced = *out.Finding(c.finding.Invariant), *out
 		}
 	}
@@ -172,7 +209,7 @@ func (c *failure) bug(reproduced, played int) *bug {
 		b.Steps = append(b.Steps, step.String())
 	}
 	for _, f := range c.traced.Findings {
-		if (c.plan.Waive[f.Invariant] == "") == (c.plan.Waive[c.finding.Invariant] == "") {
+		if (c.search.plan.Waive[f.Invariant] == "") == (c.search.plan.Waive[c.finding.Invariant] == "") {
 			b.findings = append(b.findings, f)
 		}
 	}

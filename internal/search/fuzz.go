@@ -21,6 +21,8 @@ import (
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/internal/search/bytecode"
+	"github.com/shakedown/shakedown/internal/text/gotest"
+	"github.com/shakedown/shakedown/internal/worker"
 )
 
 // Fuzz runs a fuzz test. Go calls it in three kinds of process: a plain test, the
@@ -29,35 +31,37 @@ import (
 // inputs for scenarios, so that a crash is survived, shrunk and saved.
 func Fuzz(f *testing.F, target contract.Target) {
 	f.Helper()
-	s := prepare(f, target, []Option{func(o *Options) { o.Search, o.Strategy = "fuzz", byNumber }})
-	s.call = call{Test: f.Name(), Target: s.plan.Name}
+	s := mustPrepare(f, target, []Option{func(o *Options) { o.Search, o.Strategy = "fuzz", byNumber }})
+	s.call = worker.Call{Test: f.Name(), Target: s.plan.Name}
 	s.InProcess = false
 	switch {
-	case IsWorker():
+	case worker.IsChild():
 		f.Add([]byte{})
-		f.Fuzz(func(t *testing.T, _ []byte) { s.local.t = t; attend(s.call, s.local) })
+		f.Fuzz(func(t *testing.T, _ []byte) { s.local.T = t; worker.Serve(s.call, s.local) })
 		return
-	case testFlag("fuzzworker") == "true":
+	case gotest.Flag("fuzzworker") == "true":
 		s.Stock = "the fuzzer was started without it"
-		s.hire()
-		s.hunt(f)
+		s.chooseWorker()
+		s.serveFuzzer(f)
 		return
 	}
-	if s.hire(); fuzzing(f) && !sched.On() && s.stock == "" {
-		delegate(f, s.worker.program)
+	s.chooseWorker()
+	if fuzzing(f) && !sched.On() && s.stock == "" {
+		delegate(f, worker.Scheduled().Path)
 	}
 	defer s.end()
-	if !s.takeOrders() {
+	if !s.obeyCommand() {
 		f.SkipNow()
 	}
 	s.publish(true)
-	s.probe()
+	s.run(f, nil, s.probes)
 	seeds := s.seeds(f)
 	s.replayBaseline(f)
-	s.tellNew(f)
-	s.tellError(f)
-	if s.followAdapter(f); f.Failed() {
-		s.tellHint(f)
+	s.printNewBugs(f)
+	s.printError(f)
+	s.followAdapter(f)
+	if f.Failed() {
+		s.printHint(f)
 		return
 	}
 	for _, seed := range seeds {
@@ -65,22 +69,22 @@ func Fuzz(f *testing.F, target contract.Target) {
 	}
 	s.direct(f, seeds)
 	s.checkRefusals()
-	s.tell(f)
-	s.tellHint(f)
+	s.printVerdicts(f)
+	s.printHint(f)
 	s.followAdapter(f)
 }
 
 // fuzzing reports whether f is the test that -fuzz names.
 func fuzzing(f *testing.F) bool {
-	matches, err := regexp.MatchString(testFlag("fuzz"), f.Name())
-	return testFlag("fuzz") != "" && matches && err == nil
+	matches, err := regexp.MatchString(gotest.Flag("fuzz"), f.Name())
+	return gotest.Flag("fuzz") != "" && matches && err == nil
 }
 
 // delegate leaves the fuzzing to the program that has the scheduler, and ends f as that
 // ends. Go's fuzzing workers are always the same program as their coordinator.
 func delegate(f *testing.F, program string) {
 	cmd := exec.Command(program, append(slices.Clone(os.Args[1:]), "-test.run=^$", "-test.coverprofile=", "-test.testlogfile=")...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = startDir, os.Stdout, os.Stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = worker.StartDir, os.Stdout, os.Stderr
 	// An interrupt reaches it too, and is the usual way to stop it.
 	_, stop := signal.NotifyContext(f.Context(), os.Interrupt)
 	defer stop()
@@ -98,20 +102,13 @@ func (s *search) decode(data []byte) contract.Scenario {
 	return scenario
 }
 
-func testFlag(name string) string {
-	if f := flag.Lookup("test." + name); f != nil {
-		return f.Value.String()
-	}
-	return ""
-}
-
 // seeds replays the saved scenarios exactly, and returns them with some generated
 // ones as inputs. Those include the longest of many, which mutation seldom builds.
 func (s *search) seeds(f *testing.F) [][]byte {
 	f.Helper()
 	const ordinary = 24
 	draws, long := int64(1000), 2
-	if testFlag("fuzz") != "" {
+	if gotest.Flag("fuzz") != "" {
 		draws, long = 16_000, 64
 	}
 	var scenarios, drawn []contract.Scenario
@@ -145,12 +142,12 @@ func (s *search) seeds(f *testing.F) [][]byte {
 func (s *search) direct(f *testing.F, seeds [][]byte) {
 	f.Helper()
 	tallies := f.TempDir()
-	if testFlag("fuzz") != "" {
+	if gotest.Flag("fuzz") != "" {
 		f.Setenv(talliesEnv, tallies)
 		f.Setenv(sched.PlayerEnv, "1")
 		f.Setenv(acceptedEnv, strings.Join(s.acceptedInvariants(), " "))
 		// Go would spend up to a minute on each new input, to drop bytes. Steps shrink better.
-		if testFlag("fuzzminimizetime") == "1m0s" {
+		if gotest.Flag("fuzzminimizetime") == "1m0s" {
 			s.fail(flag.Set("test.fuzzminimizetime", "0x"))
 		}
 	}
@@ -158,8 +155,8 @@ func (s *search) direct(f *testing.F, seeds [][]byte) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		t.Helper()
 		coordinating = false
-		s.playInput(data, 1, quickAllowance)
-		s.tellNew(t)
+		s.playInput(t, data, 1, quickAllowance)
+		s.printNewBugs(t)
 	})
 	s.collectTallies(tallies)
 	if !coordinating || !f.Failed() {
@@ -171,12 +168,12 @@ func (s *search) direct(f *testing.F, seeds [][]byte) {
 			tries = 200 // it has just failed, if only by a race on the stock runtime
 		}
 		if data, ok := readInput(path); ok {
-			s.playInput(data, tries, maxAllowance)
+			s.playInput(f, data, tries, worker.MaxAllowance)
 		}
 	}
 	for round := 0; round < 4 && !s.anyViolation(); round++ {
 		for _, seed := range seeds {
-			s.playInput(seed, 1, maxAllowance/time.Duration(1+round*round))
+			s.playInput(f, seed, 1, worker.MaxAllowance/time.Duration(1+round*round))
 		}
 	}
 	if !s.anyViolation() && !s.timedOut(before) {
@@ -196,12 +193,12 @@ func (s *search) anyViolation() bool {
 }
 
 // playInput plays an input until it fails, at most tries times.
-func (s *search) playInput(data []byte, tries int, allowance time.Duration) {
+func (s *search) playInput(t testing.TB, data []byte, tries int, allowance time.Duration) {
 	scenario := s.decode(data)
-	for n, before := 0, s.tally.Work; n < tries && (n == 0 || !s.anyViolation()) && s.tally.Work-before < maxAllowance; n++ {
-		opts := s.playOptions()
-		opts.Allowance = allowance
-		s.examine(scenario, s.play(scenario, opts), opts)
+	for n, before := 0, s.tally.Work; n < tries && (n == 0 || !s.anyViolation()) && s.tally.Work-before < worker.MaxAllowance; n++ {
+		d := s.single(scenario)
+		d.opts.Allowance = allowance
+		s.run(t, nil, slices.Values([]*draw{d}))
 	}
 }
 

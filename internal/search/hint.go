@@ -10,15 +10,15 @@ import (
 )
 
 // A hinter looks for declarations with which a search's violations go. It takes turns:
-// replays choose lines that excuse the scenarios which are known to fail, and a search
+// replays choose lines that remove the failures of the scenarios which are known to fail, and a search
 // of the target with those lines either bears them out or finds one more such scenario.
 type hinter struct {
-	*search
+	search    *search
 	witnesses []*witness
-	// stays names the invariants that no lines have been found to mend.
+	// stays names the invariants that no lines have been found to fix.
 	stays []string
-	// barred holds the keys of lines with which a search can vouch for nothing.
-	barred map[string]bool
+	// ruledOut holds the keys of lines with which a search can vouch for nothing.
+	ruledOut map[string]bool
 	// spent is the work done so far. Replays end when it comes to pause, and all at limit.
 	spent, pause, limit time.Duration
 }
@@ -34,19 +34,19 @@ const (
 // findHint sets the search's hint, if any lines are proved to remove a violation. That takes
 // a search, so a replay gets none.
 func (s *search) findHint() {
-	if s.plan.Declarations == nil || s.alone || s.Until != "" || s.Soak != 0 || s.halted() || s.spinners > 0 || !s.anyViolation() {
+	if s.plan.Declarations == nil || s.mode == replaying || s.Until != "" || s.Soak != 0 || s.halted() || s.spinners > 0 || !s.anyViolation() {
 		return
 	}
 	s.publish(true)
 	began := time.Now()
-	h := &hinter{search: s, barred: map[string]bool{}}
+	h := &hinter{search: s, ruledOut: map[string]bool{}}
 	h.limit = hintWork + hintSearches*h.trial(nil).plannedWork()
 	if s.Budget > 0 {
 		h.limit = min(h.limit, max(s.Budget/2, leastHintWork))
 	}
 	for _, b := range s.bugs {
 		if s.fails(b) {
-			h.witnesses = append(h.witnesses, newWitness(b, nil, told))
+			h.witnesses = append(h.witnesses, newWitness(b, nil, reported))
 		}
 	}
 	// A scenario that breaks several invariants may show several things, so it goes last.
@@ -55,9 +55,10 @@ func (s *search) findHint() {
 	s.shrinking += time.Since(began)
 }
 
-func (s *search) tellHint(t testing.TB) {
+func (s *search) printHint(t testing.TB) {
 	t.Helper()
-	if s.findHint(); s.hint != nil {
+	s.findHint()
+	if s.hint != nil {
 		t.Logf("\n%s", s.hint.Text(s.plan.Name))
 	}
 }
@@ -67,20 +68,20 @@ func (h *hinter) find() *report.Hint {
 	for h.spent < h.limit {
 		lines, goals := h.choose(last)
 		last = lines
-		if !slices.ContainsFunc(goals, func(w *witness) bool { return w.role == told }) || len(lines) == 0 || h.spent >= h.limit {
+		if !slices.ContainsFunc(goals, func(w *witness) bool { return w.role == reported }) || len(lines) == 0 || h.spent >= h.limit {
 			return nil
 		}
-		if !h.holdUp(lines, goals) {
+		if !h.passThoroughly(lines, goals) {
 			continue
 		}
 		trial := h.searchWith(lines)
-		switch news := trial.news(); {
-		case len(news) > 0:
-			h.addWitnesses(lines, news)
-		case h.vouches(trial, goals):
+		switch unexpected := trial.unexpectedBugs(); {
+		case len(unexpected) > 0:
+			h.addWitnesses(lines, unexpected)
+		case h.proves(trial, goals):
 			return h.hintOf(trial, goals)
 		default:
-			h.barred[lines.Key()] = true
+			h.ruledOut[lines.Key()] = true
 		}
 	}
 	return nil
@@ -96,16 +97,16 @@ func (h *hinter) choose(last play.Lines) (lines play.Lines, goals []*witness) {
 		}
 	}
 	for _, w := range h.witnesses {
-		if w.role == guard || h.moot(w) {
+		if w.role == guard || h.beyondHints(w) {
 			continue
 		}
 		more := append([]*witness{w}, goals...)
-		if mended, ok := h.excuse(lines, more); ok {
-			lines, goals = mended, more
+		if fixes, ok := h.findLines(lines, more); ok {
+			lines, goals = fixes, more
 			continue
 		}
 		broken := slices.DeleteFunc(h.broken(lines, w), func(f play.Finding) bool { return slices.Contains(h.stays, f.Invariant) })
-		if len(broken) == 0 { // these lines are barred, or only give its failure another name
+		if len(broken) == 0 { // these lines are ruledOut, or only give its failure another name
 			broken = w.findings
 		}
 		for _, f := range broken {
@@ -113,11 +114,11 @@ func (h *hinter) choose(last play.Lines) (lines play.Lines, goals []*witness) {
 		}
 		return h.choose(last) // the lines for what stays are not needed
 	}
-	h.pause = h.spent + excuseWork
+	h.pause = h.spent + linesWork
 	lines = h.prune(lines, goals)
 	if len(last) > 0 && len(lines) > 1 {
 		// Lines that were added one at a time may be more than a fresh start needs.
-		fresh, ok := h.excuse(nil, goals)
+		fresh, ok := h.findLines(nil, goals)
 		fresh = h.prune(fresh, goals)
 		if ok && len(fresh) < len(lines) {
 			lines = fresh
@@ -126,14 +127,14 @@ func (h *hinter) choose(last play.Lines) (lines play.Lines, goals []*witness) {
 	return lines, goals
 }
 
-// moot reports whether all that the witness breaks is to stay anyway.
-func (h *hinter) moot(w *witness) bool { return len(h.counted(w, w.findings)) == 0 }
+// beyondHints reports whether all that the witness breaks is to stay anyway.
+func (h *hinter) beyondHints(w *witness) bool { return len(h.counted(w, w.findings)) == 0 }
 
 // addWitnesses takes in what a search with the lines has found.
 func (h *hinter) addWitnesses(lines play.Lines, bugs []*bug) {
 	for _, b := range bugs {
 		w := newWitness(b, lines, hidden)
-		if len(h.replayWith(nil, w, thorough(1))) == 0 {
+		if len(h.replayWith(nil, w, thoroughRetries(1))) == 0 {
 			w.role, w.stayed = guard, h.stays
 		}
 		h.witnesses = append(h.witnesses, w)
@@ -142,7 +143,7 @@ func (h *hinter) addWitnesses(lines play.Lines, bugs []*bug) {
 
 func (h *hinter) hintOf(trial *search, goals []*witness) *report.Hint {
 	hint := &report.Hint{}
-	for _, d := range h.made(trial.lines) {
+	for _, d := range h.made(trial.hintTrial.lines) {
 		hint.Lines = append(hint.Lines, report.Declaration{Line: d.Line, GivesUp: d.GivesUp})
 	}
 	for _, inv := range trial.plan.Invariants {
@@ -150,8 +151,8 @@ func (h *hinter) hintOf(trial *search, goals []*witness) *report.Hint {
 			hint.Stays = append(hint.Stays, inv.Name)
 		}
 	}
-	for _, inv := range h.plan.Invariants {
-		broken := slices.ContainsFunc(h.breaking(inv.Name), h.fails) || slices.ContainsFunc(goals, func(w *witness) bool {
+	for _, inv := range h.search.plan.Invariants {
+		broken := slices.ContainsFunc(h.search.breaking(inv.Name), h.search.fails) || slices.ContainsFunc(goals, func(w *witness) bool {
 			return w.role == hidden && w.finding(inv.Name) != nil
 		})
 		if broken && !slices.Contains(hint.Stays, inv.Name) && !slices.Contains(h.acceptedBeside(trial), inv.Name) {

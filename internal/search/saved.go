@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -19,19 +18,18 @@ import (
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/internal/store/corpusfile"
 	"github.com/shakedown/shakedown/internal/text/gotest"
+	"github.com/shakedown/shakedown/internal/worker"
 )
 
-// replaySaved replays each saved scenario of the target as a subtest.
-func (s *search) replaySaved(t *testing.T) {
+// replaySaved replays a saved scenario as a subtest.
+func (s *search) replaySaved(t testing.TB, path string) {
 	t.Helper()
-	for _, path := range s.savedPaths(t) {
-		t.Run(subtest(path), func(t *testing.T) {
-			t.Helper()
-			if unjudged := s.replayFile(t, path); unjudged != "" {
-				t.Skip(unjudged)
-			}
-		})
-	}
+	t.(*testing.T).Run(subtest(path), func(t *testing.T) {
+		t.Helper()
+		if notJudged := s.replayFile(t, path); notJudged != "" {
+			t.Skip(notJudged)
+		}
+	})
 }
 
 func (s *search) savedPaths(t testing.TB) []string {
@@ -49,7 +47,7 @@ func subtest(path string) string {
 }
 
 // replayFile fails t if the scenario does, and returns why it was not judged, if so.
-func (s *search) replayFile(t testing.TB, path string) (unjudged string) {
+func (s *search) replayFile(t testing.TB, path string) (notJudged string) {
 	t.Helper()
 	file, scenario, err := s.load(path)
 	if err != nil {
@@ -61,7 +59,7 @@ func (s *search) replayFile(t testing.TB, path string) (unjudged string) {
 		fmt.Fprintf(os.Stderr, "shakedown: %s: %v, so it is replayed with that; edit or delete the file\n", filepath.ToSlash(path), err)
 	}
 	refused, discarded := s.tally.Refused, s.discarded
-	bugs, passed := s.retry(file.Invariant, scenario)
+	bugs, passed := s.recheck(file.Invariant, scenario)
 	for _, b := range bugs {
 		b.path, b.Command = filepath.ToSlash(path), s.command(path)
 		// What is accepted is one bug, and not whatever the same steps may come to break.
@@ -69,16 +67,16 @@ func (s *search) replayFile(t testing.TB, path string) (unjudged string) {
 			b.accepted = file.Accepted
 		}
 		s.add(b)
-		s.tellBug(t, b)
+		s.printBug(t, b)
 	}
 	switch {
-	case s.tellError(t):
+	case s.printError(t):
 	case s.tally.Refused > refused:
 		return path + " was not replayed: the target refuses its configuration"
 	case s.discarded > discarded && bugs == nil:
 		return path + " was not judged: " + s.why
 	case passed && file.Accepted != "":
-		s.mended = append(s.mended, filepath.ToSlash(path))
+		s.fixed = append(s.fixed, filepath.ToSlash(path))
 		fmt.Fprintln(os.Stderr, "shakedown:", results.Mended(s.plan.Name, filepath.ToSlash(path)))
 	}
 	return ""
@@ -126,16 +124,17 @@ func (s *search) replay(invariant string, scenario contract.Scenario) (bugs []*b
 	before := s.tally.Work
 	defer func() { s.tally.Work = before }()
 	opts := s.playOptions()
-	opts.Trace = s.alone
+	opts.Trace = s.mode == replaying
 	out := s.play(scenario, opts)
-	if s.count(out); s.alone {
+	s.count(out)
+	if s.mode == replaying {
 		s.traced = *out
 	}
-	if out.Refusal != "" && s.alone {
+	if out.Refusal != "" && s.mode == replaying {
 		s.doubt = "the target refuses the scenario's configuration " + out.Refusal
 	}
 	var failures []*failure
-	again, settled := retries{Tries: savedTries, Work: savedWork}, out.Refusal != "" || out.Stall != nil
+	again, settled := worker.Retries{Tries: savedTries, Work: savedWork}, out.Refusal != "" || out.Stall != nil
 	for _, f := range out.Findings {
 		c := s.failure(scenario, out, f)
 		c.scenario = scenario // as it is saved
@@ -161,16 +160,17 @@ func (s *search) replay(invariant string, scenario contract.Scenario) (bugs []*b
 		if reproduced, played := c.measure(replayWork); reproduced > 0 || c.confirm() {
 			bugs = append(bugs, c.bug(reproduced, played))
 		} else {
-			s.unconfirm(c)
+			s.doubtFailure(c)
 		}
 		s.shrinking += time.Since(began)
 	}
 	return bugs
 }
 
-func (s *search) otherSchedules(scenario contract.Scenario, again retries) (failures []*failure) {
-	resp := s.do(request{Options: s.playOptions(), Scenario: new(corpus.Encode(scenario)), Retries: again})
-	if s.tally.Merge(&resp.Tally); resp.Outcome == nil {
+func (s *search) otherSchedules(scenario contract.Scenario, again worker.Retries) (failures []*failure) {
+	resp := s.retry(scenario, again, s.playOptions())
+	s.tally.Merge(&resp.Tally)
+	if resp.Outcome == nil {
 		return nil
 	}
 	s.count(resp.Outcome)
@@ -185,7 +185,7 @@ func (s *search) otherSchedules(scenario contract.Scenario, again retries) (fail
 
 func (s *search) save(b *bug) {
 	file := corpus.File{
-		Package: importPath(), Test: s.t.Name(), Target: s.plan.Name, Contract: s.plan.Contract,
+		Package: worker.ImportPath(), Test: s.t.Name(), Target: s.plan.Name, Contract: s.plan.Contract,
 		Invariant: b.lead(), Scenario: b.Scenario,
 	}
 	before, _ := corpusfile.Paths(corpusfile.Dir(s.Corpus, s.plan.Name)) // saving says what is wrong there
@@ -210,22 +210,12 @@ func (s *search) command(path string) string {
 	return fmt.Sprintf("go test %s-run %s %s", race, gotest.Quote(pattern), gotest.Quote(packageDir()))
 }
 
-// startDir is the package's directory, wherever a test has moved to since.
-var startDir, _ = os.Getwd()
-
 // packageDir returns the package's directory from the root of its module.
 func packageDir() string {
-	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := worker.StartDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return "." + filepath.ToSlash(strings.TrimPrefix(startDir, dir))
+			return "." + filepath.ToSlash(strings.TrimPrefix(worker.StartDir, dir))
 		}
 	}
 	return "."
-}
-
-func importPath() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return strings.TrimSuffix(info.Path, ".test")
-	}
-	return ""
 }

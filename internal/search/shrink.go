@@ -7,6 +7,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/shrink"
+	"github.com/shakedown/shakedown/internal/worker"
 )
 
 // Estimated CPU time that one violation gets for its steps, and each time for its
@@ -21,8 +22,6 @@ const (
 const (
 	// candidateTries is how many schedules must pass before fewer steps are said to.
 	candidateTries, candidateWork = 300, 40 * time.Millisecond
-	// maxListed is the most pauses that are worth a line each in a saved file.
-	maxListed = 64
 )
 
 // shrink makes the scenario small: first its schedule, which shows the lines that
@@ -34,22 +33,25 @@ func (c *failure) shrink() {
 	if c.cost > slowScenario {
 		c.shrinkSteps()
 	}
-	if c.lines != nil && c.replayed > trialShrinkWork {
+	if c.search.hintTrial != nil && c.search.replayed > trialShrinkWork {
 		c.once = true
 		return
 	}
-	if c.dropSchedule(); c.cost > slowScenario {
+	c.dropSchedule()
+	if c.cost > slowScenario {
 		return
 	}
 	for round := 0; round < 3; round++ {
 		c.shrinkSchedule()
 		before := c.scenario.Size()
-		if c.shrinkSteps(); c.scenario.Size() == before || c.scenario.Schedule.IsZero() {
+		c.shrinkSteps()
+		if c.scenario.Size() == before || c.scenario.Schedule.IsZero() {
 			break
 		}
 	}
 	c.shrinkSchedule()
-	for c.spent = 0; c.reorder(); {
+	c.spent = 0
+	for c.reorder() {
 		c.dropPauses()
 	}
 }
@@ -57,15 +59,15 @@ func (c *failure) shrink() {
 // reorder adopts another order of the steps in a race, if that needs fewer pauses.
 func (c *failure) reorder() bool {
 	n := len(c.scenario.Schedule.Pauses)
-	if n < 2 || n > maxListed {
+	if n < 2 || n > worker.MaxListed {
 		return false
 	}
 	for candidate := range shrink.Reorderings(c.scenario) {
-		if c.spent >= c.share(scheduleWork) || c.halted() {
+		if c.spent >= c.share(scheduleWork) || c.search.halted() {
 			break
 		}
 		candidate.Schedule = c.scenario.Schedule
-		if out := c.try(candidate, retries{Tries: candidateTries, Work: candidateWork, Fewer: min(n-1, 4)}, c.quick()); out != nil {
+		if out := c.try(candidate, worker.Retries{Tries: candidateTries, Work: candidateWork, Fewer: min(n-1, 4)}, c.quick()); out != nil {
 			c.adopt(candidate, out)
 			return len(c.scenario.Schedule.Pauses) < n
 		}
@@ -76,11 +78,11 @@ func (c *failure) reorder() bool {
 // share returns how much of a budget the failure gets. One that is waived, or is not
 // what the search is for, gets little.
 func (c *failure) share(budget time.Duration) time.Duration {
-	if name := c.finding.Invariant; name != c.Until && (c.Until != "" || c.plan.Waive[name] != "") {
+	if name := c.finding.Invariant; name != c.search.Until && (c.search.Until != "" || c.search.plan.Waive[name] != "") {
 		return budget / 8
 	}
-	if c.lines != nil { // no one reads what a trial finds
-		return min(budget/4, trialShrinkWork-c.replayed)
+	if c.search.hintTrial != nil { // no one reads what a trial finds
+		return min(budget/4, trialShrinkWork-c.search.replayed)
 	}
 	return budget
 }
@@ -91,14 +93,14 @@ func (c *failure) dropSchedule() {
 		if s := c.scenario.Schedule; s.IsZero() || plain.Seed == s.Seed && s.Strategy == "" && len(s.Pauses) == 0 {
 			return
 		}
-		if c.trySchedule(plain, retries{}) {
+		if c.trySchedule(plain, worker.Retries{}) {
 			return
 		}
 	}
 }
 
 // trySchedule adopts the schedule, or one of its retries, if the steps fail under it.
-func (c *failure) trySchedule(s contract.Schedule, again retries) bool {
+func (c *failure) trySchedule(s contract.Schedule, again worker.Retries) bool {
 	candidate := c.scenario
 	candidate.Schedule = s
 	out := c.try(candidate, again, c.quick())
@@ -115,15 +117,16 @@ func (c *failure) shrinkSchedule() {
 	c.spent = 0
 	pauses := func(c *failure) int {
 		if c.scenario.Schedule.Strategy != "" {
-			return maxListed + 1
+			return worker.MaxListed + 1
 		}
 		return len(c.scenario.Schedule.Pauses)
 	}
-	if c.dropSchedule(); pauses(c) == 0 || c.stock != "" {
+	c.dropSchedule()
+	if pauses(c) == 0 || c.search.stock != "" {
 		return
 	}
 	best := *c
-	for start := uint64(1); start <= starts && pauses(&best) > 1 && c.spent < c.share(scheduleWork) && !c.halted(); start++ {
+	for start := uint64(1); start <= starts && pauses(&best) > 1 && c.spent < c.share(scheduleWork) && !c.search.halted(); start++ {
 		drawn := *c
 		if start > 1 {
 			var ok bool
@@ -133,11 +136,11 @@ func (c *failure) shrinkSchedule() {
 		}
 		c.dropPauses()
 		for n := len(c.scenario.Schedule.Pauses); n > 1 && c.spent < c.share(scheduleWork); n = len(c.scenario.Schedule.Pauses) {
-			if !c.trySchedule(c.scenario.Schedule, retries{Seed: start, Tries: candidateTries, Work: candidateWork, Fewer: min(n-1, 4)}) {
+			if !c.trySchedule(c.scenario.Schedule, worker.Retries{Seed: start, Tries: candidateTries, Work: candidateWork, Fewer: min(n-1, 4)}) {
 				break
 			}
 		}
-		if pauses(c) > maxListed && drawn.scenario.Schedule.Strategy != "" {
+		if pauses(c) > worker.MaxListed && drawn.scenario.Schedule.Strategy != "" {
 			c.scenario = drawn.scenario
 		}
 		if pauses(c) < pauses(&best) || start == 1 {
@@ -145,21 +148,22 @@ func (c *failure) shrinkSchedule() {
 		}
 	}
 	*c = best
-	c.wakeSleepers()
+	c.dropTimerWaits()
 	if s := c.scenario.Schedule; s.Seed != 0 && s.Strategy == "" {
-		c.trySchedule(contract.Schedule{Pauses: s.Pauses}, retries{})
+		c.trySchedule(contract.Schedule{Pauses: s.Pauses}, worker.Retries{})
 	}
 }
 
-// wakeSleepers makes a plain pause of each that has no need of a timer. That counts
-// fewer visits, so it may be any of the last few.
-func (c *failure) wakeSleepers() {
+// dropTimerWaits turns each pause that waits for a timer into a plain one, where that fails too.
+// A plain pause counts fewer visits of its line, so it may be any of the last few.
+func (c *failure) dropTimerWaits() {
 	for i := 0; i < len(c.scenario.Schedule.Pauses); i++ {
 		s := c.scenario.Schedule
 		p := s.Pauses[i]
 		for visit := p.Visit; p.Sleep && visit > max(0, p.Visit-4); visit-- {
 			s.Pauses = slices.Clone(s.Pauses)
-			if s.Pauses[i].Sleep, s.Pauses[i].Visit = false, visit; c.trySchedule(s, retries{}) {
+			s.Pauses[i].Sleep, s.Pauses[i].Visit = false, visit
+			if c.trySchedule(s, worker.Retries{}) {
 				break
 			}
 		}
@@ -169,37 +173,40 @@ func (c *failure) wakeSleepers() {
 // redraw adopts another schedule under which the steps fail. It also returns the
 // failure with that schedule as it was drawn, and not as a list of pauses.
 func (c *failure) redraw(seed uint64) (failure, bool) {
-	again := retries{Seed: seed, Tries: 5 * candidateTries, Work: 3 * candidateWork}
-	first := again.schedule(contract.Schedule{}, 1)
+	again := worker.Retries{Seed: seed, Tries: 5 * candidateTries, Work: 3 * candidateWork}
+	first := again.Schedule(contract.Schedule{}, 1)
 	if !c.trySchedule(first, again) {
 		return failure{}, false
 	}
 	drawn := *c
-	drawn.scenario.Schedule = again.schedule(first, c.lastTry)
+	drawn.scenario.Schedule = again.Schedule(first, c.lastTry)
 	return drawn, true
 }
 
 func (c *failure) dropPauses() {
 	shrink.Pauses(c.scenario.Schedule, func(s contract.Schedule) (contract.Schedule, shrink.Verdict) {
-		fails := c.trySchedule(s, retries{})
-		return c.scenario.Schedule, shrink.Verdict{Fails: fails, Spent: c.spent >= c.share(scheduleWork) || c.halted()}
+		fails := c.trySchedule(s, worker.Retries{})
+		return c.scenario.Schedule, shrink.Verdict{Fails: fails, Spent: c.spent >= c.share(scheduleWork) || c.search.halted()}
 	})
 }
 
 func (c *failure) shrinkSteps() {
-	budget, again := shrinkWork, retries{}
-	if c.cost < slowScenario/10 && !c.steady() {
-		budget, again = raceShrinkWork, retries{Tries: candidateTries, Work: candidateWork}
+	budget, again := shrinkWork, worker.Retries{}
+	if c.cost < slowScenario/10 && !c.alwaysFails() {
+		budget, again = raceShrinkWork, worker.Retries{Tries: candidateTries, Work: candidateWork}
 	}
 	c.spent = 0
 	rng := rand.New(rand.NewPCG(0, 0))
 	rules := shrink.Rules{
-		Pinned: len(c.plan.Pinned) > 0, Fit: c.plan.Fitted, Ops: c.plan.Ops,
-		Draw: func() contract.Args { return c.plan.DrawnConfig(rng) },
+		Pinned: c.search.usersConfig(), Fit: c.search.plan.Fitted, Ops: c.search.plan.Ops,
+		Draw: func() contract.Args { return c.search.plan.DrawnConfig(rng) },
 	}
 	// The shrinker may try a candidate that fails and still go on from another.
-	tried := map[string]failure{c.scenario.String(): *c}
+	start, tried := c.scenario, map[string]failure{c.scenario.String(): *c}
 	best := shrink.Scenario(c.scenario, c.finding.Step, rules, func(candidate contract.Scenario) shrink.Verdict {
+		if own := c.search.Generators; own != nil && !own.Allows(start, candidate) {
+			return shrink.Verdict{}
+		}
 		candidate.Schedule = c.scenario.Schedule
 		again.Seed++
 		out := c.try(candidate, again, c.quick())
@@ -207,19 +214,46 @@ func (c *failure) shrinkSteps() {
 			c.adopt(candidate, out)
 			tried[candidate.String()] = *c
 		}
-		spent := c.spent >= c.share(budget) || c.cost > slowScenario && c.spent >= c.cost || c.halted()
+		spent := c.spent >= c.share(budget) || c.cost > slowScenario && c.spent >= c.cost || c.search.halted()
 		return shrink.Verdict{Fails: out != nil, Step: c.finding.Step, Spent: spent}
 	})
 	if last, ok := tried[best.String()]; ok {
 		*c = last
 	}
 	c.scenario.Config, c.scenario.Steps = best.Config, best.Steps
+	// With smaller values, fewer steps may do.
+	if c.shrinkUsersValues(again, budget) && c.scenario.Length() > 1 && !c.valuesShrunk {
+		c.valuesShrunk = true
+		c.shrinkSteps()
+	}
 }
 
-// steady reports whether the steps fail by themselves, and again and again.
-func (c *failure) steady() bool {
+// shrinkUsersValues takes what the user's generators offer for as long as it fails, and
+// reports whether anything did.
+func (c *failure) shrinkUsersValues(again worker.Retries, budget time.Duration) (changed bool) {
+	own := c.search.Generators
+	c.spent = 0
+	for smaller := own != nil; smaller; {
+		smaller = false
+		for candidate := range own.Shrinks(c.scenario) {
+			if c.spent >= c.share(budget) || c.search.halted() {
+				break
+			}
+			again.Seed++
+			if out := c.try(candidate, again, c.quick()); out != nil {
+				c.adopt(candidate, out)
+				smaller, changed = true, true
+				break
+			}
+		}
+	}
+	return changed
+}
+
+// alwaysFails reports whether the steps fail by themselves, and again and again.
+func (c *failure) alwaysFails() bool {
 	for range 3 {
-		if !c.scenario.Schedule.IsZero() && c.stock == "" || c.try(c.scenario, retries{}, c.quick()) == nil {
+		if !c.scenario.Schedule.IsZero() && c.search.stock == "" || c.try(c.scenario, worker.Retries{}, c.quick()) == nil {
 			return false
 		}
 	}

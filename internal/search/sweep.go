@@ -11,13 +11,13 @@ import (
 	"github.com/shakedown/shakedown/internal/text/human"
 )
 
-// sweeping is how far a search has come with the scenarios that its contract wants played.
-type sweeping struct {
-	// sweeps says that it has begun. A replay or a fuzz test has none.
-	sweeps bool
-	// swept counts those that were played to their end, and unswept the others.
-	swept, unswept int
-	sweepTime      time.Duration
+// A sweep is how far a search has come with the scenarios that its contract wants played.
+type sweep struct {
+	// begun is false in a replay or a fuzz test, which have none.
+	begun bool
+	// played counts those that were played to their end, and left the others.
+	played, left int
+	took         time.Duration
 }
 
 const (
@@ -27,22 +27,27 @@ const (
 	longestSweep = 8 * time.Minute
 )
 
-// playSweep plays them in rounds, as each may show new places for a fault.
-func (s *search) playSweep() {
+// sweeps yields them in rounds, as each may show new places for a fault.
+func (s *search) sweeps(yield func(*draw) bool) {
 	if s.plan.Sweep == nil {
 		return
 	}
-	s.sweeps = true
-	rng, played := rand.New(rand.NewPCG(uint64(s.Seed), 1)), map[string]bool{}
+	s.sweep.begun = true
+	rng, listed := rand.New(rand.NewPCG(uint64(s.Seed), 1)), map[string]bool{}
+	config := s.sweepConfig(rng)
 	began, before, shrinking := time.Now(), s.tally.Work, s.shrinking
-	for round := s.nextRound(rng, played); len(round) > 0; round = s.nextRound(rng, played) {
-		s.unswept += len(round)
+	for round := s.nextRound(rng, config, listed); len(round) > 0; round = s.nextRound(rng, config, listed) {
+		s.sweep.left += len(round)
 		for _, scenario := range round {
-			if s.settled() || s.budgeted() && s.remaining() <= 0 || !s.budgeted() && time.Since(began) > longestSweep {
+			if s.decided() || s.budgeted() && s.remaining() <= 0 || !s.budgeted() && time.Since(began) > longestSweep {
 				break
 			}
-			s.sweepOne(scenario)
-			s.sweepTime = time.Since(began) - (s.shrinking - shrinking)
+			d := s.single(scenario)
+			d.opts.Sweeping, d.opts.Allowance = true, sweepAllowance
+			yield(d)
+			s.countSwept(d.outcome)
+			s.sweep.took = time.Since(began) - (s.shrinking - shrinking)
+			s.publishProgress()
 		}
 	}
 	if !s.budgeted() { // it comes on top of the search's fixed work
@@ -52,15 +57,27 @@ func (s *search) playSweep() {
 
 func (s *search) budgeted() bool { return s.Budget > 0 || s.Effort < 1 }
 
-// nextRound returns the scenarios that no earlier round has had.
-func (s *search) nextRound(rng *rand.Rand, played map[string]bool) (round []contract.Scenario) {
-	traits, config := s.traits(), s.plan.Fitted(nil)
-	if len(s.plan.Pinned) > 0 {
-		config = s.plan.Pinned[0]
+func (s *search) sweepConfig(rng *rand.Rand) contract.Args {
+	switch {
+	case len(s.plan.Pinned) > 0:
+		return s.plan.Pinned[0]
+	case s.usersConfig():
+		return s.plan.DrawnConfig(rng)
 	}
+	return s.plan.Fitted(nil)
+}
+
+// usersConfig reports whether configurations are pinned, or come from the user's generator.
+func (s *search) usersConfig() bool {
+	return len(s.plan.Pinned) > 0 || s.Generators != nil && s.Generators.DrawsConfig()
+}
+
+// nextRound returns the scenarios that no earlier round has had.
+func (s *search) nextRound(rng *rand.Rand, config contract.Args, listed map[string]bool) (round []contract.Scenario) {
+	traits := s.traits()
 	for _, steps := range s.plan.Sweep(&contract.Gen{Rand: rng, Config: config, Lacking: traits.Lacking, Seen: traits.Seen}) {
-		if key := fmt.Sprint(steps); !played[key] {
-			played[key] = true
+		if key := fmt.Sprint(steps); !listed[key] {
+			listed[key] = true
 			round = append(round, contract.Scenario{Config: config, Steps: steps, Schedule: play.DrawSchedule(rng)})
 		}
 	}
@@ -70,25 +87,18 @@ func (s *search) nextRound(rng *rand.Rand, played map[string]bool) (round []cont
 	return round
 }
 
-func (s *search) sweepOne(scenario contract.Scenario) {
-	opts := s.playOptions()
-	opts.Sweeping, opts.Allowance = true, sweepAllowance
-	out := s.play(scenario, opts)
+func (s *search) countSwept(out *play.Outcome) {
 	s.seen = slices.Compact(slices.Sorted(slices.Values(append(s.seen, out.Seen...))))
 	if out.Stall == nil && out.Refusal == "" && !out.Cut {
-		s.swept, s.unswept = s.swept+1, s.unswept-1
+		s.sweep.played++
+		s.sweep.left--
 	}
-	if out.Schedule.IsZero() {
-		out.Schedule = scenario.Schedule // a worker that died has not said
-	}
-	s.examine(scenario, out, s.playOptions())
-	s.publishProgress()
 }
 
-func (s *search) sweepVerdict() (contract.Verdict, string) {
-	if s.unswept == 0 {
+func (w sweep) verdict() (contract.Verdict, string) {
+	if w.left == 0 {
 		return contract.Held, ""
 	}
 	return contract.NotExercised, fmt.Sprintf("the search ended with %s of the sweep's %s scenarios left, and they may lead to more",
-		human.Count(int64(s.unswept)), human.Count(int64(s.swept+s.unswept)))
+		human.Count(int64(w.left)), human.Count(int64(w.played+w.left)))
 }

@@ -1,7 +1,8 @@
-// Package gotest writes the arguments of a go test command line.
+// Package gotest reads and writes the arguments of a go test command line.
 package gotest
 
 import (
+	"flag"
 	"regexp"
 	"strings"
 )
@@ -23,4 +24,12 @@ func Quote(arg string) string {
 		return arg
 	}
 	return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+}
+
+// Flag returns the value of one of this test binary's -test flags, or "" outside a test.
+func Flag(name string) string {
+	if f := flag.Lookup("test." + name); f != nil {
+		return f.Value.String()
+	}
+	return ""
 }

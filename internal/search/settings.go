@@ -9,10 +9,10 @@ import (
 	"github.com/shakedown/shakedown/internal/play"
 )
 
-// declared returns the settings of a target in words: its pinned configurations,
+// settingsOf returns the settings of a target in words: its pinned configurations,
 // and those of its exported fields that are plain values and are not zero. It uses
 // reflection so that a user's own contract has them too, with nothing to implement.
-func declared(target contract.Target, plan *play.Plan) map[string]string {
+func settingsOf(target contract.Target, plan *play.Plan) map[string]string {
 	settings := map[string]string{}
 	var pinned []string
 	for _, config := range plan.Pinned {

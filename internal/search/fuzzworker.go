@@ -13,8 +13,11 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/play/cause"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/internal/store/atomicfile"
+	"github.com/shakedown/shakedown/internal/text/gotest"
+	"github.com/shakedown/shakedown/internal/worker"
 )
 
 // talliesEnv names the directory in which each of Go's workers keeps its counts.
@@ -44,33 +47,33 @@ const (
 	shortAllowance = 500 * time.Microsecond
 )
 
-// A hunter is one of Go's fuzzing workers. It plays in its own process, which is
+// A fuzzWorker is one of Go's fuzzing workers. It plays in its own process, which is
 // where Go measures coverage, and leaves a crash for Go to notice.
-type hunter struct {
-	*search
+type fuzzWorker struct {
+	search *search
 	// credit is the real time that long scenarios may still take. Short ones earn
 	// it, so the few mutations that hit a repeat count cannot starve all the others.
 	credit time.Duration
 	// real is the time that scenarios have taken, and estimated their work.
 	real, estimated time.Duration
-	// spoiled says that a goroutine here spins, or too many are blocked, so that
+	// unusable says that a goroutine here spins, or too many are blocked, so that
 	// further inputs go to a worker of ours.
-	spoiled bool
-	saved   time.Time
-	noted   map[string][]cause
+	unusable bool
+	saved    time.Time
+	noted    map[string][]cause.Cause
 }
 
-type huntTally struct {
+type fuzzTally struct {
 	Tally     play.Tally
 	Discarded int64
 	Why       string
 }
 
-func (s *search) hunt(f *testing.F) {
-	h := &hunter{search: s, credit: firstCredit(testFlag("fuzztime")), real: 100 * time.Millisecond * sim.Slowdown, estimated: 10 * time.Millisecond, noted: map[string][]cause{}}
+func (s *search) serveFuzzer(f *testing.F) {
+	w := &fuzzWorker{search: s, credit: firstCredit(gotest.Flag("fuzztime")), real: 100 * time.Millisecond * sim.Slowdown, estimated: 10 * time.Millisecond, noted: map[string][]cause.Cause{}}
 	defer s.end()
-	f.Fuzz(h.try)
-	h.saveTally()
+	f.Fuzz(w.try)
+	w.saveTally()
 }
 
 // firstCredit is for the long seeds, which Go plays only once: a quarter of a timed
@@ -87,68 +90,70 @@ func firstCredit(fuzztime string) time.Duration {
 	}
 }
 
-func (h *hunter) try(t *testing.T, data []byte) {
-	scenario := h.decode(data)
-	opts := play.Options{Hasty: h.noted[h.plan.NoSpin.Name] != nil, Allowance: shortAllowance}
+func (w *fuzzWorker) try(t *testing.T, data []byte) {
+	scenario := w.search.decode(data)
+	opts := play.Options{Hasty: w.noted[w.search.plan.NoSpin.Name] != nil, Allowance: shortAllowance}
 	// What takes long to show is a small loop, so the credit is kept for those.
-	if h.credit > 0 && scenario.Size() <= 10 {
-		opts.Allowance = max(shortAllowance, time.Duration(float64(longTime)*float64(h.estimated)/float64(h.real)))
+	if w.credit > 0 && scenario.Size() <= 10 {
+		opts.Allowance = max(shortAllowance, time.Duration(float64(longTime)*float64(w.estimated)/float64(w.real)))
 	}
 	began := time.Now()
 	var out *play.Outcome
-	if h.spoiled {
-		out = h.play(scenario, opts)
+	if w.unusable {
+		out = w.search.play(scenario, opts)
 	} else {
-		h.local.t = t
-		out = h.local.play(scenario, opts)
-		if h.spoiled = out.Leftovers >= play.MaxLeftovers || h.local.leftovers >= 100*play.MaxLeftovers; out.Stall != nil && out.Stall.Tainted {
-			out = h.play(scenario, opts)
+		w.search.local.T = t
+		out = w.search.local.Play(scenario, opts)
+		w.unusable = out.Leftovers >= play.MaxLeftovers || w.search.local.Leftovers >= 100*play.MaxLeftovers
+		if out.Stall != nil && out.Stall.Tainted {
+			out = w.search.play(scenario, opts)
 		}
 	}
 	took := time.Since(began)
-	if h.real, h.estimated = h.real+took, h.estimated+out.Work; opts.Allowance > shortAllowance && out.Work > 2*shortAllowance {
-		h.credit -= took
-	} else if h.credit < 2*longTime {
-		h.credit += took
+	w.real, w.estimated = w.real+took, w.estimated+out.Work
+	if opts.Allowance > shortAllowance && out.Work > 2*shortAllowance {
+		w.credit -= took
+	} else if w.credit < 2*longTime {
+		w.credit += took
 	}
-	h.count(out)
-	if time.Since(h.saved) > 250*time.Millisecond {
-		h.saveTally()
+	w.search.count(out)
+	if time.Since(w.saved) > 250*time.Millisecond {
+		w.saveTally()
 	}
-	if h.err != nil {
-		t.Fatal("shakedown: ", h.err)
+	if w.search.err != nil {
+		t.Fatal("shakedown: ", w.search.err)
 	}
 	for _, f := range out.Findings {
-		if h.stopsAt(f.Invariant) {
-			h.saveTally()
+		if w.stopsAt(f.Invariant) {
+			w.saveTally()
 			t.Fatalf("this input breaks %s; the shrunk scenario follows", f.Invariant)
 		}
-		h.note(f.Invariant, causeOf(scenario, f), data)
+		w.note(f.Invariant, cause.Of(scenario, f), data)
 	}
 }
 
 // stopsAt reports whether breaking the invariant ends the run of the fuzzer.
-func (h *hunter) stopsAt(invariant string) bool {
-	if h.Until != "" {
-		return invariant == h.Until
+func (w *fuzzWorker) stopsAt(invariant string) bool {
+	if w.search.Until != "" {
+		return invariant == w.search.Until
 	}
-	return h.plan.Waive[invariant] == "" && !slices.Contains(strings.Fields(os.Getenv(acceptedEnv)), invariant)
+	return w.search.plan.Waive[invariant] == "" && !slices.Contains(strings.Fields(os.Getenv(acceptedEnv)), invariant)
 }
 
 // note leaves an input for the coordinator, unless one that is no larger has been.
-func (h *hunter) note(invariant string, c cause, data []byte) {
-	dir, earlier := os.Getenv(talliesEnv), h.noted[invariant]
-	if dir == "" || h.Until != "" || len(earlier) == maxLooks || slices.ContainsFunc(earlier, func(e cause) bool { return e.within(c) }) {
+func (w *fuzzWorker) note(invariant string, c cause.Cause, data []byte) {
+	dir, earlier := os.Getenv(talliesEnv), w.noted[invariant]
+	if dir == "" || w.search.Until != "" || len(earlier) == maxExtraShrinks || slices.ContainsFunc(earlier, func(e cause.Cause) bool { return e.Within(c) }) {
 		return
 	}
-	h.noted[invariant] = append(earlier, c)
+	w.noted[invariant] = append(earlier, c)
 	_ = atomicfile.Write(filepath.Join(dir, fmt.Sprintf("%d-%x-%d.input", os.Getpid(), invariant, len(earlier))), data)
 }
 
 // saveTally may fail: the report then counts fewer checks than were made.
-func (h *hunter) saveTally() {
-	h.saved = time.Now()
-	if data, err := json.Marshal(huntTally{h.tally, h.discarded, h.why}); err == nil && os.Getenv(talliesEnv) != "" {
+func (w *fuzzWorker) saveTally() {
+	w.saved = time.Now()
+	if data, err := json.Marshal(fuzzTally{w.search.tally, w.search.discarded, w.search.why}); err == nil && os.Getenv(talliesEnv) != "" {
 		_ = atomicfile.Write(filepath.Join(os.Getenv(talliesEnv), strconv.Itoa(os.Getpid())+".tally"), data)
 	}
 }
@@ -158,15 +163,15 @@ func (s *search) collectTallies(dir string) {
 	s.fail(err)
 	for _, e := range entries {
 		data, err := os.ReadFile(filepath.Join(dir, e.Name()))
-		var h huntTally
+		var w fuzzTally
 		switch ext := filepath.Ext(e.Name()); {
 		case err != nil:
 			s.fail(err)
 		case ext == ".input":
-			s.playInput(data, replays, maxAllowance)
-		case ext == ".tally" && json.Unmarshal(data, &h) == nil:
-			s.tally.Merge(&h.Tally)
-			s.discarded, s.why = s.discarded+h.Discarded, cmp.Or(s.why, h.Why)
+			s.playInput(s.t, data, replays, worker.MaxAllowance)
+		case ext == ".tally" && json.Unmarshal(data, &w) == nil:
+			s.tally.Merge(&w.Tally)
+			s.discarded, s.why = s.discarded+w.Discarded, cmp.Or(s.why, w.Why)
 		}
 	}
 }

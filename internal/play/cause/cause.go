@@ -1,4 +1,6 @@
-package search
+// Package cause tells one bug from another that breaks the same invariant, and says whether
+// a new failure is worth shrinking.
+package cause
 
 import (
 	"slices"
@@ -7,8 +9,8 @@ import (
 	"github.com/shakedown/shakedown/internal/play"
 )
 
-// A cause tells one bug from another that breaks the same invariant.
-type cause struct {
+// A Cause is what a failing scenario needs in order to fail.
+type Cause struct {
 	// Ops are those of the shrunk scenario, each with the choices and sites that it names.
 	Ops []string
 	// Race says that it has steps that are played together.
@@ -19,10 +21,11 @@ type cause struct {
 	Pauses []contract.Pause
 }
 
-func causeOf(s contract.Scenario, f play.Finding) cause {
+// Of returns the cause of a finding in the scenario.
+func Of(s contract.Scenario, f play.Finding) Cause {
 	ops := opsOf(nil, s.Steps)
 	slices.Sort(ops)
-	return cause{slices.Compact(ops), play.Together(s.Steps), f.Site, s.Schedule.Pauses}
+	return Cause{slices.Compact(ops), play.Together(s.Steps), f.Site, s.Schedule.Pauses}
 }
 
 func opsOf(ops []string, steps []contract.Step) []string {
@@ -41,22 +44,22 @@ func opsOf(ops []string, steps []contract.Step) []string {
 	return ops
 }
 
-// within reports whether other has all the ops that c needs.
-func (c cause) within(other cause) bool {
+// Within reports whether other has all the ops that c needs.
+func (c Cause) Within(other Cause) bool {
 	return !slices.ContainsFunc(c.Ops, func(op string) bool { return !slices.Contains(other.Ops, op) })
 }
 
-// same reports whether a shrunk scenario is likely to show the known bug c.
-func (c cause) same(other cause) bool {
+// Same reports whether a shrunk scenario is likely to show the known bug c.
+func (c Cause) Same(other Cause) bool {
 	if c.Site != "" || other.Site != "" {
 		return c.Site == other.Site
 	}
-	return (c.Race || !other.Race) && (c.within(other) || other.within(c)) || c.pausesBeside(other)
+	return (c.Race || !other.Race) && (c.Within(other) || other.Within(c)) || c.pausesBeside(other)
 }
 
 // pausesBeside reports whether both stop a goroutine at one place, give or take the
 // lines of a statement or two. Many kinds of step can run into one such window.
-func (c cause) pausesBeside(other cause) bool {
+func (c Cause) pausesBeside(other Cause) bool {
 	const near = 5
 	return slices.ContainsFunc(c.Pauses, func(p contract.Pause) bool {
 		return p.Line > 0 && slices.ContainsFunc(other.Pauses, func(q contract.Pause) bool {
@@ -65,65 +68,48 @@ func (c cause) pausesBeside(other cause) bool {
 	})
 }
 
-// known is what a search has learnt of one invariant.
-type known struct {
-	Causes []cause
+// Known is what a search has learnt of one invariant.
+type Known struct {
+	Causes []Cause
 	// Closed says that no further failure is looked into, and Open that every one is.
 	Closed, Open bool
 }
 
-// A novelty is how much a failure, not yet shrunk, may add to what is known.
-type novelty int
+// A Novelty is how much a failure, not yet shrunk, may add to what is known.
+type Novelty int
 
+// The novelties, the least first.
 const (
-	explained novelty = iota
-	// ifRace is new if it passes with no forced switch, as the causes that it contains are no races.
-	ifRace
-	unexplained
+	Explained Novelty = iota
+	// IfRace is new if it passes with no forced switch, as the causes that it contains are no races.
+	IfRace
+	Unexplained
 )
 
-func (k known) novelty(s contract.Scenario, f play.Finding) novelty {
+// Novelty judges a finding in a scenario that has not been shrunk.
+func (k Known) Novelty(s contract.Scenario, f play.Finding) Novelty {
 	switch {
 	case k.Closed:
-		return explained
+		return Explained
 	case k.Open || len(k.Causes) == 0:
-		return unexplained
+		return Unexplained
 	}
-	seen, n := causeOf(s, f), unexplained
+	seen, n := Of(s, f), Unexplained
 	forced := s.Schedule.Strategy != "" || len(s.Schedule.Pauses) > 0
 	for _, c := range k.Causes {
 		switch {
 		case c.Site != seen.Site:
-		case c.Site != "", c.within(seen) && (c.Race || !seen.Race || !forced):
-			return explained
-		case c.within(seen):
-			n = ifRace
+		case c.Site != "", c.Within(seen) && (c.Race || !seen.Race || !forced):
+			return Explained
+		case c.Within(seen):
+			n = IfRace
 		}
 	}
 	return n
 }
 
-// unforced returns s with no forced switch.
-func unforced(s contract.Scenario) contract.Scenario {
+// Unforced returns s with no forced switch.
+func Unforced(s contract.Scenario) contract.Scenario {
 	s.Schedule = contract.Schedule{Seed: s.Schedule.Seed}
 	return s
-}
-
-// inTurn returns steps with the parts of each together played one after another. They
-// begin with the given one, and go backwards if that is negative.
-func inTurn(steps []contract.Step, first int) (out []contract.Step) {
-	for _, step := range steps {
-		if !step.IsTogether() {
-			step.Steps = inTurn(step.Steps, first)
-			out = append(out, step)
-			continue
-		}
-		parts := slices.Clone(step.Steps)
-		if first < 0 {
-			slices.Reverse(parts)
-		}
-		n := max(first, -first-1) % len(parts)
-		out = append(append(out, parts[n:]...), parts[:n]...)
-	}
-	return out
 }

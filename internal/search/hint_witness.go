@@ -7,6 +7,7 @@ import (
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/worker"
 )
 
 // A witness is a failing scenario, against which lines are tried.
@@ -25,8 +26,8 @@ type witness struct {
 type role int
 
 const (
-	// told is a bug of the search itself.
-	told role = iota
+	// reported is a bug of the search itself.
+	reported role = iota
 	// hidden was found with some lines, and fails without them too.
 	hidden
 	// guard fails only with some lines. Those would trade one alarm for another.
@@ -41,12 +42,12 @@ func newWitness(b *bug, lines play.Lines, r role) *witness {
 // declareCost is the estimated CPU time of making a declared target, here and in the worker.
 const declareCost = 300 * time.Microsecond
 
-// A glance is enough to rule lines out, and makes a race that passes it worth a better look.
-var glance = retries{Tries: 50, Work: 5 * time.Millisecond}
+// quickRetries are enough to rule lines out. A race that passes them is then tried thoroughly.
+var quickRetries = worker.Retries{Tries: 50, Work: 5 * time.Millisecond}
 
-// thorough gives so many witnesses, between them, what a saved race gets.
-func thorough(witnesses int) retries {
-	return retries{Tries: savedRaceTries, Work: max(savedRaceWork/time.Duration(witnesses), 2*savedWork), Seed: 1}
+// thoroughRetries give so many witnesses, between them, what a saved race gets.
+func thoroughRetries(witnesses int) worker.Retries {
+	return worker.Retries{Tries: savedRaceTries, Work: max(savedRaceWork/time.Duration(witnesses), 2*savedWork), Seed: 1}
 }
 
 // counted leaves out the findings that lines are not asked to remove. One that is to stay
@@ -62,8 +63,8 @@ func (h *hinter) counted(w *witness, findings []play.Finding) []play.Finding {
 }
 
 func (h *hinter) ignored(w *witness) []string {
-	names := slices.DeleteFunc(h.acceptedInvariants(), func(name string) bool { return name == w.shrunkFor })
-	for name := range h.plan.Waive {
+	names := slices.DeleteFunc(h.search.acceptedInvariants(), func(name string) bool { return name == w.shrunkFor })
+	for name := range h.search.plan.Waive {
 		names = append(names, name)
 	}
 	if w.role == guard { // what it held with no lines, it must hold with them
@@ -80,31 +81,31 @@ func (h *hinter) broken(lines play.Lines, w *witness) []play.Finding {
 	if h.spent >= min(h.pause, h.limit) {
 		return h.counted(w, w.findings)
 	}
-	return h.replayWith(lines, w, glance)
+	return h.replayWith(lines, w, quickRetries)
 }
 
 // passes reports whether the witness is known, or can still be shown, to pass with the lines.
 func (h *hinter) passes(lines play.Lines, w *witness) bool { return len(h.broken(lines, w)) == 0 }
 
-// playsWell is like passes, but a refusal does not count.
-func (h *hinter) playsWell(lines play.Lines, w *witness) bool {
+// passesUnrefused is like passes, but a refusal does not count.
+func (h *hinter) passesUnrefused(lines play.Lines, w *witness) bool {
 	return h.passes(lines, w) && !w.refused[lines.Key()]
 }
 
 // replayWith plays the witness with the lines, and returns what it breaks. Where they make
 // no valid target, or the play cannot be followed, that is what it has always broken. A
 // refusal passes, and leaves the proof to the search.
-func (h *hinter) replayWith(lines play.Lines, w *witness, again retries) []play.Finding {
+func (h *hinter) replayWith(lines play.Lines, w *witness, again worker.Retries) []play.Finding {
 	findings := w.findings
 	if trial := h.trial(lines); trial != nil {
-		if !h.plan.Races(w.scenario.Steps) && w.scenario.Schedule.IsZero() {
+		if !h.search.plan.Races(w.scenario.Steps) && w.scenario.Schedule.IsZero() {
 			again.Tries = min(again.Tries, savedTries)
 		}
 		again.Known = h.ignored(w)
-		opts := play.Options{Hasty: w.finding(h.plan.NoSpin.Name) != nil, Allowance: 4 * maxAllowance}
+		opts := play.Options{Hasty: w.finding(h.search.plan.NoSpin.Name) != nil, Allowance: 4 * worker.MaxAllowance}
 		scenario, err := nearest(trial.plan, corpus.Encode(w.scenario))
 		trial.fail(err)
-		out := trial.do(request{Options: opts, Scenario: new(corpus.Encode(scenario)), Retries: again}).Outcome
+		out := trial.retry(scenario, again, opts).Outcome
 		h.spent += trial.replayed + declareCost
 		if out != nil && out.Stall == nil && out.Finding(play.TestEnded) == nil {
 			findings, w.refused[lines.Key()] = out.Findings, out.Refusal != "" || !scenario.Config.Equal(w.scenario.Config)
@@ -119,19 +120,19 @@ func (h *hinter) replayWith(lines play.Lines, w *witness, again retries) []play.
 func (h *hinter) chargeStall(out *play.Outcome) {
 	switch {
 	case out == nil:
-	case out.Spinning && h.worker == nil: // it cannot be stopped, so there must be no more
+	case out.Spinning && h.search.InProcess: // it cannot be stopped, so there must be no more
 		h.spent = h.limit
 	case out.Spinning:
-		h.spent += excuseWork
+		h.spent += linesWork
 	default:
 		h.spent += stallCost(out.Stall)
 	}
 }
 
-// holdUp reports whether the goals pass with the lines under many schedules.
-func (h *hinter) holdUp(lines play.Lines, goals []*witness) bool {
+// passThoroughly reports whether the goals pass with the lines under many schedules.
+func (h *hinter) passThoroughly(lines play.Lines, goals []*witness) bool {
 	for _, w := range goals {
-		if !w.proved[lines.Key()] && len(h.replayWith(lines, w, thorough(len(goals)))) > 0 {
+		if !w.proved[lines.Key()] && len(h.replayWith(lines, w, thoroughRetries(len(goals)))) > 0 {
 			return false
 		}
 		w.proved[lines.Key()] = true
@@ -141,7 +142,7 @@ func (h *hinter) holdUp(lines play.Lines, goals []*witness) bool {
 
 // further returns the lines that could be added to these, or could replace one.
 func (h *hinter) further(lines play.Lines) (more []string) {
-	d, err := h.local.declared.With(lines)
+	d, err := h.search.target.With(lines)
 	if err != nil {
 		return nil
 	}
@@ -156,8 +157,8 @@ func (h *hinter) further(lines play.Lines) (more []string) {
 
 // made returns the declarations of valid lines, in the contract's order.
 func (h *hinter) made(lines play.Lines) []contract.Declaration {
-	d, _ := h.local.declared.With(lines)
-	offered := h.local.declared.Further()
+	d, _ := h.search.target.With(lines)
+	offered := h.search.target.Further()
 	place := func(d contract.Declaration) int {
 		if i := slices.IndexFunc(offered, func(o contract.Declaration) bool { return o.Line == d.Line }); i >= 0 {
 			return i

@@ -9,31 +9,33 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/text/human"
+	"github.com/shakedown/shakedown/internal/worker"
 	"github.com/shakedown/shakedown/report"
 )
 
-// tell fails t for each bug not yet told, and if the search cannot vouch for the target.
+// printVerdicts fails t for each bug not yet printed, and if the search cannot vouch for the target.
 // It logs the other verdicts.
-func (s *search) tell(t testing.TB) {
+func (s *search) printVerdicts(t testing.TB) {
 	t.Helper()
-	if s.tellNew(t); s.tellError(t) || s.ending != "" {
+	s.printNewBugs(t)
+	if s.printError(t) || s.testEnded != "" {
 		return
 	}
 	results := s.report().Results
 	t.Log(s.summary(results))
 	// The command has an exit code for this, which it could not tell from a failed test.
-	if why := s.cannotVouch(results); why != "" && s.publishing {
+	if why := s.cannotVouch(results); why != "" && s.reportDir != "" {
 		t.Log(why)
 	} else if why != "" {
 		t.Error(why)
 	}
 }
 
-// tellError says once why the target cannot be run, and reports whether that is so.
-func (s *search) tellError(t testing.TB) bool {
+// printError says once why the target cannot be run, and reports whether that is so.
+func (s *search) printError(t testing.TB) bool {
 	t.Helper()
-	if s.err != nil && !s.errTold {
-		s.errTold = true
+	if s.err != nil && !s.errPrinted {
+		s.errPrinted = true
 		t.Errorf("shakedown: %s could not be run: %v", s.plan.Name, s.err)
 	}
 	return s.err != nil
@@ -45,9 +47,9 @@ func (s *search) summary(results []report.Result) string {
 		s.plan.Name, s.Seed, human.Count(s.tally.Scenarios), human.Count(s.tally.Refused), human.Count(s.discarded),
 		human.Count(s.tally.Steps), human.Duration(s.tally.Simulated.Round(time.Second)))
 	if s.stock != "" {
-		b.WriteString("\n" + onStock(s.stock))
+		b.WriteString("\n" + worker.OnStock(s.stock))
 	}
-	if s.outpaced() {
+	if s.tooSlow() {
 		b.WriteString("\nthe target is far slower than estimated, so the real clock ended the search")
 	}
 	for _, result := range results {
@@ -72,7 +74,8 @@ func (s *search) cannotVouch(results []report.Result) string {
 			exercised = exercised || own
 		case r.Waiver != "":
 		case r.Verdict == contract.Inconclusive:
-			if names[r.Reason] = append(names[r.Reason], r.Invariant); !slices.Contains(reasons, r.Reason) {
+			names[r.Reason] = append(names[r.Reason], r.Invariant)
+			if !slices.Contains(reasons, r.Reason) {
 				reasons = append(reasons, r.Reason)
 			}
 		case own:
@@ -92,19 +95,20 @@ func (s *search) cannotVouch(results []report.Result) string {
 	return b.String() + "\nThat is no pass. To accept it, name the invariants in the target's Waive."
 }
 
-func (s *search) tellNew(t testing.TB) {
+func (s *search) printNewBugs(t testing.TB) {
 	t.Helper()
 	for _, b := range s.bugs {
-		if !b.told && b.within == nil {
-			s.tellBug(t, b)
+		if !b.printed && b.within == nil {
+			s.printBug(t, b)
 		}
 	}
 }
 
-func (s *search) tellBug(t testing.TB, b *bug) {
+func (s *search) printBug(t testing.TB, b *bug) {
 	t.Helper()
 	text := s.resultOf(b, b.lead()).String()
-	if b.told = true; b.within != nil && b.top().told {
+	b.printed = true
+	if b.within != nil && b.top().printed {
 		text = fmt.Sprintf("%s breaks %s, by the same bug as %s", b.path, b.lead(), b.top().path)
 	}
 	if s.fails(b) {

@@ -1,4 +1,4 @@
-package search
+package worker
 
 import (
 	"encoding/binary"

@@ -18,7 +18,7 @@ func TestSettingsAreThePlainFieldsThatAreSet(t *testing.T) {
 		Keyed, Strict bool
 		hidden        int
 	}
-	got := declared(cache{Name: "lru", New: func() {}, TTL: time.Minute, Keyed: true, hidden: 1}, &play.Plan{})
+	got := settingsOf(cache{Name: "lru", New: func() {}, TTL: time.Minute, Keyed: true, hidden: 1}, &play.Plan{})
 	if want := map[string]string{"TTL": "1m0s", "Keyed": "true"}; !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

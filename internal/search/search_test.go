@@ -77,7 +77,7 @@ func TestTroubleIsAViolation(t *testing.T) {
 		breaks, saying string
 	}{
 		"panic":           {onThird(func(contract.Run) { panic("boom") }), "toy.no-crash", "panic: boom"},
-		"own goroutine":   {background(func() { panic("boom") }), "toy.no-crash", "engine_test.go"},
+		"own goroutine":   {background(func() { panic("boom") }), "toy.no-crash", "search_test.go"},
 		"fatal error":     {background(func() { new(sync.Mutex).Unlock() }), "toy.no-crash", "unlock of unlocked mutex"},
 		"stack overflow":  {background(func() { panic(recurse([32]int{})) }), "toy.no-crash", "stack overflow"},
 		"exit":            {background(func() { os.Exit(7) }), "toy.no-crash", "exit status 7"},
@@ -87,12 +87,12 @@ func TestTroubleIsAViolation(t *testing.T) {
 			for range 2 {
 				mu.Lock()
 			}
-		}), "toy.no-deadlock", "for a lock that it took at engine_test.go"},
+		}), "toy.no-deadlock", "for a lock that it took at search_test.go"},
 		"spin": {background(func() {
 			for time.Now().Year() > 0 {
 				continue
 			}
-		}), "toy.no-spin", "goes round and round at engine_test.go"},
+		}), "toy.no-spin", "goes round and round at search_test.go"},
 		"loop with no synchronisation": {onThird(func(contract.Run) {
 			for n := 1; n != 0; n += 2 {
 				continue

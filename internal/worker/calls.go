@@ -1,4 +1,4 @@
-package search
+package worker
 
 import (
 	"sync"
@@ -7,9 +7,9 @@ import (
 	"github.com/shakedown/shakedown/report"
 )
 
-// A call identifies one search in a way that a worker, which runs the same test
+// A Call identifies one search in a way that a worker, which runs the same test
 // from its start, arrives at too.
-type call struct {
+type Call struct {
 	Test, Target string
 	// Nth counts the earlier calls that the test made for that target.
 	Nth int
@@ -19,13 +19,14 @@ type call struct {
 // results on its way to a later call, so the test takes the same path there.
 var calls = struct {
 	sync.Mutex
-	results map[call]*report.Report
-}{results: map[call]*report.Report{}}
+	results map[Call]*report.Report
+}{results: map[Call]*report.Report{}}
 
-func nextCall(t *testing.T, target string) call {
+// NextCall returns the call that the test is making for the target.
+func NextCall(t *testing.T, target string) Call {
 	calls.Lock()
 	defer calls.Unlock()
-	c := call{Test: t.Name(), Target: target}
+	c := Call{Test: t.Name(), Target: target}
 	for _, taken := calls.results[c]; taken; _, taken = calls.results[c] {
 		c.Nth++
 	}
@@ -38,13 +39,14 @@ func nextCall(t *testing.T, target string) call {
 	return c
 }
 
-func remember(c call, r *report.Report) {
+// Remember keeps what a call returned, for the workers of later calls.
+func Remember(c Call, r *report.Report) {
 	calls.Lock()
 	defer calls.Unlock()
 	calls.results[c] = r
 }
 
-func recall(c call) *report.Report {
+func recall(c Call) *report.Report {
 	calls.Lock()
 	defer calls.Unlock()
 	if r := calls.results[c]; r != nil {

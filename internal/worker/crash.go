@@ -1,4 +1,4 @@
-package search
+package worker
 
 import (
 	"regexp"
@@ -19,7 +19,8 @@ const tailBytes = 256 << 10
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.data = append(t.data, p...); len(t.data) > 2*tailBytes {
+	t.data = append(t.data, p...)
+	if len(t.data) > 2*tailBytes {
 		t.data = append(t.data[:0], t.data[len(t.data)-tailBytes:]...)
 	}
 	return len(p), nil

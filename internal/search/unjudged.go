@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -13,17 +14,29 @@ import (
 // maxSpinners is how many spinning goroutines the test's own process puts up with.
 const maxSpinners = 2
 
-// lost is what a search has seen and could not judge.
-type lost struct {
+// unjudged is what a search has seen and could not judge.
+type unjudged struct {
+	// doubt says why nothing can be called held.
+	doubt string
+	// cannotJudge says that a premise is broken, or that the contract cannot judge the target.
+	cannotJudge bool
+	// testEnded says what the adapter has done to the test, as in a [play.TestEnded].
+	testEnded string
 	// discarded counts the scenarios that stalled, and why is what stopped the first.
 	discarded int64
 	why       string
 	timeLost  time.Duration
-	// wary says that one has, so that skimming would mean playing many twice.
-	wary     bool
-	spinners int
-	// unconfirmed tells, by invariant, of failures that did not happen again.
+	// hasStalled says that skimming would mean playing many scenarios twice.
+	hasStalled bool
+	spinners   int
+	// unconfirmed describes, by invariant, the failures that did not happen again.
 	unconfirmed map[string][]string
+}
+
+// doubtFailure notes a failure that did not happen again in a fresh process.
+func (s *search) doubtFailure(c *failure) {
+	s.unconfirmed[c.finding.Invariant] = append(s.unconfirmed[c.finding.Invariant],
+		fmt.Sprintf("it was seen to break, but not again in a fresh process: %s\nwith %v", c.finding.Message, c.scenario))
 }
 
 // stallCost is the real time lost, so that a target which keeps stalling is soon given up.
@@ -34,22 +47,13 @@ func stallCost(stall *sim.Stall) time.Duration {
 	return stall.Lost
 }
 
-// unskimmed plays a stalled scenario again if the contract may then prove the stall.
-func (s *search) unskimmed(scenario contract.Scenario, out *play.Outcome, opts play.Options) *play.Outcome {
-	if out.Stall == nil || !out.Skimmed || s.stock == "" {
-		return out
-	}
-	s.wary, opts.Skim = true, false
-	return s.play(scenario, opts)
-}
-
 // count tallies an outcome. Of one that stalled, only what it broke before that counts.
 func (s *search) count(out *play.Outcome) {
 	if out.Finding(play.TestEnded) != nil {
 		return
 	}
 	if out.Doubt != "" {
-		s.doubt, s.baseless = out.Doubt, true
+		s.doubt, s.cannotJudge = out.Doubt, true
 	}
 	if out.Stall == nil {
 		s.tally.Add(s.plan, out)
@@ -57,9 +61,8 @@ func (s *search) count(out *play.Outcome) {
 	}
 	s.tally.Work += out.Work + stallCost(out.Stall)
 	s.timeLost += stallCost(out.Stall)
-	if s.discarded++; s.why == "" {
-		s.why = out.Stall.Why
-	}
+	s.discarded++
+	s.why = cmp.Or(s.why, out.Stall.Why)
 }
 
 // doubtOf says why an invariant that was not found broken cannot be called held, if so.

@@ -9,17 +9,17 @@ import (
 )
 
 const (
-	// excuseWork is what the replays get to find lines for one more witness.
-	excuseWork = time.Second
+	// linesWork is what the replays get to find lines for one more witness.
+	linesWork = time.Second
 	// maxLeads is how many lines that change a failure are tried with every other line.
 	maxLeads = 6
 )
 
-// excuse returns lines with which all the goals pass. It builds on the given ones if it can.
-func (h *hinter) excuse(lines play.Lines, goals []*witness) (play.Lines, bool) {
+// findLines returns lines with which all the goals pass. It builds on the given ones if it can.
+func (h *hinter) findLines(lines play.Lines, goals []*witness) (play.Lines, bool) {
 	visited := map[string]bool{}
 	for _, from := range []play.Lines{lines, nil} {
-		h.pause = h.spent + excuseWork
+		h.pause = h.spent + linesWork
 		if found, ok := h.extend(from, goals, visited); ok {
 			return found, true
 		}
@@ -27,7 +27,7 @@ func (h *hinter) excuse(lines play.Lines, goals []*witness) (play.Lines, bool) {
 	return nil, false
 }
 
-// extend mends the first goal that fails with the lines in each way that it can, and goes
+// extend fixes the first goal that fails with the lines in each way that it can, and goes
 // on from there.
 func (h *hinter) extend(lines play.Lines, goals []*witness, visited map[string]bool) (play.Lines, bool) {
 	if visited[lines.Key()] {
@@ -36,27 +36,27 @@ func (h *hinter) extend(lines play.Lines, goals []*witness, visited map[string]b
 	visited[lines.Key()] = true
 	i := slices.IndexFunc(goals, func(w *witness) bool { return !h.passes(lines, w) })
 	if i < 0 {
-		return lines, !h.barred[lines.Key()]
+		return lines, !h.ruledOut[lines.Key()]
 	}
 	// A way that undoes what the lines have done for another goal waits for all the rest.
 	var undoing []play.Lines
 	// To have a setting refused gives up all that is checked with it, so that comes last.
-	for _, mend := range []func(play.Lines, *witness) []play.Lines{h.byOneLine, h.byLoosening, h.byTwoLines, h.byRefusal} {
+	for _, fix := range []func(play.Lines, *witness) []play.Lines{h.byOneLine, h.byLoosening, h.byTwoLines, h.byRefusal} {
 		// Each way must leave work over for following it up.
 		pause := h.pause
 		h.pause = h.spent + (pause-h.spent)*2/3
-		choices := h.bestFirst(mend(lines, goals[i]))
+		choices := h.bestFirst(fix(lines, goals[i]))
 		h.pause = pause
-		for _, mended := range choices {
-			if slices.ContainsFunc(goals, func(w *witness) bool { return h.passes(lines, w) && !h.passes(mended, w) }) {
-				undoing = append(undoing, mended)
-			} else if found, ok := h.extend(mended, goals, visited); ok {
+		for _, fixes := range choices {
+			if slices.ContainsFunc(goals, func(w *witness) bool { return h.passes(lines, w) && !h.passes(fixes, w) }) {
+				undoing = append(undoing, fixes)
+			} else if found, ok := h.extend(fixes, goals, visited); ok {
 				return found, true
 			}
 		}
 	}
-	for _, mended := range undoing {
-		if found, ok := h.extend(mended, goals, visited); ok {
+	for _, fixes := range undoing {
+		if found, ok := h.extend(fixes, goals, visited); ok {
 			return found, true
 		}
 	}
@@ -72,7 +72,7 @@ func (h *hinter) bestFirst(choices []play.Lines) []play.Lines {
 	failing := map[string]int{}
 	for _, lines := range choices {
 		for _, w := range h.witnesses {
-			if !h.moot(w) && !h.playsWell(lines, w) {
+			if !h.beyondHints(w) && !h.passesUnrefused(lines, w) {
 				failing[lines.Key()]++
 			}
 		}
@@ -83,27 +83,27 @@ func (h *hinter) bestFirst(choices []play.Lines) []play.Lines {
 	return choices
 }
 
-func (h *hinter) byOneLine(lines play.Lines, w *witness) (mended []play.Lines) {
+func (h *hinter) byOneLine(lines play.Lines, w *witness) (fixes []play.Lines) {
 	for _, line := range h.further(lines) {
-		if h.playsWell(lines.With(line), w) {
-			mended = append(mended, lines.With(line))
+		if h.passesUnrefused(lines.With(line), w) {
+			fixes = append(fixes, lines.With(line))
 		}
 	}
-	return mended
+	return fixes
 }
 
-func (h *hinter) byRefusal(lines play.Lines, w *witness) (mended []play.Lines) {
+func (h *hinter) byRefusal(lines play.Lines, w *witness) (fixes []play.Lines) {
 	for _, line := range h.further(lines) {
 		if next := lines.With(line); h.passes(next, w) && w.refused[next.Key()] {
-			mended = append(mended, next)
+			fixes = append(fixes, next)
 		}
 	}
-	return mended
+	return fixes
 }
 
 // byLoosening finds any number of lines that do nothing until all are there. It adds
 // every line that makes matters no worse, and then drops those that are not needed.
-func (h *hinter) byLoosening(lines play.Lines, w *witness) (mended []play.Lines) {
+func (h *hinter) byLoosening(lines play.Lines, w *witness) (fixes []play.Lines) {
 	loose, tried := lines, map[string]bool{}
 	for more := h.further(loose); len(more) > 0 && !h.passes(loose, w) && h.spent < h.pause; {
 		line := more[0]
@@ -124,17 +124,17 @@ func (h *hinter) byLoosening(lines play.Lines, w *witness) (mended []play.Lines)
 	}
 	for _, choice := range choices[:min(len(choices), maxLeads)] {
 		for _, line := range choice {
-			if fewer := choice.Without(line.Text); lines.For(line.Text).Text == "" && h.playsWell(fewer, w) {
+			if fewer := choice.Without(line.Text); lines.For(line.Text).Text == "" && h.passesUnrefused(fewer, w) {
 				choice = fewer
 			}
 		}
-		mended = append(mended, choice)
+		fixes = append(fixes, choice)
 	}
-	return mended
+	return fixes
 }
 
 // byTwoLines follows up the lines that change how the witness fails.
-func (h *hinter) byTwoLines(lines play.Lines, w *witness) (mended []play.Lines) {
+func (h *hinter) byTwoLines(lines play.Lines, w *witness) (fixes []play.Lines) {
 	var leads []play.Lines
 	shown := [][]play.Finding{h.broken(lines, w)}
 	for _, line := range h.further(lines) {
@@ -148,9 +148,9 @@ func (h *hinter) byTwoLines(lines play.Lines, w *witness) (mended []play.Lines) 
 	}
 	slices.SortStableFunc(leads, func(a, b play.Lines) int { return gain(h.broken(b, w), h.broken(a, w)) })
 	for _, lead := range leads[:min(len(leads), maxLeads)] {
-		mended = append(mended, h.byOneLine(lead, w)...)
+		fixes = append(fixes, h.byOneLine(lead, w)...)
 	}
-	return mended
+	return fixes
 }
 
 // gain is positive if a scenario breaks less than before, or as much and later.
@@ -165,7 +165,7 @@ func gain(now, before []play.Finding) int {
 // first value that will do.
 func (h *hinter) prune(lines play.Lines, goals []*witness) play.Lines {
 	will := func(fewer play.Lines) bool {
-		return !h.barred[fewer.Key()] && !slices.ContainsFunc(goals, func(w *witness) bool { return !h.passes(fewer, w) })
+		return !h.ruledOut[fewer.Key()] && !slices.ContainsFunc(goals, func(w *witness) bool { return !h.passes(fewer, w) })
 	}
 	for _, line := range lines {
 		if fewer := lines.Without(line.Text); will(fewer) {

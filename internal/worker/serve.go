@@ -1,4 +1,4 @@
-package search
+package worker
 
 import (
 	"encoding/json"
@@ -37,23 +37,23 @@ type greeting struct {
 }
 
 var (
-	isWorker = os.Getenv(workerEnv) != ""
+	isChild  = os.Getenv(workerEnv) != ""
 	toParent = os.Stdout
 	inbox    = make(chan json.RawMessage)
-	// attending keeps parallel tests from mixing up their greetings.
-	attending sync.Mutex
+	// serving keeps parallel tests from mixing up their greetings.
+	serving sync.Mutex
 )
 
 func init() {
-	if isWorker {
+	if isChild {
 		// What this process starts is no worker of ours.
 		_, _ = os.Unsetenv(workerEnv), os.Unsetenv(sched.PlayerEnv)
 		go listen(os.Stdin)
 	}
 }
 
-// IsWorker reports whether this process was started to play scenarios for another.
-func IsWorker() bool { return isWorker }
+// IsChild reports whether this process was started to play scenarios for another.
+func IsChild() bool { return isChild }
 
 // listen ends the process once its parent has gone, whatever the target is doing.
 func listen(in *os.File) {
@@ -68,12 +68,12 @@ func listen(in *os.File) {
 	}
 }
 
-func receive[T greeting | request](into *T) bool {
+func receive[T greeting | Request](into *T) bool {
 	message, ok := <-inbox
 	return ok && json.Unmarshal(message, into) == nil
 }
 
-func send[T call | response](message T) bool {
+func send[T Call | Response](message T) bool {
 	data, err := json.Marshal(message)
 	if err == nil {
 		_, err = fmt.Fprintf(toParent, "\n%s%s\n", marker, data)
@@ -81,40 +81,41 @@ func send[T call | response](message T) bool {
 	return err == nil
 }
 
-// attend returns the result of a call that is on the way to the one to serve. At
+// Serve returns the result of a call that is on the way to the one to serve. At
 // that one it serves, and then skips the rest of the test, so that clean-ups run.
-func attend(c call, l *local) *report.Report {
-	attending.Lock()
-	defer attending.Unlock()
+func Serve(c Call, l *Local) *report.Report {
+	serving.Lock()
+	defer serving.Unlock()
 	var g greeting
 	if !send(c) || !receive(&g) {
-		l.t.SkipNow()
+		l.T.SkipNow()
 	}
 	if g.Progress == "" {
 		return g.Result
 	}
 	progress, err := os.OpenFile(g.Progress, os.O_RDWR, 0)
 	if err != nil {
-		l.t.Fatal(err)
+		l.T.Fatal(err)
 	}
 	defer func() { _ = progress.Close() }()
-	if l.starting, err = keepNumberIn(progress); err != nil {
-		l.t.Fatal(err)
+	keep, err := keepNumberIn(progress)
+	if err != nil {
+		l.T.Fatal(err)
 	}
-	keep, number := l.starting, int64(0)
+	var number int64
 	l.starting = func(n int64) { keep(n); number = n }
 	l.found = func(f play.Finding) {
 		_, _ = fmt.Fprintf(toParent, "\n"+earlyFormat, number, f.Invariant, f.Message, int64(f.At), f.Step)
 	}
-	l.test = testState(l.t, true)
+	l.test = testState(l.T, true)
 	debug.SetMaxStack(16 << 20) // endless recursion fails in milliseconds, not seconds
 	// A heap this small would be collected every few hundred scenarios. Pages that
 	// are never touched put that off, and take no memory themselves.
 	defer runtime.KeepAlive(make([]byte, 12<<20))
 	for {
-		var req request
-		if !receive(&req) || !send(l.do(req)) {
-			l.t.SkipNow()
+		var req Request
+		if !receive(&req) || !send(l.Do(req)) {
+			l.T.SkipNow()
 		}
 	}
 }

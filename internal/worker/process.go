@@ -1,4 +1,4 @@
-package search
+package worker
 
 import (
 	"bufio"
@@ -29,11 +29,11 @@ const (
 	restartCost = 10 * time.Millisecond
 )
 
-// A worker is the directing side of the process that plays scenarios. It starts
+// A Process is the search's end of the child process that plays scenarios. It starts
 // one whenever there is none.
-type worker struct {
+type Process struct {
 	program string
-	call    call
+	call    Call
 	plan    *play.Plan
 
 	cmd            *exec.Cmd
@@ -43,67 +43,75 @@ type worker struct {
 	progress       progress
 }
 
-// do has the request answered, in a fresh process if an earlier scenario is in the way.
-func (w *worker) do(req request) response {
-	resp := w.ask(req)
+// NewProcess returns a worker that runs the program up to the call.
+func NewProcess(p Program, c Call, plan *play.Plan) *Process {
+	return &Process{program: p.Path, call: c, plan: plan}
+}
+
+// Stop ends the process. The rest of the test is skipped there, so how it exits says nothing.
+func (p *Process) Stop() { _ = p.stop() }
+
+// Do has the request answered, in a fresh process if an earlier scenario is in the way.
+func (p *Process) Do(req Request) Response {
+	resp := p.ask(req)
 	if out := resp.Outcome; out == nil || out.Stall == nil || !out.Stall.Tainted {
 		return resp
 	}
 	if req.Scenario != nil {
-		return w.ask(req)
+		return p.ask(req)
 	}
 	resp.Outcome, resp.Next = nil, resp.Next-1
 	return resp
 }
 
-func (w *worker) ask(req request) response {
-	if w.cmd == nil {
-		if err := w.start(); killed(err) {
-			return response{Next: req.Batch.From + 1, Outcome: &play.Outcome{Stall: killing(err)}}
+func (p *Process) ask(req Request) Response {
+	if p.cmd == nil {
+		if err := p.start(); killed(err) {
+			return Response{Next: req.Batch.From + 1, Outcome: &play.Outcome{Stall: killedStall(err)}}
 		} else if err != nil {
-			return response{Error: fmt.Sprintf("starting a worker: %v\n"+
+			return Response{Error: fmt.Sprintf("starting a worker: %v\n"+
 				"A worker runs the test again up to this call, so the test must get there the same way each time. "+
 				"%s=1 searches without one.", err, settings.InProcess)}
 		}
 	}
-	var resp response
-	w.stdout = &tail{}
-	if json.NewEncoder(w.in).Encode(req) == nil && read(w, &resp) {
+	var resp Response
+	p.stdout = &tail{}
+	if json.NewEncoder(p.in).Encode(req) == nil && read(p, &resp) {
 		if out := resp.Outcome; out != nil && out.Finding(play.TestEnded) != nil {
-			out.Finding(play.TestEnded).Stacks = logged(w.stdout.String())
+			out.Finding(play.TestEnded).Stacks = logged(p.stdout.String())
 		}
 		if resp.Replace {
 			resp.Tally.Work += restartCost
-			_ = w.stop()
+			_ = p.stop()
 		}
 		return resp
 	}
-	number := w.progress.number()
-	exit := w.stop()
-	message, stacks := crash(w.stderr.String(), exit)
+	number := p.progress.number()
+	exit := p.stop()
+	message, stacks := crash(p.stderr.String(), exit)
 	last := max(req.Batch.From, number)
 	out := &play.Outcome{Work: restartCost}
 	if req.Scenario != nil {
-		given, _ := req.Scenario.Decode(&w.plan.Spec) // the worker would have said
-		out.Schedule = req.Retries.schedule(given.Schedule, last)
+		given, _ := req.Scenario.Decode(&p.plan.Spec) // the worker would have said
+		out.Schedule = req.Retries.Schedule(given.Schedule, last)
 	}
 	switch site := sim.Site(stacks); {
 	case killed(exit):
-		out.Stall = killing(exit)
+		out.Stall = killedStall(exit)
 	case strings.Contains(message, "synctest"):
 		// The stock runtime ties a package-level channel or timer to the first bubble that
 		// uses it, and ends the process in the second. That is no fault of the target.
 		out.Stall = &sim.Stall{Lost: 5 * restartCost, Why: "the stock runtime cannot share what is used at " + site + " between scenarios (" + message + ")"}
 	default:
-		out.Findings = []play.Finding{{Invariant: w.plan.NoCrash.Name, Message: message, Stacks: stacks, Step: -1}}
+		out.Findings = []play.Finding{{Invariant: p.plan.NoCrash.Name, Message: message, Stacks: stacks, Step: -1}}
 	}
-	out.Findings = append(w.foundIn(last), out.Findings...)
-	return response{Next: last + 1, Outcome: out}
+	out.Findings = append(p.foundIn(last), out.Findings...)
+	return Response{Next: last + 1, Outcome: out}
 }
 
 // foundIn returns what the scenario with this number had broken when the worker died.
-func (w *worker) foundIn(number int64) (findings []play.Finding) {
-	for line := range strings.Lines(w.stdout.String()) {
+func (p *Process) foundIn(number int64) (findings []play.Finding) {
+	for line := range strings.Lines(p.stdout.String()) {
 		var f play.Finding
 		var in int64
 		if _, err := fmt.Sscanf(line, earlyFormat, &in, &f.Invariant, &f.Message, &f.At, &f.Step); err == nil && in == number {
@@ -119,21 +127,21 @@ func killed(err error) bool {
 	return ok && !exit.Exited() && slices.Contains([]string{"killed", "terminated", "interrupt", "hangup"}, strings.TrimPrefix(exit.String(), "signal: "))
 }
 
-func killing(err error) *sim.Stall {
+func killedStall(err error) *sim.Stall {
 	why, _, _ := strings.Cut(err.Error(), "\n")
 	return &sim.Stall{Lost: 20 * restartCost, Why: "the worker was ended from outside, perhaps for want of memory (" + why + ")"}
 }
 
-func (w *worker) start() error {
-	w.progress = newProgress()
-	cmd := exec.Command(w.program, workerArgs(w.call.Test, inputsFlag(w.progress.inputs()))...)
-	cmd.Dir = startDir
+func (p *Process) start() error {
+	p.progress = newProgress()
+	cmd := exec.Command(p.program, workerArgs(p.call.Test, inputsFlag(p.progress.inputs()))...)
+	cmd.Dir = StartDir
 	// A data race ends the worker, and so is shrunk like any other crash.
 	cmd.Env = append(cmd.Environ(), workerEnv+"=1", sched.PlayerEnv+"=1", "GOTRACEBACK=single",
 		"GORACE="+os.Getenv("GORACE")+" halt_on_error=1 atexit_sleep_ms=0 log_path=stderr")
 	cmd.WaitDelay = time.Second
-	w.stdout, w.stderr = &tail{}, &tail{}
-	cmd.Stderr = w.stderr
+	p.stdout, p.stderr = &tail{}, &tail{}
+	cmd.Stderr = p.stderr
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	err := errors.Join(inErr, outErr)
@@ -141,50 +149,50 @@ func (w *worker) start() error {
 		err = cmd.Start()
 	}
 	if err != nil {
-		w.progress.remove()
+		p.progress.remove()
 		return err
 	}
-	w.cmd, w.in, w.out = cmd, in, bufio.NewReader(out)
-	for arrived := (call{}); read(w, &arrived); {
-		if arrived == w.call {
-			return json.NewEncoder(w.in).Encode(greeting{Progress: w.progress.path})
+	p.cmd, p.in, p.out = cmd, in, bufio.NewReader(out)
+	for arrived := (Call{}); read(p, &arrived); {
+		if arrived == p.call {
+			return json.NewEncoder(p.in).Encode(greeting{Progress: p.progress.path})
 		}
-		if json.NewEncoder(w.in).Encode(greeting{Result: recall(arrived)}) != nil {
+		if json.NewEncoder(p.in).Encode(greeting{Result: recall(arrived)}) != nil {
 			break
 		}
 	}
-	exit := cmp.Or(w.stop(), errors.New("exit status 0"))
-	return fmt.Errorf("it ended before it came to this call (%w):\n%s%s", exit, w.stdout, w.stderr)
+	exit := cmp.Or(p.stop(), errors.New("exit status 0"))
+	return fmt.Errorf("it ended before it came to this call (%w):\n%s%s", exit, p.stdout, p.stderr)
 }
 
 // read returns the worker's next message, or false if it has ended.
-func read[T call | response](w *worker, into *T) bool {
+func read[T Call | Response](p *Process, into *T) bool {
 	for {
-		line, err := w.out.ReadBytes('\n')
+		line, err := p.out.ReadBytes('\n')
 		if err != nil {
 			return false
 		}
 		if message, ours := bytes.CutPrefix(line, []byte(marker)); ours {
 			return json.Unmarshal(message, into) == nil
 		}
-		_, _ = w.stdout.Write(line)
+		_, _ = p.stdout.Write(line)
 	}
 }
 
 // stop ends the process, if there is one, and returns how it exited.
-func (w *worker) stop() error {
-	cmd := w.cmd
+func (p *Process) stop() error {
+	cmd := p.cmd
 	if cmd == nil {
 		return nil
 	}
-	w.cmd = nil
-	_ = w.in.Close()
+	p.cmd = nil
+	_ = p.in.Close()
 	kill := time.AfterFunc(exitGrace, func() { _ = cmd.Process.Kill() })
 	defer kill.Stop()
-	_, _ = io.Copy(w.stdout, w.out)
+	_, _ = io.Copy(p.stdout, p.out)
 	err := cmd.Wait()
-	readInputs(w.progress.inputs())
-	w.progress.remove()
+	readInputs(p.progress.inputs())
+	p.progress.remove()
 	return err
 }
 

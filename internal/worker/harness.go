@@ -1,0 +1,5 @@
+package worker
+
+import "github.com/shakedown/shakedown/internal/sched"
+
+func init() { sched.Exempt("internal/worker") }
