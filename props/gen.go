@@ -1,7 +1,6 @@
 package props
 
 import (
-	"math"
 	mathrand "math/rand"
 	"math/rand/v2"
 	"slices"
@@ -45,22 +44,17 @@ func scenarios(plan *play.Plan, traits play.Traits) gopter.Gen {
 	}
 }
 
-// forAll is the search: a gopter property that holds for as long as the caller
-// wants another scenario. The caller shrinks, because it can do so across a crash.
-func forAll(plan *play.Plan, d worker.Draw, try func(contract.Scenario) bool) error {
-	gen, next := scenarios(plan, d.Traits), d.From
-	params := gopter.TestParameters{MinSuccessfulTests: math.MaxInt32, Workers: 1, Rng: mathrand.New(&source{})}
-	gopter.Prop(func(p *gopter.GenParameters) *gopter.PropResult {
-		// Each scenario has a seed of its own, so any one can be drawn again alone.
-		p.Rng.Seed(int64(rand.NewPCG(uint64(d.Seed), uint64(next)).Uint64()))
-		scenario := gen(p.WithSize(int(next))).Result.(contract.Scenario)
-		next++
-		if try(scenario) {
-			return &gopter.PropResult{Status: gopter.PropTrue}
+// byNumber draws each scenario from gopter's generator with a seed of its own, so that any
+// one can be drawn again alone.
+func byNumber(plan *play.Plan, d worker.Draw, try func(contract.Scenario) bool) {
+	gen, params := scenarios(plan, d.Traits), &gopter.GenParameters{Rng: mathrand.New(&source{})}
+	for n := d.From; ; n++ {
+		params.Rng.Seed(int64(rand.NewPCG(uint64(d.Seed), uint64(n)).Uint64()))
+		params.MaxSize = int(n)
+		if !try(gen(params).Result.(contract.Scenario)) {
+			return
 		}
-		return &gopter.PropResult{Status: gopter.PropFalse}
-	}).Check(&params)
-	return nil
+	}
 }
 
 // source is a math/rand source that is cheap to seed: the standard one takes

@@ -6,6 +6,13 @@
 // a target, so it is repeatable. SHAKEDOWN_SEED changes the seed, and
 // SHAKEDOWN_BUDGET gives each target a duration instead.
 //
+// # What gopter does
+//
+// Scenarios come from a gopter.Gen, which [Gen] returns for properties of your own. With
+// [Configs] and [Arg] it takes values from your generators, and their shrinkers make those
+// values small. Gopter does not run the search or shrink the steps and the schedule, because
+// both must go on after the process that played a scenario has crashed.
+//
 // # Workers
 //
 // Scenarios are played in a worker: the test binary, built once more with a
@@ -21,7 +28,9 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/search"
+	"github.com/shakedown/shakedown/internal/worker"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -50,6 +59,12 @@ func Replay(t *testing.T, target contract.Target, scenario corpus.Scenario, opts
 	return search.Replay(t, target, scenario, options(opts)...)
 }
 
+// Run is like [Search] for code that has no test, such as an Example. It plays in this
+// process, as with [InProcess], and so cannot outlive a crash that is not recovered.
+func Run(target contract.Target, opts ...Option) (*report.Report, error) {
+	return search.Run(target, options(opts)...)
+}
+
 // An Option changes how a search runs. It takes precedence over the environment.
 type Option func(*search.Options)
 
@@ -73,7 +88,16 @@ func InProcess() Option { return func(o *search.Options) { o.InProcess = true } 
 func Corpus(dir string) Option { return func(o *search.Options) { o.Corpus = dir } }
 
 func options(opts []Option) []search.Option {
-	all := []search.Option{func(o *search.Options) { o.Search, o.Strategy = "props", forAll }}
+	all := []search.Option{func(o *search.Options) {
+		o.Search = "props"
+		o.Strategy = func(plan *play.Plan, d worker.Draw, try func(contract.Scenario) bool) error {
+			byNumber(plan, d, try)
+			if o.Generators == nil {
+				return nil
+			}
+			return o.Generators.Err()
+		}
+	}}
 	for _, opt := range opts {
 		all = append(all, search.Option(opt))
 	}

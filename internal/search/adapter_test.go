@@ -20,7 +20,8 @@ func TestChild(t *testing.T) {
 	check := func(t *testing.T, target contract.Target) { props.Check(t, target, brief, props.Corpus(t.TempDir())) }
 	third := func(do func()) *contract.Spec {
 		return toy(func(r contract.Run, n int) {
-			if r.Pass(first); n == 3 {
+			r.Pass(first)
+			if n == 3 {
 				do()
 			}
 		})

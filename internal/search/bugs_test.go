@@ -126,7 +126,8 @@ func TestAnAcceptedBugKeepsItsInvariant(t *testing.T) {
 	poke, idle := corpus.Step{Do: "poke"}, corpus.Step{Do: "repeat", Times: 9, Steps: []corpus.Step{{Do: "idle"}}}
 	t.Run("both", func(t *testing.T) {
 		r := accept(t, twoBugs(true), poke, idle)
-		if wantTold(t, r, "poke: waived toy.first", "repeat 9 times (idle): waived toy.first"); r.ExitCode() != report.ExitHeld {
+		wantTold(t, r, "poke: waived toy.first", "repeat 9 times (idle): waived toy.first")
+		if r.ExitCode() != report.ExitHeld {
 			t.Errorf("it exits %d, want 0", r.ExitCode())
 		}
 	})

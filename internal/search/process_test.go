@@ -132,7 +132,8 @@ func TestTheProcesssOwnStateIsOrdinary(t *testing.T) {
 			})
 			target.Shutdown = opPoke
 			r := props.Search(t, target, brief)
-			if wantAllHeld(t, r); r.Targets[0].Scenarios < 300 {
+			wantAllHeld(t, r)
+			if r.Targets[0].Scenarios < 300 {
 				t.Errorf("it played %d scenarios, want the usual thousand or so", r.Targets[0].Scenarios)
 			}
 		})

@@ -32,7 +32,8 @@ func counter(add func(*atomic.Int64)) racetest.Target {
 		for range 3 {
 			wg.Go(func() { add(&n) })
 		}
-		if wg.Wait(); n.Load() != 3 {
+		wg.Wait()
+		if n.Load() != 3 {
 			return fmt.Errorf("it counted %d", n.Load())
 		}
 		return nil

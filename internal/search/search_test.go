@@ -125,7 +125,8 @@ func TestVerdicts(t *testing.T) {
 	refusing := toy(nil)
 	refusing.Pinned = []contract.Args{{size.Is(1)}, {size.Is(2)}}
 	refusing.Play = func(r contract.Run) {
-		if r.Offer(opRare, false); size.In(r.Config()) == 2 {
+		r.Offer(opRare, false)
+		if size.In(r.Config()) == 2 {
 			r.Refuse(errors.New("too large"))
 		}
 	}

@@ -64,7 +64,8 @@ func TestWhatIsTakenAmongRefusalsIsSearchedInFull(t *testing.T) {
 		spec := picky(takes, never)
 		play := spec.Play
 		spec.Play = func(r contract.Run) {
-			if play(r); island(r.Config()) {
+			play(r)
+			if island(r.Config()) {
 				r.Pass(second)
 			}
 		}
