@@ -3,16 +3,16 @@ package chaos_test
 import (
 	"context"
 	"fmt"
+	"log"
 	"net/http"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shakedown/shakedown/chaos"
+	"github.com/shakedown/shakedown/props"
 )
 
-// An experiment says how to start a service, and how to call it. The test is
-//
-//	func TestLookup(t *testing.T) { chaos.Check(t, lookup) }
+// An experiment says how to start a service, and how to call it.
 func Example() {
 	lookup := chaos.Experiment{
 		Name: "lookup",
@@ -32,17 +32,19 @@ func Example() {
 			if err != nil {
 				return err
 			}
-			if err = resp.Body.Close(); resp.StatusCode != http.StatusOK {
+			err = resp.Body.Close()
+			if resp.StatusCode != http.StatusOK {
 				return fmt.Errorf("got %s, want 200", resp.Status)
 			}
 			return err
 		},
 	}
 
-	spec, err := lookup.Spec()
+	// In a test: chaos.Check(t, lookup)
+	r, err := props.Run(lookup, props.Effort(0.05))
 	if err != nil {
-		panic(err)
+		log.Fatal(err)
 	}
-	fmt.Println("Check begins with", spec.Invariants[0].Name)
-	// Output: Check begins with service.steady-state
+	fmt.Println(r.Result("service.steady-state").Verdict, "with", len(r.Bugs()), "bugs")
+	// Output: held with 0 bugs
 }

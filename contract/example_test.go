@@ -2,14 +2,14 @@ package contract_test
 
 import (
 	"fmt"
+	"log"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/props"
 )
 
-// A contract for a cache whose entries expire. A test searches it with
-//
-//	props.Check(t, spec)
+// A contract for a cache whose entries expire.
 func Example() {
 	ttl := contract.Duration("ttl", time.Minute, time.Second, time.Hour)
 	length := contract.Duration("for", time.Second, 0, 24*time.Hour)
@@ -40,19 +40,22 @@ func Example() {
 		},
 	}
 
-	// The search draws scenarios such as this one, and gives each to Play.
-	fmt.Println(spec.Name, contract.Scenario{
-		Config: contract.Args{ttl.Is(3 * time.Second)},
-		Steps:  []contract.Step{put.With(), sleep.With(length.Is(3 * time.Second))},
-	})
-	// Output: sessions [ttl 3s] put; sleep 3s
+	// In a test: props.Check(t, spec)
+	r, err := props.Run(spec, props.Effort(0.05))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, bug := range r.Bugs() {
+		fmt.Println(bug.Invariant, bug.Violation.Config, bug.Violation.Steps)
+	}
+	// Output: cache.expires ttl 1m [put sleep 1m]
 }
 
-// A cache is the code under test. It holds one entry.
+// A cache is the code under test. It holds one entry, a nanosecond too long.
 type cache struct {
 	ttl   time.Duration
 	until time.Time
 }
 
 func (c *cache) put()      { c.until = time.Now().Add(c.ttl) }
-func (c *cache) has() bool { return time.Now().Before(c.until) }
+func (c *cache) has() bool { return !time.Now().After(c.until) }

@@ -2,10 +2,12 @@ package fuzz_test
 
 import (
 	"fmt"
+	"log"
 	"time"
 
 	"github.com/shakedown/shakedown/contract/intervaltest"
 	"github.com/shakedown/shakedown/impl/interval"
+	"github.com/shakedown/shakedown/props"
 )
 
 // [fuzz.Scale] and its kin take a bare function. A target also says how exact it
@@ -15,10 +17,11 @@ import (
 func Example() {
 	timeouts := intervaltest.Target{Name: "timeouts", Scale: interval.Scale, Slack: time.Millisecond, Longest: 24 * time.Hour}
 
-	spec, err := timeouts.Spec()
+	// Only go test can start the fuzzer. The property search takes the same target.
+	r, err := props.Run(timeouts, props.Effort(0.05))
 	if err != nil {
-		panic(err)
+		log.Fatal(err)
 	}
-	fmt.Println("Check fuzzes", spec.Name, "under the contract", spec.Contract)
-	// Output: Check fuzzes timeouts under the contract interval
+	fmt.Println(r.Result("interval.within-error").Verdict, "with", len(r.Bugs()), "bugs")
+	// Output: held with 0 bugs
 }

@@ -2,9 +2,11 @@ package backofftest_test
 
 import (
 	"fmt"
+	"log"
 	"time"
 
 	"github.com/shakedown/shakedown/contract/backofftest"
+	"github.com/shakedown/shakedown/props"
 )
 
 func ExampleTarget() {
@@ -20,9 +22,12 @@ func ExampleTarget() {
 			}, nil
 		},
 	}
+
 	// In a test: props.Check(t, doubling)
-	if spec, err := doubling.Spec(); err == nil {
-		fmt.Println(spec.Invariants[0].Guarantee)
+	r, err := props.Run(doubling, props.Effort(0.05))
+	if err != nil {
+		log.Fatal(err)
 	}
-	// Output: However many attempts fail, each delay is from Base to Max, give or take the jitter.
+	fmt.Println(r.Result("backoff.within-bounds").Verdict, "with", len(r.Bugs()), "bugs")
+	// Output: held with 0 bugs
 }

@@ -1,18 +1,13 @@
 package breakertest_test
 
 import (
-	"errors"
 	"fmt"
-	"time"
+	"log"
 
 	"github.com/shakedown/shakedown/contract/breakertest"
+	"github.com/shakedown/shakedown/props"
 )
 
-// A test needs a target, and the one line that checks it:
-//
-//	func TestBreaker(t *testing.T) { props.Check(t, breaker) }
-//
-// Check calls New for each of thousands of scenarios. Here is one, played by hand.
 func Example() {
 	breaker := breakertest.Target{
 		Name: "breaker",
@@ -22,12 +17,11 @@ func Example() {
 		OneSuccess: true,
 	}
 
-	b, _ := breaker.New(breakertest.Config{Threshold: 2, Cooldown: time.Hour})
-	for range 3 {
-		fmt.Println(b.Call(func() error { return errors.New("the service is down") }))
+	// In a test: props.Check(t, breaker)
+	r, err := props.Run(breaker, props.Effort(0.05))
+	if err != nil {
+		log.Fatal(err)
 	}
-	// Output:
-	// the service is down
-	// the service is down
-	// the circuit is open
+	fmt.Println(r.Result("breaker.shields").Verdict, "with", len(r.Bugs()), "bugs")
+	// Output: held with 0 bugs
 }

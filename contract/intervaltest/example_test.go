@@ -2,9 +2,11 @@ package intervaltest_test
 
 import (
 	"fmt"
+	"log"
 	"time"
 
 	"github.com/shakedown/shakedown/contract/intervaltest"
+	"github.com/shakedown/shakedown/props"
 )
 
 func ExampleTarget() {
@@ -16,9 +18,12 @@ func ExampleTarget() {
 		Slack:   time.Millisecond,
 		Longest: 24 * time.Hour,
 	}
-	// In a test: props.Check(t, timeouts), or fuzz.Check(f, timeouts)
-	if spec, err := timeouts.Spec(); err == nil {
-		fmt.Println(spec.Invariants[0].Name)
+
+	// In a test: props.Check(t, timeouts)
+	r, err := props.Run(timeouts, props.Effort(0.05))
+	if err != nil {
+		log.Fatal(err)
 	}
-	// Output: interval.within-error
+	fmt.Println(r.Result("interval.within-error").Verdict, "with", len(r.Bugs()), "bugs")
+	// Output: held with 0 bugs
 }

@@ -2,10 +2,12 @@ package limitertest_test
 
 import (
 	"fmt"
+	"log"
 
 	"golang.org/x/time/rate"
 
 	"github.com/shakedown/shakedown/contract/limitertest"
+	"github.com/shakedown/shakedown/props"
 )
 
 func ExampleTarget() {
@@ -15,10 +17,14 @@ func ExampleTarget() {
 			l := rate.NewLimiter(rate.Limit(c.Rate), c.Burst)
 			return limitertest.Ops{AllowN: l.AllowN, Wait: l.Wait}, nil
 		},
+		Configs: []limitertest.Config{{Rate: 50, Burst: 10}},
 	}
+
 	// In a test: props.Check(t, bucket)
-	if spec, err := bucket.Spec(); err == nil {
-		fmt.Println(spec.Invariants[0].Guarantee)
+	r, err := props.Run(bucket, props.Effort(0.05))
+	if err != nil {
+		log.Fatal(err)
 	}
-	// Output: No stretch of time admits more than burst + rate x time.
+	fmt.Println(r.Result("limiter.within-rate").Verdict, "with", len(r.Bugs()), "bugs")
+	// Output: held with 0 bugs
 }

@@ -2,15 +2,20 @@ package pooltest_test
 
 import (
 	"fmt"
+	"log"
 
 	"github.com/shakedown/shakedown/contract/pooltest"
+	"github.com/shakedown/shakedown/props"
 )
 
 func ExampleTarget() {
 	target := pooltest.Target{Name: "uploads", New: channelSemaphore, Configs: []pooltest.Config{{Size: 4}}}
+
 	// In a test: props.Check(t, target)
-	if spec, err := target.Spec(); err == nil {
-		fmt.Println(spec.Contract, spec.Pinned)
+	r, err := props.Run(target, props.Effort(0.05))
+	if err != nil {
+		log.Fatal(err)
 	}
-	// Output: pool [size 4]
+	fmt.Println(r.Result("pool.within-size").Verdict, "with", len(r.Bugs()), "bugs")
+	// Output: held with 0 bugs
 }

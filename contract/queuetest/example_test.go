@@ -2,15 +2,12 @@ package queuetest_test
 
 import (
 	"fmt"
+	"log"
 
 	"github.com/shakedown/shakedown/contract/queuetest"
+	"github.com/shakedown/shakedown/props"
 )
 
-// A test needs a target, and the one line that checks it:
-//
-//	func TestJobs(t *testing.T) { props.Check(t, jobs) }
-//
-// Check calls New for each of thousands of scenarios. Here is one, played by hand.
 func Example() {
 	jobs := queuetest.Target{
 		Name: "jobs",
@@ -26,14 +23,11 @@ func Example() {
 		NoLateAdds:      true, // they would send on a closed channel
 	}
 
-	q, _ := jobs.New(queuetest.Config{Workers: 1})
-	q.Add("a")
-	q.ShutDown()
-	for range 2 {
-		job, shutDown := q.Get()
-		fmt.Printf("%q %t\n", job, shutDown)
+	// In a test: props.Check(t, jobs)
+	r, err := props.Run(jobs, props.Effort(0.05))
+	if err != nil {
+		log.Fatal(err)
 	}
-	// Output:
-	// "a" false
-	// "" true
+	fmt.Println(r.Result("queue.no-lost-item").Verdict, "with", len(r.Bugs()), "bugs")
+	// Output: held with 0 bugs
 }

@@ -2,18 +2,14 @@ package racetest_test
 
 import (
 	"fmt"
+	"log"
 	"sync"
 	"sync/atomic"
 
 	"github.com/shakedown/shakedown/contract/racetest"
+	"github.com/shakedown/shakedown/props"
 )
 
-// A test needs a target, and the one line that checks it:
-//
-//	func TestOnce(t *testing.T) { props.Check(t, once) }
-//
-// Run is an ordinary function. A plain call tries one order of its goroutines, and
-// Check tries thousands.
 func Example() {
 	once := racetest.Target{Name: "once", Run: func() error {
 		var calls atomic.Int64
@@ -29,6 +25,11 @@ func Example() {
 		return nil
 	}}
 
-	fmt.Println(once.Name, "returns", once.Run())
-	// Output: once returns <nil>
+	// In a test: props.Check(t, once)
+	r, err := props.Run(once, props.Effort(0.05))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(r.Result("race.returns-nil").Verdict, "with", len(r.Bugs()), "bugs")
+	// Output: held with 0 bugs
 }

@@ -2,9 +2,11 @@ package runnertest_test
 
 import (
 	"fmt"
+	"log"
 	"time"
 
 	"github.com/shakedown/shakedown/contract/runnertest"
+	"github.com/shakedown/shakedown/props"
 )
 
 func ExampleTarget() {
@@ -13,8 +15,12 @@ func ExampleTarget() {
 		New:     waitsFirst, // builds the runner, and returns its Loop and Trigger
 		Configs: []runnertest.Config{{Min: 3 * time.Second, Max: 10 * time.Second, Burst: 1}},
 	}
-	// A test would now call props.Check(t, target).
-	spec, err := target.Spec()
-	fmt.Println(spec.Pinned, err)
-	// Output: [min 3s, max 10s, burst 1] <nil>
+
+	// In a test: props.Check(t, target)
+	r, err := props.Run(target, props.Effort(0.05))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(r.Result("runner.min-gap").Verdict, "with", len(r.Bugs()), "bugs")
+	// Output: held with 0 bugs
 }

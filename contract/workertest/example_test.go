@@ -3,8 +3,10 @@ package workertest_test
 import (
 	"context"
 	"fmt"
+	"log"
 
 	"github.com/shakedown/shakedown/contract/workertest"
+	"github.com/shakedown/shakedown/props"
 )
 
 func ExampleTarget() {
@@ -23,9 +25,12 @@ func ExampleTarget() {
 		},
 		SurvivesGoexit: true,
 	}
+
 	// In a test: props.Check(t, pool)
-	if spec, err := pool.Spec(); err == nil {
-		fmt.Println(spec.Invariants[0].Guarantee)
+	r, err := props.Run(pool, props.Effort(0.05))
+	if err != nil {
+		log.Fatal(err)
 	}
-	// Output: No more tasks run at once than the pool's size.
+	fmt.Println(r.Result("workers.within-capacity").Verdict, "with", len(r.Bugs()), "bugs")
+	// Output: held with 0 bugs
 }

@@ -2,16 +2,17 @@ package bugs_test
 
 import (
 	"fmt"
+	"log"
 
 	"github.com/shakedown/shakedown/corpus/bugs"
+	"github.com/shakedown/shakedown/props"
 )
 
 func ExampleNamed() {
-	// To see what a failure looks like, give this target to props.Check.
-	spec, err := bugs.Named("drifting-bucket").Spec()
+	r, err := props.Run(bugs.Named("overfilling-bucket"), props.Until("limiter.within-rate"))
 	if err != nil {
-		panic(err)
+		log.Fatal(err)
 	}
-	fmt.Println(spec.Name, "breaks the contract of a", spec.Contract)
-	// Output: drifting-bucket breaks the contract of a limiter
+	fmt.Println(r.Result("limiter.within-rate").Verdict)
+	// Output: violated
 }
