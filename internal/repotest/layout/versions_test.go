@@ -2,11 +2,10 @@ package layout
 
 import (
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/shakedown/shakedown/cmd/runner/internal/workspace"
 )
 
 // chosen are the versions that no other module asks for. Each is the lowest that works.
@@ -24,7 +23,7 @@ func TestNoVersionIsHigherThanItMustBe(t *testing.T) {
 	if _, err := os.ReadFile("../../../go.mod"); err != nil {
 		t.Fatal(err)
 	}
-	graph, err := workspace.Go(t.Context(), "", "mod", "graph")
+	graph, err := exec.CommandContext(t.Context(), "go", "mod", "graph").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +31,7 @@ func TestNoVersionIsHigherThanItMustBe(t *testing.T) {
 	forced := map[string]bool{}
 	for line := range strings.Lines(string(graph)) {
 		from, to, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if from == workspace.Self {
+		if from+"/" == module {
 			required = append(required, to)
 		} else {
 			forced[to] = true
