@@ -1,5 +1,6 @@
 # What .ci/run and .ci/slow share.
 
+export SHAKEDOWN_THOROUGH=1
 newest_go=go1.27.3
 
 step() {

@@ -15,6 +15,7 @@ import (
 func TestGenServesAUsersOwnProperty(t *testing.T) {
 	target := bugs.Named("overfilling-bucket")
 	result := prop.ForAll(func(s contract.Scenario) bool {
+		s.Schedule = contract.Schedule{} // one that passes with a schedule is tried under thousands more
 		return len(props.Replay(t, target, corpus.Encode(s), props.InProcess()).With(contract.Violated)) == 0
 	}, props.Gen(t, target)).Check(gopter.DefaultTestParametersWithSeed(1))
 	if result.Status != gopter.TestFailed {

@@ -11,6 +11,7 @@ import (
 	_ "unsafe" // for go:linkname
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
@@ -126,6 +127,9 @@ func TestTheProcesssOwnStateIsOrdinary(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if name == "slow work, once" {
+				thorough.Only(t)
+			}
 			target := onePoke(func(r contract.Run) {
 				r.Check(first, works(r), "it did not work in virtual time")
 				r.Closed()

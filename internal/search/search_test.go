@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
@@ -101,6 +102,9 @@ func TestTroubleIsAViolation(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if name == "stack overflow" || name == "loop with no synchronisation" {
+				thorough.Only(t) // each takes seconds of CPU to show
+			}
 			if name == "stack overflow" && sim.Slowdown > 1 {
 				t.Skip("the race detector takes minutes to grow a stack")
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/limitertest"
 	"github.com/shakedown/shakedown/corpus/bugs"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 )
 
 // allOffers returns the declarations of every specimen, and those that each line leads to.
@@ -27,6 +28,7 @@ func allOffers() (offers []offer) {
 }
 
 func TestEveryLineSaysWhatItsTargetIs(t *testing.T) {
+	thorough.Only(t)
 	var sound []offer
 	checked := map[string]bool{}
 	for _, o := range allOffers() {

@@ -4,9 +4,12 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 )
 
 func TestOnlyFaultyCodeRaisesAnAlarm(t *testing.T) {
+	thorough.Only(t)
 	t.Chdir("../../..")
 	*seeds = 2
 	scratch := t.TempDir()
