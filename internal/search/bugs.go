@@ -27,7 +27,7 @@ type bug struct {
 	// findings are in the order of their happening, and shrunkFor names one of them.
 	findings  []play.Finding
 	shrunkFor string
-	// path is its file, and ours says that this search wrote that.
+	// path is its file, and ours says that this search wrote the file.
 	path string
 	ours bool
 	// accepted is the user's reason for living with it.
@@ -101,8 +101,8 @@ func (c *failure) differsFrom(others []*bug) bool {
 	if slices.ContainsFunc(others, func(b *bug) bool { return b.cause(name).Same(own) }) {
 		return false
 	}
-	// One bug can often be reached by either of two ops. It is then about as small both
-	// ways, and shrinks into the known scenario if it is let.
+	// One bug can often be reached by either of two ops. It is then about as small both ways, and
+	// with no cause to avoid it shrinks into the known scenario.
 	alike := slices.DeleteFunc(slices.Clone(others), func(b *bug) bool {
 		return own.Site != "" || c.scenario.Length() > 2*b.scenario.Length()+2
 	})
@@ -124,8 +124,9 @@ func (c *failure) differsFrom(others []*bug) bool {
 	return true
 }
 
-// add records a bug. Of two that one scenario shows, the other goes within that one. Of
-// two that begin alike and have one cause, the later goes within the earlier.
+// add records a bug, and groups it with the others. A bug that another's scenario shows too
+// goes within that other. A bug with the same first invariant and cause as an earlier one goes
+// within the earlier.
 func (s *search) add(b *bug) {
 	alike := func(x, y *bug) bool {
 		return x.within == nil && y.within == nil && s.fails(x) == s.fails(y) && x.accepted == y.accepted
@@ -147,7 +148,7 @@ func (s *search) add(b *bug) {
 		if other.printed || !shows(b, other) {
 			continue
 		}
-		// Its file goes only if the new one will guard against all that it did.
+		// The smaller bug's file is deleted only if the new file guards against all that it did.
 		other.within = b
 		if other.ours && !slices.ContainsFunc(other.findings, func(f play.Finding) bool { return b.finding(f.Invariant) == nil }) {
 			_ = os.Remove(other.path) // one that stays does no harm

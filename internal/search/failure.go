@@ -33,10 +33,10 @@ type failure struct {
 	finding  play.Finding
 	// cost is the work of playing the scenario, and spent of all the tries so far.
 	cost, spent time.Duration
-	// once says that it must not be played again: it leaves a core busy in this process,
+	// once says that the scenario must not be played again: it leaves a core busy in this process,
 	// or is too slow for the trial of a hint.
 	once bool
-	// raceOnly says that what fails with no forced switch is another bug, and known.
+	// raceOnly says that a candidate which fails with no forced switch shows a known bug instead.
 	raceOnly bool
 	// valuesShrunk says that its steps have been shrunk again after the user's values were.
 	valuesShrunk bool
@@ -161,8 +161,8 @@ func (c *failure) adopt(candidate contract.Scenario, out *play.Outcome) {
 	c.scenario, c.finding, c.cost = candidate, *out.Finding(c.finding.Invariant), out.Work
 }
 
-// confirm reports whether it fails in a process that has played nothing else. Code
-// that takes chances which the schedule does not decide gets several plays.
+// confirm reports whether the scenario fails in a process that has played nothing else. It
+// gets several plays, for code with randomness that the schedule does not decide.
 func (c *failure) confirm() bool {
 	if c.once {
 		return true

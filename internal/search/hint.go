@@ -9,9 +9,9 @@ import (
 	"github.com/shakedown/shakedown/report"
 )
 
-// A hinter looks for declarations with which a search's violations go. It takes turns:
-// replays choose lines that remove the failures of the scenarios which are known to fail, and a search
-// of the target with those lines either bears them out or finds one more such scenario.
+// A hinter looks for declarations that remove a search's violations. It alternates two stages.
+// Replays choose lines with which the known failing scenarios pass. A search of the target
+// with those lines then either confirms them, or finds another failing scenario.
 type hinter struct {
 	search    *search
 	witnesses []*witness
@@ -19,7 +19,7 @@ type hinter struct {
 	stays []string
 	// ruledOut holds the keys of lines with which a search can vouch for nothing.
 	ruledOut map[string]bool
-	// spent is the work done so far. Replays end when it comes to pause, and all at limit.
+	// spent is the work done so far. Replays stop when it reaches pause, and everything at limit.
 	spent, pause, limit time.Duration
 }
 
@@ -87,8 +87,8 @@ func (h *hinter) find() *report.Hint {
 	return nil
 }
 
-// choose returns lines, and the witnesses that pass with them. What the others break stays.
-// It builds on the last choice, which a search has borne out up to its latest failure.
+// choose returns lines, and the witnesses that pass with them. What the other witnesses break
+// is added to stays. It builds on the last choice.
 func (h *hinter) choose(last play.Lines) (lines play.Lines, goals []*witness) {
 	lines = last
 	for _, w := range h.witnesses {
@@ -127,7 +127,8 @@ func (h *hinter) choose(last play.Lines) (lines play.Lines, goals []*witness) {
 	return lines, goals
 }
 
-// beyondHints reports whether all that the witness breaks is to stay anyway.
+// beyondHints reports whether the witness breaks only invariants that no lines are expected to
+// fix.
 func (h *hinter) beyondHints(w *witness) bool { return len(h.counted(w, w.findings)) == 0 }
 
 // addWitnesses takes in what a search with the lines has found.

@@ -27,8 +27,7 @@ func (h *hinter) findLines(lines play.Lines, goals []*witness) (play.Lines, bool
 	return nil, false
 }
 
-// extend fixes the first goal that fails with the lines in each way that it can, and goes
-// on from there.
+// extend takes the first goal that fails with the lines, and recurses into each way to fix it.
 func (h *hinter) extend(lines play.Lines, goals []*witness, visited map[string]bool) (play.Lines, bool) {
 	if visited[lines.Key()] {
 		return nil, false
@@ -38,9 +37,9 @@ func (h *hinter) extend(lines play.Lines, goals []*witness, visited map[string]b
 	if i < 0 {
 		return lines, !h.ruledOut[lines.Key()]
 	}
-	// A way that undoes what the lines have done for another goal waits for all the rest.
+	// A fix that makes another goal fail again is tried last.
 	var undoing []play.Lines
-	// To have a setting refused gives up all that is checked with it, so that comes last.
+	// Having the target refuse a setting gives up all that is checked with it, so that comes last.
 	for _, fix := range []func(play.Lines, *witness) []play.Lines{h.byOneLine, h.byLoosening, h.byTwoLines, h.byRefusal} {
 		// Each way must leave work over for following it up.
 		pause := h.pause

@@ -14,12 +14,12 @@ import (
 type witness struct {
 	bug
 	role role
-	// stayed holds what was known to stay when it was found.
+	// stayed holds the hinter's stays as they were when the witness was found.
 	stayed []string
 	// seen holds what it broke with each set of lines, by their key.
 	seen map[string][]play.Finding
-	// refused holds the keys of those with which it was not played as it is, and proved of
-	// those with which it has passed under many schedules.
+	// refused holds the keys of the lines with which its configuration was refused or changed.
+	// proved holds the keys of the lines with which it has passed under many schedules.
 	refused, proved map[string]bool
 }
 
@@ -30,7 +30,7 @@ const (
 	reported role = iota
 	// hidden was found with some lines, and fails without them too.
 	hidden
-	// guard fails only with some lines. Those would trade one alarm for another.
+	// guard fails only once some lines are added, which would trade one alarm for another.
 	guard
 )
 
@@ -50,8 +50,8 @@ func thoroughRetries(witnesses int) worker.Retries {
 	return worker.Retries{Tries: savedRaceTries, Work: max(savedRaceWork/time.Duration(witnesses), 2*savedWork), Seed: 1}
 }
 
-// counted leaves out the findings that lines are not asked to remove. One that is to stay
-// still counts if it comes at the moment of the witness's own: that is one bug by two names.
+// counted leaves out the findings that lines are not asked to remove. A finding in stays still
+// counts if it comes at the same moment as the witness's own, as that is one bug by two names.
 func (h *hinter) counted(w *witness, findings []play.Finding) []play.Finding {
 	ignored := h.ignored(w)
 	renames := func(f play.Finding) bool {
@@ -92,9 +92,9 @@ func (h *hinter) passesUnrefused(lines play.Lines, w *witness) bool {
 	return h.passes(lines, w) && !w.refused[lines.Key()]
 }
 
-// replayWith plays the witness with the lines, and returns what it breaks. Where they make
-// no valid target, or the play cannot be followed, that is what it has always broken. A
-// refusal passes, and leaves the proof to the search.
+// replayWith plays the witness with the lines, and returns what it breaks. If the lines make
+// no valid target, or the play stalls, it returns the original findings. A refusal passes, and
+// leaves the proof to the search.
 func (h *hinter) replayWith(lines play.Lines, w *witness, again worker.Retries) []play.Finding {
 	findings := w.findings
 	if trial := h.trial(lines); trial != nil {
@@ -147,7 +147,7 @@ func (h *hinter) further(lines play.Lines) (more []string) {
 		return nil
 	}
 	for _, f := range d.Further() {
-		// To go back to a line that has been replaced is no step on.
+		// Going back to a line that has been replaced is no progress.
 		if old := lines.For(f.Line); old.Text != f.Line && !slices.Contains(old.Replaced, f.Line) {
 			more = append(more, f.Line)
 		}

@@ -116,9 +116,9 @@ const (
 	savedRaceTries, savedRaceWork = 20_000, time.Second
 )
 
-// replay plays a given scenario as it is, and returns what it broke. Unless that is
-// the invariant which it once broke, or fails the test anyway, it searches the
-// schedules of the same steps.
+// replay plays a given scenario as it is, and returns the bugs that it shows. If it neither
+// breaks the named invariant nor fails the test, the same steps are tried under other
+// schedules.
 func (s *search) replay(invariant string, scenario contract.Scenario) (bugs []*bug) {
 	// Saved scenarios do not eat into the search, which must not depend on them.
 	before := s.tally.Work

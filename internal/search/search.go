@@ -68,7 +68,8 @@ const (
 )
 
 // run replays what is saved, and then plays all that the source draws. Each new failure is
-// shrunk, confirmed in a fresh process, and recorded.
+// shrunk, confirmed in a fresh process, and recorded. Confirming comes after shrinking, as it
+// is the shrunk scenario that is reported and must replay.
 func (s *search) run(t testing.TB, saved []string, source iter.Seq[*draw]) {
 	t.Helper()
 	for _, path := range saved {
@@ -94,6 +95,7 @@ func (s *search) run(t testing.TB, saved []string, source iter.Seq[*draw]) {
 func newSearch(t testing.TB, target *play.Declared, o Options) *search {
 	return &search{
 		Options:      o,
+		mode:         returning,
 		t:            t,
 		plan:         target.Plan,
 		target:       target,

@@ -24,8 +24,8 @@ const (
 	candidateTries, candidateWork = 300, 40 * time.Millisecond
 )
 
-// shrink makes the scenario small: first its schedule, which shows the lines that
-// matter, then its steps, and then the schedule of those.
+// shrink makes the scenario small. The schedule goes first, as it shows the lines that matter.
+// Then come the steps, and then the schedule again.
 func (c *failure) shrink() {
 	if c.once {
 		return
@@ -75,8 +75,8 @@ func (c *failure) reorder() bool {
 	return false
 }
 
-// share returns how much of a budget the failure gets. One that is waived, or is not
-// what the search is for, gets little.
+// share returns how much of a budget the failure gets. A waived failure gets little, as does
+// any but the one that Until names.
 func (c *failure) share(budget time.Duration) time.Duration {
 	if name := c.finding.Invariant; name != c.search.Until && (c.search.Until != "" || c.search.plan.Waive[name] != "") {
 		return budget / 8
@@ -87,7 +87,7 @@ func (c *failure) share(budget time.Duration) time.Duration {
 	return budget
 }
 
-// dropSchedule does without as much of the schedule as it can, in one stroke.
+// dropSchedule tries the steps with no schedule, and then with only its seed.
 func (c *failure) dropSchedule() {
 	for _, plain := range []contract.Schedule{{}, {Seed: c.scenario.Schedule.Seed}} {
 		if s := c.scenario.Schedule; s.IsZero() || plain.Seed == s.Seed && s.Strategy == "" && len(s.Pauses) == 0 {

@@ -47,7 +47,7 @@ func stallCost(stall *sim.Stall) time.Duration {
 	return stall.Lost
 }
 
-// count tallies an outcome. Of one that stalled, only what it broke before that counts.
+// count tallies an outcome. A scenario that stalled adds no checks.
 func (s *search) count(out *play.Outcome) {
 	if out.Finding(play.TestEnded) != nil {
 		return
