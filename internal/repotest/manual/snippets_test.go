@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"go/types"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,10 +18,15 @@ import (
 
 func TestSnippetsCompile(t *testing.T) {
 	c := newCompiler(t)
-	for _, p := range manual(t) {
+	pages := manual(t)
+	readme, docs := pages[len(pages)-1], pages[:len(pages)-1]
+	for _, p := range docs {
 		for _, problem := range c.compile(p) {
 			t.Error(problem)
 		}
+	}
+	for _, problem := range readme.notQuoting(docs) {
+		t.Error(problem)
 	}
 	if c.fset.Base() == token.NewFileSet().Base() {
 		t.Error("found no snippet in the manual")
@@ -48,6 +54,30 @@ func TestBrokenSnippetsAreCaught(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { wantProblem(t, c.compile(parse("page.md", []byte(tt.text))), tt.want) })
 	}
+}
+
+func TestAMisquotedSnippetIsCaught(t *testing.T) {
+	docs := []page{parse("page.md", []byte("```go\npackage a\n\nvar n int\n```"))}
+	for quote, want := range map[string]string{"var n int": "", "var n uint": "README.md:2: it is in no page"} {
+		wantProblem(t, parse("README.md", []byte("```go\n"+quote+"\n```")).notQuoting(docs), want)
+	}
+}
+
+// notQuoting returns a problem for each snippet of p that is no part of one in the docs.
+func (p page) notQuoting(docs []page) []error {
+	var compiled []string
+	for _, doc := range docs {
+		files, _ := doc.goFiles() // compile reports the problems
+		compiled = append(compiled, files...)
+	}
+	_, problems := p.goFiles()
+	for _, n := range under(p.tree) {
+		if fenced, ok := n.(*markdown.FencedCodeBlock); ok && string(fenced.Language(p.source)) == "go" &&
+			!slices.ContainsFunc(compiled, func(file string) bool { return strings.Contains(file, string(p.code(n))) }) {
+			problems = append(problems, fmt.Errorf("%s:%d: it is in no page of the docs, so nothing compiles it", p.name, p.line(n)))
+		}
+	}
+	return problems
 }
 
 var (
