@@ -12,6 +12,9 @@ type bug struct {
 	// pkg and test name the adapter, which knows nothing of the bug.
 	pkg, test string
 	invariant string
+	// stress is set for a race. It names a test in pkg's stress_test.go, which is written
+	// with knowledge of the bug.
+	stress string
 }
 
 var known = slices.Concat(limiterBugs, runnerBugs, backoffBugs, poolBugs, workerBugs, queueBugs)

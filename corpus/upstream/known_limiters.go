@@ -40,6 +40,7 @@ var limiterBugs = []bug{
 		what: "parallel requests pass the limit", reference: "httprate Handler",
 		module: "github.com/go-chi/httprate", buggy: "v0.7.1", fixed: "v0.7.2",
 		pkg: "./httprate", test: "TestLimiter", invariant: "limiter.within-rate",
+		stress: "TestStressRequestsPassTheLimit",
 	},
 	{
 		what: "at a high rate, a new window gets only part of its tokens", reference: "go-limiter availableTokens",

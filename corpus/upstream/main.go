@@ -27,14 +27,19 @@ var (
 	only    = flag.String("only", "", "only the bugs whose reference contains this")
 	fuzzing = flag.Bool("fuzz", false, "also fuzz for each bug")
 	verbose = flag.Bool("v", false, "print each violation")
+	races   = flag.Duration("races", 0, "instead, print for bench/races the CPU time to find each race, beside a stress test with this limit")
 )
 
 func main() {
 	flag.Parse()
 	log.SetFlags(0)
+	measure := printRecord
+	if *races > 0 {
+		measure = printRaces
+	}
 	dir, err := os.MkdirTemp("", "upstream-")
 	if err == nil {
-		err = errors.Join(printRecord(&rig.Rig{Dir: dir}), os.RemoveAll(dir))
+		err = errors.Join(measure(&rig.Rig{Dir: dir}), os.RemoveAll(dir))
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -62,7 +67,8 @@ func printRecord(r *rig.Rig) error {
 				times = append(times, math.MaxInt64)
 				continue
 			}
-			if finds, times = append(finds, f), append(times, f.Violation.FoundAfter+f.Violation.ShrunkIn); *verbose {
+			finds, times = append(finds, f), append(times, f.Violation.FoundAfter+f.Violation.ShrunkIn)
+			if *verbose {
 				log.Printf("seed %d: %v\nwhen fixed: %v", seed, f.Result, f.onFixed)
 			}
 		}

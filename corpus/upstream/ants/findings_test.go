@@ -1,7 +1,6 @@
 package ants_test
 
 import (
-	"runtime"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -37,47 +36,6 @@ func TestFindingTunedDownItStillRunsTwo(t *testing.T) {
 		if got := runTwo(); got != 2 {
 			t.Errorf("tuned from 2 to 1, it ran %d at once; the finding says 2", got)
 		}
-	})
-}
-
-// What workers.no-stranded-task reports: a worker that dies signals
-// without the lock, so a Submit that has just seen the pool full can miss the signal.
-func TestFindingSubmitMissesADyingWorker(t *testing.T) {
-	rare.Seek(t, func(round int) (stranded bool) {
-		synctest.Test(t, func(t *testing.T) {
-			p, err := ants.NewPool(1)
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer p.Release()
-			var submitted atomic.Bool
-			_ = p.Submit(func() {
-				rare.Overlap(round, func() { _ = p.Submit(func() {}); submitted.Store(true) }, runtime.Goexit)
-			})
-			synctest.Wait()
-			stranded = !submitted.Load() && p.Running() == 0
-		})
-		return stranded
-	})
-}
-
-// What workers.resize-serves reports: Tune too signals without the lock.
-func TestFindingSubmitMissesATune(t *testing.T) {
-	rare.Seek(t, func(round int) (stranded bool) {
-		synctest.Test(t, func(t *testing.T) {
-			p, err := ants.NewPool(1)
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer p.Release()
-			held := func() { <-t.Context().Done() }
-			_ = p.Submit(held)
-			var submitted atomic.Bool
-			rare.Overlap(round, func() { _ = p.Submit(held); submitted.Store(true) }, func() { p.Tune(2) })
-			synctest.Wait()
-			stranded = !submitted.Load() && p.Free() == 1
-		})
-		return stranded
 	})
 }
 

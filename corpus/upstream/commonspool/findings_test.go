@@ -31,7 +31,8 @@ func TestFindingAFailedCreateStrandsAWaiter(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
 		_, err := p.BorrowObject(ctx)
-		if synctest.Wait(); ctx.Err() == nil || creates != 1 {
+		synctest.Wait()
+		if ctx.Err() == nil || creates != 1 {
 			t.Errorf("got %v after %d creates; the finding says that it waits out the hour on an empty pool", err, creates)
 		}
 	})

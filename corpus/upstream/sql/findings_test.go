@@ -28,7 +28,8 @@ func TestFindingACallerWaitsBesideAnIdleConnection(t *testing.T) {
 		var db *sql.DB
 		bad := 0
 		db = sql.OpenDB(plain{reset: func() error {
-			if bad++; bad == 2 {
+			bad++
+			if bad == 2 {
 				db.SetMaxOpenConns(1)
 			}
 			return driver.ErrBadConn

@@ -27,7 +27,8 @@ func TestFirstRefusedPeriod(t *testing.T) {
 			}
 			now := time.Date(2021, 2, 20, 0, 0, 0, 0, time.UTC)
 			for period := 1; period <= 2_000_000; period++ {
-				if now = now.Add(2 * seconds * time.Second); !ops.AllowN(now, 1) {
+				now = now.Add(2 * seconds * time.Second)
+				if !ops.AllowN(now, 1) {
 					return period
 				}
 			}

@@ -8,17 +8,47 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
-var wanted = flag.Bool("rare", false, "also reproduce the races, which need two idle cores and may take millions of rounds")
+var (
+	wanted = flag.Bool("rare", false, "also reproduce the races, which need two idle cores and may take millions of rounds")
+	limit  = flag.Duration("rare.cpu", 10*time.Second, "the CPU time after which a stress test passes")
+)
+
+// Patience is the real time after which a stress test takes a call to be blocked for good.
+// Waiting uses no CPU.
+const Patience = time.Second
+
+// Shown begins the message with which a stress test fails.
+const Shown = "the race showed"
+
+// Stress is an ordinary stress test: it plays numbered rounds, and fails the test at the
+// first that shows the race. It passes once the process has used the CPU time of -rare.cpu.
+// Like [Seek], it needs -rare.
+func Stress(t *testing.T, shows func(round int) bool) {
+	t.Helper()
+	skipUnlessWanted(t)
+	const roundsPerReading = 256 // so that reading the clock costs next to nothing
+	for round := 0; round%roundsPerReading != 0 || round == 0 || cpuTime() < *limit; round++ {
+		if shows(round) {
+			t.Fatalf("%s in round %d", Shown, round)
+		}
+	}
+}
+
+func skipUnlessWanted(t *testing.T) {
+	t.Helper()
+	if !*wanted {
+		t.Skip("run with -rare")
+	}
+}
 
 // Seek plays numbered rounds until one shows the race, and fails the test if none
 // does. That depends on the machine, so it skips the test unless -rare is given.
 func Seek(t *testing.T, shows func(round int) bool) {
 	t.Helper()
-	if !*wanted {
-		t.Skip("run with -rare")
-	}
+	skipUnlessWanted(t)
 	const rounds = 10_000_000
 	for round := range rounds {
 		if shows(round) {
@@ -35,7 +65,8 @@ func Overlap(round int, first, second func()) (wait func()) {
 	var ready, start atomic.Bool
 	var wg sync.WaitGroup
 	wg.Go(func() {
-		for ready.Store(true); !start.Load(); {
+		ready.Store(true)
+		for !start.Load() {
 			runtime.Gosched()
 		}
 		first()

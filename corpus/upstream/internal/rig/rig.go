@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/corpus/upstream/internal/rare"
 	"github.com/shakedown/shakedown/internal/sched/build"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
@@ -27,9 +28,23 @@ type Rig struct {
 // A Binary is the tests of one package, linked with one version of a library.
 type Binary struct{ Path, scratch string }
 
-// Build compiles the tests in pkg with the module held at version. A plain
-// requirement would not do: Shakedown's own would raise it with no warning.
+// Build compiles the tests in pkg, with the scheduler and with the module held at version.
 func (r *Rig) Build(pkg, module, version string, flags ...string) (Binary, error) {
+	scheduled, err := build.Flag(context.Background(), "")
+	if err != nil {
+		return Binary{}, err
+	}
+	return r.compile(pkg, module, version, append([]string{scheduled}, flags...)...)
+}
+
+// BuildStress compiles only pkg's stress_test.go, on the stock runtime. So the binary holds nothing of Shakedown.
+func (r *Rig) BuildStress(pkg, module, version string) (Binary, error) {
+	return r.compile(pkg+"/stress_test.go", module, version, "-toolexec=")
+}
+
+// compile holds the module at version with a replacement. A plain requirement would
+// not do: Shakedown's own would raise it with no warning.
+func (r *Rig) compile(pkg, module, version string, flags ...string) (Binary, error) {
 	key := fmt.Sprint(pkg, module, version, flags)
 	if b, ok := r.built[key]; ok {
 		return b, nil
@@ -48,11 +63,7 @@ func (r *Rig) Build(pkg, module, version string, flags ...string) (Binary, error
 	if _, err := goTool("mod", "edit", modfile, "-replace="+module+"="+module+"@"+version); err != nil {
 		return b, err
 	}
-	scheduled, err := build.Flag(context.Background(), "")
-	if err != nil {
-		return b, err
-	}
-	if _, err := goTool(append(append([]string{"test", "-c", scheduled, "-mod=mod", "-vet=off", modfile, "-o", b.Path}, flags...), pkg)...); err != nil {
+	if _, err := goTool(append(append([]string{"test", "-c", "-mod=mod", "-vet=off", modfile, "-o", b.Path}, flags...), pkg)...); err != nil {
 		return b, err
 	}
 	linked, err := goTool("list", modfile, "-deps", "-test", "-f={{with .Module}}{{with .Replace}}{{.Path}}@{{.Version}}\n{{end}}{{end}}", pkg)
@@ -79,37 +90,65 @@ func goTool(args ...string) (string, error) {
 
 // Search runs the test with this seed, at the default budget, until the invariant
 // breaks. With no invariant it runs to the end.
-func (b Binary) Search(test string, seed int, invariant string) (*report.Report, error) {
-	return b.Run([]string{"-test.run=^" + test + "$"}, fmt.Sprint(settings.Seed, "=", seed), settings.Until+"="+invariant)
+func (b Binary) Search(test string, seed int, invariant string) (*Run, error) {
+	return b.run([]string{"-test.run=^" + test + "$"}, fmt.Sprint(settings.Seed, "=", seed), settings.Until+"="+invariant)
 }
 
 // Fuzz runs the fuzz test, in a binary built with -fuzz, from an empty cache until
 // the invariant breaks or the time is up.
-func (b Binary) Fuzz(test, invariant string, limit time.Duration) (*report.Report, error) {
-	return b.Run([]string{"-test.run=^$", "-test.fuzz=^" + test + "$", "-test.fuzztime=" + limit.String(), "-test.fuzzcachedir=cache"},
+func (b Binary) Fuzz(test, invariant string, limit time.Duration) (*Run, error) {
+	return b.run([]string{"-test.run=^$", "-test.fuzz=^" + test + "$", "-test.fuzztime=" + limit.String(), "-test.fuzzcachedir=cache"},
 		settings.Until+"="+invariant)
 }
 
 // Replay plays a saved scenario, in a fresh process.
-func (b Binary) Replay(test string, file corpus.File) (*report.Report, error) {
+func (b Binary) Replay(test string, file corpus.File) (*Run, error) {
 	path, err := file.Save(b.scratch)
 	if err != nil {
 		return nil, err
 	}
-	return b.Run([]string{"-test.run=^" + test + "$"}, settings.Replay+"="+path)
+	return b.run([]string{"-test.run=^" + test + "$"}, settings.Replay+"="+path)
 }
 
-// Run runs the binary in an empty directory, where there is no saved scenario to
-// help it, and returns the report of its one target.
-func (b Binary) Run(args []string, env ...string) (*report.Report, error) {
+// Stress runs a stress test until it shows its race or has used the given CPU time.
+// It returns the CPU time of the whole process.
+func (b Binary) Stress(test string, limit time.Duration) (shown bool, cpu time.Duration, err error) {
+	cmd := exec.Command(b.Path, "-test.run=^"+test+"$", "-test.v", "-rare", "-rare.cpu="+limit.String())
+	cmd.Env = append(cmd.Environ(), cores)
+	output, exit := cmd.CombinedOutput()
+	shown = strings.Contains(string(output), rare.Shown)
+	if !shown && !strings.Contains(string(output), "--- PASS: "+test+" ") {
+		return false, 0, errors.Join(fmt.Errorf("%s neither showed its race nor passed:\n%s", test, output), exit)
+	}
+	return shown, cpuTime(cmd), nil
+}
+
+// cores gives searches and stress tests the same parallelism, on any machine.
+const cores = "GOMAXPROCS=2"
+
+// cpuTime includes the processes that cmd's has waited for, such as workers.
+func cpuTime(cmd *exec.Cmd) time.Duration {
+	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+}
+
+// A Run is the report of a binary's one target, and the time that its processes took from start to exit.
+type Run struct {
+	*report.Report
+	Real, CPU time.Duration
+}
+
+// run runs the binary in an empty directory, where there is no saved scenario to help it.
+func (b Binary) run(args []string, env ...string) (*Run, error) {
 	dir, err := os.MkdirTemp(b.scratch, "")
 	if err != nil {
 		return nil, err
 	}
 	cmd := exec.Command(b.Path, args...)
 	cmd.Dir = dir
-	cmd.Env = append(append(cmd.Environ(), settings.Out+"="+dir, settings.Budget+"="), env...)
+	cmd.Env = append(append(cmd.Environ(), settings.Out+"="+dir, settings.Budget+"=", cores), env...)
+	began := time.Now()
 	output, exit := cmd.CombinedOutput() // a violation fails the test, so only the report counts
+	took := time.Since(began)
 	files, err := filepath.Glob(filepath.Join(dir, "*.json"))
 	if err != nil || len(files) != 1 {
 		return nil, fmt.Errorf("%v wrote %d reports, want 1: %w\n%s", args, len(files), errors.Join(err, exit), output)
@@ -121,5 +160,5 @@ func (b Binary) Run(args []string, env ...string) (*report.Report, error) {
 	if why := r.Targets[0].Error; why != "" || r.Partial {
 		return nil, fmt.Errorf("%v did not finish: %s\n%s", args, why, output)
 	}
-	return r, nil
+	return &Run{r, took, cpuTime(cmd)}, nil
 }
