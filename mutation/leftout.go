@@ -30,7 +30,8 @@ func leftOut(text string, mutants []*mutant) (map[string]class, error) {
 			current = ""
 		case !indented:
 			word, reason, _ := strings.Cut(line, ": ")
-			if current = class(word); current != equivalent && current != beyond || reason == "" {
+			current = class(word)
+			if current != equivalent && current != beyond || reason == "" {
 				complain("want equivalent or beyond, and a reason")
 			}
 		case current == "":

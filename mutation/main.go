@@ -30,7 +30,8 @@ func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, only, &court{efforts: []float64{*effort / 20, *effort}, seed: *seed, defaults: *defaults}, max(*jobs, 1))
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -44,7 +45,8 @@ func run(ctx context.Context, only *regexp.Regexp, c *court, jobs uint) error {
 	if err != nil {
 		return err
 	}
-	if mutants = slices.DeleteFunc(mutants, func(m *mutant) bool { return !only.MatchString(m.name) }); len(mutants) == 0 {
+	mutants = slices.DeleteFunc(mutants, func(m *mutant) bool { return !only.MatchString(m.name) })
+	if len(mutants) == 0 {
 		return fmt.Errorf("no mutant's name matches %v", only)
 	}
 	dir, err := os.MkdirTemp("", "mutation")
@@ -84,7 +86,8 @@ func tryAll(ctx context.Context, c *court, mutants []*mutant, jobs uint) []outco
 	outcomes, turns := make([]outcome, len(mutants)), make(chan struct{}, jobs)
 	var trying sync.WaitGroup
 	for i, m := range mutants {
-		if turns <- struct{}{}; ctx.Err() != nil {
+		turns <- struct{}{}
+		if ctx.Err() != nil {
 			break
 		}
 		trying.Go(func() {

@@ -47,7 +47,8 @@ func (f *file) mutants(fn *ast.FuncDecl) []*mutant {
 	for node := range ast.Preorder(fn.Body) {
 		for _, e := range f.edits(node) {
 			name := fmt.Sprintf("%s.%s: %s => %s", f.syntax.Name, funcName(fn), firstLine(f.text(e.node)), firstLine(e.shown))
-			if seen[name]++; seen[name] > 1 {
+			seen[name]++
+			if seen[name] > 1 {
 				name += fmt.Sprint(" #", seen[name])
 			}
 			all = append(all, &mutant{name: name, file: f, fn: fn, edit: e})

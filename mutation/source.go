@@ -101,7 +101,8 @@ func (l *loader) viable(files []*file, mutants []*mutant) (viable []*mutant) {
 func (l *loader) check(files []*file, m *mutant) (err error) {
 	trees := make([]*ast.File, len(files))
 	for i, f := range files {
-		if trees[i] = f.syntax; m != nil && m.file == f {
+		trees[i] = f.syntax
+		if m != nil && m.file == f {
 			source := f.edited(f.syntax.FileStart, f.syntax.FileEnd, m.edit)
 			if trees[i], err = parser.ParseFile(l.positions, f.path, source, parser.SkipObjectResolution); err != nil {
 				return err

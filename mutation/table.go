@@ -9,7 +9,8 @@ import (
 type tally struct{ mutants, caught, equivalent, beyond int }
 
 func (t *tally) add(o outcome, c class) {
-	switch t.mutants++; {
+	t.mutants++
+	switch {
 	case o.violated != "":
 		t.caught++
 	case c == equivalent:

@@ -38,7 +38,8 @@ type outcome struct {
 // try searches the package's targets until one is violated. Mutant 0 is no change.
 func (c *court) try(ctx context.Context, pkg string, id int) (o outcome) {
 	for i, effort := range c.efforts {
-		if o = c.search(ctx, pkg, id, effort, c.seed+i); o.violated != "" || o.trouble != nil && id == 0 {
+		o = c.search(ctx, pkg, id, effort, c.seed+i)
+		if o.violated != "" || o.trouble != nil && id == 0 {
 			break
 		}
 	}

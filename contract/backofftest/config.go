@@ -49,8 +49,8 @@ func (c Config) args() contract.Args {
 // flat reports whether the delays never grow.
 func (c Config) flat() bool { return c.Factor == 1 || c.Base == c.Max }
 
-// narrow gives c the settings that the target lacks or has built in.
-func (t *Target) narrow(c Config) Config {
+// withBuiltIns overwrites each setting of c that the target lacks or has built in.
+func (t *Target) withBuiltIns(c Config) Config {
 	switch {
 	case t.NoJitter:
 		c.Jitter = 0
@@ -71,9 +71,9 @@ func (t *Target) narrow(c Config) Config {
 	return c
 }
 
-// nonsense returns configurations like c that each break one rule, by as little as
-// can be, in a setting that the target has.
-func (t *Target) nonsense(c Config) (all []Config) {
+// invalidConfigs returns variants of c that each break one rule by the smallest
+// margin, in a setting that the target has.
+func (t *Target) invalidConfigs(c Config) (all []Config) {
 	for _, spoil := range []func(*Config){
 		func(c *Config) { c.Base = 0 },
 		func(c *Config) { c.Base = -1 },
@@ -87,20 +87,21 @@ func (t *Target) nonsense(c Config) (all []Config) {
 	} {
 		bad := c
 		spoil(&bad)
-		if bad = t.narrow(bad); !bad.makesSense() {
+		bad = t.withBuiltIns(bad)
+		if !bad.valid() {
 			all = append(all, bad)
 		}
 	}
 	return all
 }
 
-func (c Config) makesSense() bool {
+func (c Config) valid() bool {
 	return 0 < c.Base && c.Base <= c.Max && c.Budget >= 0 && c.Factor >= 1 && c.Jitter >= 0 && c.Jitter <= 1
 }
 
-// filled gives a pinned configuration the settings that it leaves out.
-func (t *Target) filled(c Config) Config {
-	builtIn := t.narrow(Config{})
+// withDefaults gives a pinned configuration the settings that it leaves out.
+func (t *Target) withDefaults(c Config) Config {
+	builtIn := t.withBuiltIns(Config{})
 	c.Max, c.Jitter, c.Factor = cmp.Or(c.Max, forever), cmp.Or(c.Jitter, builtIn.Jitter), cmp.Or(c.Factor, builtIn.Factor)
 	if t.JitterMode == Decorrelated && c.Jitter > 0 {
 		c.Factor = cmp.Or(c.Factor, decorrelatedFactor)
@@ -112,7 +113,7 @@ func (t *Target) filled(c Config) Config {
 func (t *Target) pinned() ([]contract.Args, error) {
 	var pinned []contract.Args
 	for i, c := range t.Configs {
-		c = t.filled(c)
+		c = t.withDefaults(c)
 		switch {
 		case c.Base <= 0 || c.Max < c.Base:
 			return nil, fmt.Errorf("in Configs[%d], Base is %v and Max is %v, want 0 < Base <= Max", i, c.Base, c.Max)
@@ -122,8 +123,8 @@ func (t *Target) pinned() ([]contract.Args, error) {
 			return nil, fmt.Errorf("in Configs[%d], Jitter is %v, want 0 to 1", i, c.Jitter)
 		case c.Budget < 0 || c.Budget > maxBudget:
 			return nil, fmt.Errorf("in Configs[%d], Budget is %v, want 0 to 10 years", i, c.Budget)
-		case c != t.narrow(c):
-			return nil, fmt.Errorf("in Configs[%d], it has %+v, want %+v by the settings that it says it lacks or has built in", i, c, t.narrow(c))
+		case c != t.withBuiltIns(c):
+			return nil, fmt.Errorf("in Configs[%d], it has %+v, want %+v by the settings that it says it lacks or has built in", i, c, t.withBuiltIns(c))
 		}
 		pinned = append(pinned, c.args())
 	}
@@ -134,17 +135,18 @@ func (t *Target) fit(args contract.Args) contract.Args {
 	c := configOf(args)
 	c.Max = max(c.Max, c.Base)
 	if len(t.Configs) > 0 {
-		return t.narrow(c).args()
+		return t.withBuiltIns(c).args()
 	}
 	if !t.Extremes {
 		c.Base = min(max(c.Base.Truncate(time.Microsecond), time.Microsecond), year)
 		c.Max = min(max(c.Max, c.Base), year)
 	}
-	if c.Jitter = math.Abs(math.Round(c.Jitter*100) / 100); !t.JitterMode.graded() {
+	c.Jitter = math.Abs(math.Round(c.Jitter*100) / 100)
+	if !t.JitterMode.hasAmount() {
 		c.Jitter = math.Ceil(c.Jitter)
 	}
-	if t.JitterMode == Decorrelated && t.narrow(c).Jitter > 0 {
+	if t.JitterMode == Decorrelated && t.withBuiltIns(c).Jitter > 0 {
 		c.Factor = decorrelatedFactor
 	}
-	return t.narrow(c).args()
+	return t.withBuiltIns(c).args()
 }

@@ -41,7 +41,8 @@ type styled struct {
 
 func (s style) build(c backofftest.Config) (backofftest.Ops, error) {
 	b := &styled{style: s, Config: c, random: rand.New(rand.NewPCG(1, 2))}
-	if b.reset(); s.loops {
+	b.reset()
+	if s.loops {
 		return backofftest.Ops{Retry: b.retry}, nil
 	}
 	return backofftest.Ops{Next: b.next, Reset: b.reset}, nil
@@ -88,7 +89,8 @@ func saturated(ns float64) time.Duration {
 }
 
 func (b *styled) next() (time.Duration, bool) {
-	if b.failed++; b.failed == b.attempts {
+	b.failed++
+	if b.failed == b.attempts {
 		return 0, false
 	}
 	if b.capFirst {

@@ -10,18 +10,16 @@ import (
 // mostAttemptsOffered is the largest MaxAttempts that is tried as a declaration.
 const mostAttemptsOffered = 20
 
-// A spelled duration is one with its text in Go.
-type spelled struct {
+// A namedDuration is a duration and its text in Go.
+type namedDuration struct {
 	value time.Duration
 	text  string
 }
 
 func (t Target) declarations() (all []contract.Declaration) {
-	// A line that contradicts the rest of the target, as its Configs, is left out.
 	offer := func(undeclared bool, line, givesUp string, set func(*Target)) {
-		d := contract.Declare(t, line, givesUp, set)
-		if _, err := d.Target.Spec(); undeclared && err == nil {
-			all = append(all, d)
+		if undeclared {
+			all = append(all, contract.Declare(t, line, givesUp, set))
 		}
 	}
 	for n := 1; n <= mostAttemptsOffered; n++ {
@@ -52,7 +50,7 @@ func (t Target) declarations() (all []contract.Declaration) {
 		offer(t.FixedJitter != amount, fmt.Sprintf("FixedJitter: %v,", amount),
 			fmt.Sprintf("No Jitter but %v is tried, so no delay is checked exactly.", amount), func(t *Target) { t.FixedJitter = amount })
 	}
-	for _, d := range []spelled{
+	for _, d := range []namedDuration{
 		{10 * time.Millisecond, "10 * time.Millisecond"}, {100 * time.Millisecond, "100 * time.Millisecond"},
 		{250 * time.Millisecond, "250 * time.Millisecond"}, {time.Second, "time.Second"},
 	} {
@@ -65,7 +63,7 @@ func (t Target) declarations() (all []contract.Declaration) {
 	offer(t.ChecksConfig, "ChecksConfig: false,", "New may take any configuration, or refuse it.", func(t *Target) { t.ChecksConfig = false })
 	offer(!t.NoContext, "NoContext: true,", "Retry is never cancelled.", func(t *Target) { t.NoContext = true })
 	offer(!t.NoMax, "NoMax: true,", "No Max is set, so the delays may grow without limit.", func(t *Target) { t.NoMax = true })
-	for _, d := range []spelled{{time.Microsecond, "time.Microsecond"}, {time.Millisecond, "time.Millisecond"}, {time.Second, "time.Second"}} {
+	for _, d := range []namedDuration{{time.Microsecond, "time.Microsecond"}, {time.Millisecond, "time.Millisecond"}, {time.Second, "time.Second"}} {
 		offer(t.Slack < d.value, "Slack: "+d.text+",",
 			fmt.Sprintf("Each delay may be off by %v, which may compound.", d.value), func(t *Target) { t.Slack = d.value })
 	}

@@ -23,7 +23,7 @@ func (t *Target) play(run contract.Run) {
 	}
 	d.declare()
 	if t.ChecksConfig {
-		t.checkRefusesNonsense(run, d.Config)
+		t.checkRefusesInvalid(run, d.Config)
 	}
 	for step := range run.Steps() {
 		if !d.do(step) {
@@ -53,7 +53,7 @@ func (d *driver) reset() {
 	d.run.Note("", "reset")
 	d.ops.Reset()
 	d.gaveUp, d.retried = false, false
-	d.beginAgain()
+	d.beginAfterReset()
 }
 
 func (d *driver) restart() bool {

@@ -18,7 +18,7 @@ func (t *Target) drawConfig(g *contract.Gen) contract.Args {
 	if g.Chance(optional) {
 		c.Factor = contract.OneOf(g, 1, 1.01, 1.1, 1.3, 1.5, 1.5, 1.6, 2.5, 3, 4, 5, 10)
 	}
-	c.Factor = t.narrow(c).Factor
+	c.Factor = t.withBuiltIns(c).Factor
 	c.Max = drawMultiple(g, c)
 	if t.Extremes && g.Chance(0.3) {
 		c.Max = contract.OneOf(g, forever, forever, forever-1, forever/2, forever/2+1, 100*year)
@@ -56,11 +56,11 @@ func total(c Config, n int) time.Duration {
 }
 
 const (
-	// One scenario in so many goes to the cap and the end of the budget, if a short
-	// outage gets there.
+	// One scenario in boundsEvery goes to the cap and the end of the budget, if
+	// shortOutage attempts get there.
 	boundsEvery, shortOutage = 16, 2000
-	// farIndex is the scenario that takes a pinned configuration there however far it
-	// is: after the short ones, since it may take half of the search's work.
+	// farIndex is the scenario that takes a pinned configuration to its bounds however far
+	// they are. It comes after the short scenarios, since it may take half of the search's work.
 	farIndex = 100
 )
 
@@ -76,7 +76,8 @@ func attemptsToBounds(c Config, most int64) int64 {
 	if c.Budget > 0 {
 		// Jitter may halve the delays, on average.
 		first, left := float64(c.Base), float64(c.Budget)*(1+min(2*c.Jitter, 1))
-		if toBudget = left / first; !c.flat() {
+		toBudget = left / first
+		if !c.flat() {
 			toBudget = math.Log1p(toBudget*(c.Factor-1)) / math.Log(c.Factor)
 			if toBudget > growing {
 				toBudget = growing + left/float64(c.Max)
@@ -122,7 +123,8 @@ func (t *Target) drawSteps(g *contract.Gen) []contract.Step {
 	}
 	var steps []contract.Step
 	for range g.Count(6) {
-		if steps = append(steps, drawOutage(g, g.Count(80))); g.Chance(0.7) {
+		steps = append(steps, drawOutage(g, g.Count(80)))
+		if g.Chance(0.7) {
 			steps = append(steps, drawRestart(g))
 		}
 	}

@@ -84,8 +84,8 @@ func (t *Target) invariants() []*contract.Invariant {
 	return all
 }
 
-func (t *Target) checkRefusesNonsense(run contract.Run, c Config) {
-	for _, bad := range t.nonsense(c) {
+func (t *Target) checkRefusesInvalid(run contract.Run, c Config) {
+	for _, bad := range t.invalidConfigs(c) {
 		run.Spend(time.Microsecond)
 		_, err := t.New(bad)
 		run.Check(checksConfig, err != nil, "it took %+v, want it refused", bad)

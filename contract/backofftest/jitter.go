@@ -30,8 +30,8 @@ func (m JitterMode) String() string {
 	return human.Name(int(m), "Symmetric", "Additive", "Full", "Subtractive", "Equal", "AboveBase", "Decorrelated")
 }
 
-// graded reports whether jitter of this mode has an amount, and is not just on or off.
-func (m JitterMode) graded() bool { return m == Symmetric || m == Additive || m == Subtractive }
+// hasAmount reports whether jitter of this mode has an amount, and is not just on or off.
+func (m JitterMode) hasAmount() bool { return m == Symmetric || m == Additive || m == Subtractive }
 
 // jittered returns where jitter may take a delay, if no cap follows.
 func (o *oracle) jittered(s span) span {

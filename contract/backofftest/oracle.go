@@ -13,34 +13,35 @@ type oracle struct {
 	run contract.Run
 
 	attempt int  // whose delay is next, from 1
-	plain   span // that delay without jitter, from rounding always down to always up
-	// uncapped is that delay with no jitter, rounding or cap.
+	plain   span // the next delay without jitter, from rounding always down to always up
+	// uncapped is the next delay with no jitter, rounding or cap.
 	uncapped float64
-	// The budget may count the time since began, or only the delays, which come to spent.
+	// made is when the backoff was built, and began when it was last built or reset. Its
+	// budget may count all the time since began, or only the sum of its delays, spent.
 	made, began time.Duration
 	spent       float64
-	tick        time.Duration // that followed the last delay, and counts if another does
-	// proven is how many delays in a row this backoff has got right, and beforeReset
-	// what that was at the last Reset. To get those wrong now is Reset's fault.
-	proven, beforeReset int
-	spread              spread
+	tick        time.Duration // the extra wait after the last delay, added to spent if another follows
+	// correctInARow is how many delays in a row this backoff has got right, and beforeReset is
+	// that count at the last Reset. If one of those delays is wrong now, Reset is to blame.
+	correctInARow, beforeReset int
+	spread                     spread
 }
 
 func (o *oracle) beginNew() {
-	o.made, o.proven = o.run.Now(), 0
-	o.beginAgain()
+	o.made, o.correctInARow = o.run.Now(), 0
+	o.beginAfterReset()
 }
 
-func (o *oracle) beginAgain() {
+func (o *oracle) beginAfterReset() {
 	o.attempt, o.plain = 1, span{float64(o.Base), float64(o.Base)}
 	o.uncapped = float64(o.Base)
 	if o.decorrelated() {
 		o.growFrom(float64(o.Base))
 	}
-	o.began, o.spent, o.tick, o.beforeReset = o.run.Now(), 0, 0, o.proven
+	o.began, o.spent, o.tick, o.beforeReset = o.run.Now(), 0, 0, o.correctInARow
 }
 
-// advance is told the most that the delay just made may have been.
+// advance moves on to the next attempt. last is the upper bound of the delay just made.
 func (o *oracle) advance(last float64) {
 	o.attempt++
 	if o.decorrelated() {
@@ -90,7 +91,7 @@ func (o *oracle) checkDelay(at, delay, overlap time.Duration) (tick time.Duratio
 	}
 	bounds, want := o.bounds(), o.allowed(o.plain)
 	cutShort := delay >= 0 && float64(delay) < max(want.low, bounds.low) && o.reaches(o.began, at, delay)
-	o.countGoingOn(cutShort)
+	o.countContinuing(cutShort)
 	if !cutShort {
 		bounds.low, want.low = max(0, bounds.low-float64(overlap)), max(0, want.low-float64(overlap))
 		if o.checkLength(delay, bounds, want) && overlap == 0 && !o.reaches(o.began, at, o.longest()) {
@@ -126,11 +127,12 @@ func (o *oracle) checkLength(delay time.Duration, bounds, want span) bool {
 	again := o.attempt <= o.beforeReset
 	switch {
 	case want.has(delay):
-		if o.run.Pass(inv); again && o.resetShows() {
+		o.run.Pass(inv)
+		if again && o.resetShows() {
 			o.run.Pass(resets)
 		}
-		if o.attempt == o.proven+1 {
-			o.proven++
+		if o.attempt == o.correctInARow+1 {
+			o.correctInARow++
 		}
 		return true
 	case again && (o.Jitter == 0 || float64(delay) > 2*want.high): // too far for stray jitter
@@ -152,10 +154,11 @@ func (o *oracle) checkSpread(delay time.Duration) {
 	if o.decorrelated() && o.attempt == 1 { // it may be Base itself, which would pass for a spread
 		return
 	}
-	if !o.JitterMode.graded() {
+	if !o.JitterMode.hasAmount() {
 		width *= o.Jitter // a pinned one under 1 may mean that only so much is random
 	}
-	if o.spread.add(o.attempt, (float64(delay)-whole.low)/width); o.spread.conclusive(o.MaxAttempts) {
+	o.spread.add(o.attempt, (float64(delay)-whole.low)/width)
+	if o.spread.conclusive(o.MaxAttempts) {
 		o.run.Check(jitterSpreads, o.spread.width() >= spreadWanted,
 			"%d delays cover %.0f%% of the range that jitter gives them, want at least %.0f%%",
 			o.spread.samples, 100*o.spread.width(), 100*spreadWanted)
@@ -163,7 +166,7 @@ func (o *oracle) checkSpread(delay time.Duration) {
 	}
 }
 
-// checkSpending passes in [oracle.countStopping].
+// checkSpending only reports failures. Its passes are counted in [oracle.countStopping].
 func (o *oracle) checkSpending(delay time.Duration) {
 	if o.Budget == 0 {
 		return

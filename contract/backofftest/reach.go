@@ -2,7 +2,7 @@ package backofftest
 
 import "time"
 
-// A check counts only where it could have failed. These say where that is.
+// A check counts as passed only where it could have failed. The methods in this file decide where that is.
 
 // atCap reports whether a delay is the longest that there can be: Max held it
 // down, or the delays do not grow.
@@ -17,8 +17,8 @@ func (o *oracle) nearlySpent() bool {
 	return o.Budget > 0 && o.spent+float64(o.longest()) >= float64(o.Budget-o.Slack)
 }
 
-// countGoingOn is called for each delay, before it is spent.
-func (o *oracle) countGoingOn(cutShort bool) {
+// countContinuing is called for each delay, before it is spent.
+func (o *oracle) countContinuing(cutShort bool) {
 	if o.Budget == 0 || o.nearlySpent() {
 		o.run.Pass(keepsTrying)
 	}

@@ -27,7 +27,7 @@ type loop struct {
 	mu sync.Mutex // guards the rest, and the oracle while Retry runs
 	*oracle
 	attempts                       int
-	events                         int // that show progress
+	events                         int // counts attempts and cancellations, so that await sees progress
 	working, succeeded             bool
 	cancelled, returned, abandoned bool
 	// idleSince is when the last attempt ended, or the context if that was later.
@@ -71,20 +71,21 @@ func (l *loop) locked(f func()) {
 
 // await lets time pass until Retry returns, or is silent for longer than it may be.
 func (l *loop) await() bool {
-	for seen, silences := -1, 0; ; {
+	for seen, idleWaits := -1, 0; ; {
 		l.mu.Lock()
-		if silences++; l.events != seen {
-			seen, silences = l.events, 0
+		idleWaits++
+		if l.events != seen {
+			seen, idleWaits = l.events, 0
 		}
 		pause := min(l.longest(), contract.Horizon) + l.work
-		if silences == 1 {
+		if idleWaits == 1 {
 			// It is late. Wait on, to learn by how much.
 			pause = min(duration(2*l.bounds().high), contract.Horizon-l.run.Now())
 		}
 		returned := l.returned
-		l.abandoned = !returned && (silences > 1 || l.run.Now() > contract.Horizon)
-		if l.abandoned && silences > 1 {
-			l.checkSilence()
+		l.abandoned = !returned && (idleWaits > 1 || l.run.Now() > contract.Horizon)
+		if l.abandoned && idleWaits > 1 {
+			l.checkStuck()
 		}
 		over := returned || l.abandoned
 		l.mu.Unlock()
@@ -197,7 +198,7 @@ func (l *loop) checkReturn(err error) {
 	}
 }
 
-func (l *loop) checkSilence() {
+func (l *loop) checkStuck() {
 	switch gap := l.run.Now() - l.idleSince; {
 	case l.working:
 	case l.cancelled:

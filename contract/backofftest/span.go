@@ -59,12 +59,13 @@ const (
 	// A generator with a fixed seed repeats itself in each new backoff, so a
 	// failure must rest on several different attempts.
 	spreadAttempts = 12
-	// Where there are fewer attempts than that, two will do if the delays cover less than this.
+	// With fewer attempts than spreadAttempts, two will do if the delays cover less than spreadNone.
 	spreadNone = 1e-4
 )
 
 func (s *spread) add(attempt int, position float64) {
-	if s.samples++; s.samples == 1 {
+	s.samples++
+	if s.samples == 1 {
 		s.covered = span{position, position}
 	}
 	s.covered = span{min(s.covered.low, position), max(s.covered.high, position)}
@@ -73,7 +74,7 @@ func (s *spread) add(attempt int, position float64) {
 
 func (s *spread) width() float64 { return s.covered.high - s.covered.low }
 
-// conclusive is told the most attempts that the backoff makes, or 0.
+// conclusive reports whether there are enough samples to judge. maxAttempts is 0 for no limit.
 func (s *spread) conclusive(maxAttempts int) bool {
 	attempts := bits.OnesCount64(s.attempts)
 	few := 0 < maxAttempts && maxAttempts <= spreadAttempts

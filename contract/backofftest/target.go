@@ -115,9 +115,9 @@ func (t *Target) validateJitter() error {
 		return fmt.Errorf("its JitterDuration is %v, want 0 to 24h", t.JitterDuration)
 	case t.NoJitter && (t.FixedJitter > 0 || t.JitterDuration > 0), t.FixedJitter > 0 && t.JitterDuration > 0:
 		return errors.New("it sets more than one of NoJitter, FixedJitter and JitterDuration")
-	case !t.JitterMode.graded() && t.JitterDuration > 0:
+	case !t.JitterMode.hasAmount() && t.JitterDuration > 0:
 		return fmt.Errorf("its JitterMode is %v, want Symmetric, Additive or Subtractive with a JitterDuration", t.JitterMode)
-	case !t.JitterMode.graded() && t.FixedJitter > 0 && t.FixedJitter < 1:
+	case !t.JitterMode.hasAmount() && t.FixedJitter > 0 && t.FixedJitter < 1:
 		return fmt.Errorf("its FixedJitter is %v, want 1, as %v jitter is on or off", t.FixedJitter, t.JitterMode)
 	}
 	return nil

@@ -13,7 +13,7 @@ type call struct {
 	name    string
 	slot    int
 	outcome string
-	err     error // of the service's, and no other call's
+	err     error // what the service returns, unique to this call
 	finish  chan struct{}
 
 	mu     sync.Mutex
@@ -71,8 +71,8 @@ func (c *call) release() {
 	}
 }
 
-// perform makes the call, on a goroutine of its own.
-func (d *driver) perform(c *call, slow bool) {
+// makeCall makes the call, on a goroutine of its own.
+func (d *driver) makeCall(c *call, slow bool) {
 	d.run.Name(c.name)
 	if c.outcome == panicking {
 		defer c.catch()

@@ -7,16 +7,10 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-func (t *Target) declarations() []contract.Declaration {
-	var all []contract.Declaration
-	offer := func(open bool, line, givesUp string, set func(*Target)) {
-		if !open {
-			return
-		}
-		// A line is of no use if it contradicts the pinned configurations.
-		d := contract.Declare(*t, line, givesUp, set)
-		if _, err := d.Target.Spec(); err == nil {
-			all = append(all, d)
+func (t *Target) declarations() (all []contract.Declaration) {
+	offer := func(undeclared bool, line, givesUp string, set func(*Target)) {
+		if undeclared {
+			all = append(all, contract.Declare(*t, line, givesUp, set))
 		}
 	}
 	offer(!t.OneSuccess, "OneSuccess: true,",

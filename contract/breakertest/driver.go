@@ -50,7 +50,7 @@ func (t *Target) play(run contract.Run) {
 func (d *driver) race(moves []move) {
 	for _, m := range moves {
 		if m.arrives {
-			d.run.Go(func() { d.perform(m.call, !m.ends) })
+			d.run.Go(func() { d.makeCall(m.call, !m.ends) })
 		} else {
 			m.release()
 		}

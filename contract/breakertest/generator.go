@@ -33,7 +33,7 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	if g.Index%64 == 0 {
 		return g.tour()
 	}
-	steps := slices.Concat(g.stragglers(), g.trip())
+	steps := slices.Concat(g.slowCalls(), g.trip())
 	for range g.Magnitude(0, 3) {
 		steps = slices.Concat(steps, g.cool(), g.probe())
 		if g.Chance(0.3) {
@@ -85,8 +85,8 @@ func (g *generator) tour() []contract.Step {
 		calls(opBegin, succeeding, c.Trials+1))
 }
 
-// stragglers begins calls that will end in some later state.
-func (g *generator) stragglers() (steps []contract.Step) {
+// slowCalls begins calls that will end in some later state.
+func (g *generator) slowCalls() (steps []contract.Step) {
 	for range contract.OneOf(g.Gen, 0, 0, 1, 1, 2, 3) {
 		steps = append(steps, g.of(opBegin))
 	}

@@ -111,12 +111,12 @@ func (d *driver) checkExplained(moves []move) {
 		d.run.Pass(flaw)
 	}
 	if admitted := moves[0].admitted; forced && d.atBound(before) {
-		d.run.Pass(before.duty(admitted))
+		d.run.Pass(before.invariantFor(admitted))
 	}
 }
 
-// duty returns the invariant that has a breaker in s let a call through, or turn it away.
-func (s state) duty(admit bool) *contract.Invariant {
+// invariantFor returns the invariant that has a breaker in s let a call through, or turn it away.
+func (s state) invariantFor(admit bool) *contract.Invariant {
 	switch {
 	case s.phase == closed && s.tried:
 		return closes
@@ -143,8 +143,8 @@ func (d *driver) atBound(s state) bool {
 	return s.most == d.config.Threshold-1
 }
 
-func (d *driver) blame(end deadEnd) {
-	inv, what := end.duty(!end.admitted), end.name+" was turned away %s, want it let through"
+func (d *driver) blame(end mismatch) {
+	inv, what := end.invariantFor(!end.admitted), end.name+" was turned away %s, want it let through"
 	if end.admitted {
 		what = end.name + " was let through %s, want it turned away"
 	}

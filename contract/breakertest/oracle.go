@@ -21,7 +21,7 @@ func newModel(t *Target, c Config, run contract.Run) *model {
 	return &model{Target: t, config: c, run: run, states: []state{{}}}
 }
 
-// age is called when time has passed.
+// age lets a breaker that forgets failures forget them, once time has passed.
 func (m *model) age() {
 	if !m.ForgetsFailures {
 		return
@@ -40,8 +40,8 @@ type stage struct {
 	states []state
 }
 
-// A deadEnd is an answer that a correct breaker in some state would not have given.
-type deadEnd struct {
+// A mismatch is an answer that a correct breaker in some state would not have given.
+type mismatch struct {
 	state
 	*call
 }
@@ -57,13 +57,13 @@ func (m move) events() uint8 {
 // stateCost is roughly the CPU time of following one state through one event.
 const stateCost = 200 * time.Nanosecond
 
-// follow plays the moves in every order, from every state. It returns the dead end
-// that got furthest, and the flaws that some answer told against.
-func (m *model) follow(moves []move) (furthest deadEnd, refuted []*contract.Invariant) {
+// follow plays the moves in every order, from every state. It returns the mismatch
+// that came latest, and the flaws that some answer has ruled out.
+func (m *model) follow(moves []move) (furthest mismatch, refuted []*contract.Invariant) {
 	stages := []stage{{states: m.states}}
 	for _, mv := range moves {
 		for range mv.events() {
-			var ends []deadEnd
+			var ends []mismatch
 			stages, ends = m.extend(stages, moves)
 			for _, end := range slices.Backward(ends) {
 				if end.flaw == nil {
@@ -82,7 +82,7 @@ func (m *model) follow(moves []move) (furthest deadEnd, refuted []*contract.Inva
 }
 
 // extend adds one event to each stage, in every way.
-func (m *model) extend(stages []stage, moves []move) (further []stage, ends []deadEnd) {
+func (m *model) extend(stages []stage, moves []move) (further []stage, ends []mismatch) {
 	for _, from := range stages {
 		for i, mv := range moves {
 			if from.played[i] == mv.events() {
@@ -97,7 +97,7 @@ func (m *model) extend(stages []stage, moves []move) (further []stage, ends []de
 			for _, s := range from.states {
 				next := m.apply(s, mv.call, mv.arrives && played[i] == 1)
 				if len(next) == 0 {
-					ends = append(ends, deadEnd{m.ticked[0], mv.call})
+					ends = append(ends, mismatch{m.ticked[0], mv.call})
 				}
 				further[at].add(next)
 			}
@@ -125,17 +125,17 @@ func (m *model) apply(s state, c *call, arrives bool) []state {
 
 func (st *stage) add(states []state) {
 	for _, s := range states {
-		if i := st.index(s.outline); i >= 0 {
-			st.states[i].cover(s.leeway)
+		if i := st.index(s.stateKey); i >= 0 {
+			st.states[i].cover(s.stateRange)
 		} else {
 			st.states = append(st.states, s)
 		}
 	}
 }
 
-func (st *stage) index(o outline) int {
+func (st *stage) index(o stateKey) int {
 	for i := range st.states {
-		if st.states[i].outline == o {
+		if st.states[i].stateKey == o {
 			return i
 		}
 	}
@@ -149,8 +149,8 @@ func (st *stage) prune() {
 	}
 	kept := make([]state, 0, len(st.states))
 	for _, s := range st.states {
-		twin := st.index(outline{phase: s.phase, succeeded: s.succeeded})
-		if s.flaw == nil || twin < 0 || !st.states[twin].covers(s.leeway) {
+		twin := st.index(stateKey{phase: s.phase, succeeded: s.succeeded})
+		if s.flaw == nil || twin < 0 || !st.states[twin].covers(s.stateRange) {
 			kept = append(kept, s)
 		}
 	}
@@ -163,8 +163,8 @@ func (m *model) explains(flaw *contract.Invariant) bool {
 	return slices.ContainsFunc(m.states, func(s state) bool { return s.flaw == flaw })
 }
 
-// forced returns a state of a correct breaker's, and whether every such state has the
-// same one answer for the next call.
+// forced returns a state that a correct breaker could be in, and whether all such states
+// allow only one answer to the next call.
 func (m *model) forced() (s state, ok bool) {
 	var admit, refuse bool
 	for _, before := range slices.Backward(m.states) {

@@ -14,24 +14,26 @@ const (
 	halfOpen
 )
 
-// A state is one that the breaker could be in. Two with the same outline are kept as
-// one, with a leeway that covers both, so there are never many.
+// A state is one that the breaker could be in. Two states with the same key are merged
+// into one whose range covers both, so there are never many.
 type state struct {
-	outline
-	leeway
+	stateKey
+	stateRange
 }
 
-type outline struct {
+// A stateKey is the part of a state that is known exactly.
+type stateKey struct {
 	phase phase
-	// succeeded counts the trials that have, while it is half-open.
+	// succeeded counts the successful trials, while it is half-open.
 	succeeded int
 	// flaw, if set, makes this a state that only a breaker which breaks that invariant
-	// could be in. Following those too tells what an answer is to be blamed on, and when
-	// a check could have failed.
+	// could be in. Following such states too tells which invariant a wrong answer breaks,
+	// and when a check could have failed.
 	flaw *contract.Invariant
 }
 
-type leeway struct {
+// A stateRange is the part of a state that is known only within bounds.
+type stateRange struct {
 	// tried says that it came to this phase from half-open.
 	tried bool
 	// Of the calls under way, current were let through in this phase, and maybeCurrent
@@ -42,14 +44,14 @@ type leeway struct {
 
 	// While it is closed, it has counted from fewest to most failures.
 	fewest, most int
-	// While it is open, forgiven says that a late success may have done the work of the trials.
-	forgiven bool
-	// While it is half-open, so many trials have begun. Late results may have freed spare
-	// places, and a flawed breaker may have lost some to panics.
+	// While it is open, lateSuccess says that a late success may have done the work of the trials.
+	lateSuccess bool
+	// While it is half-open, begun counts its trials, spare the places that late results
+	// may have freed, and lost the places that a flawed breaker may have lost to panics.
 	begun, spare, lost int
 }
 
-func (l *leeway) cover(other leeway) {
+func (l *stateRange) cover(other stateRange) {
 	for i := range l.current {
 		l.current[i] &= other.current[i]
 		l.maybeCurrent[i] |= other.maybeCurrent[i]
@@ -57,11 +59,11 @@ func (l *leeway) cover(other leeway) {
 	}
 	l.earliest, l.latest = min(l.earliest, other.earliest), max(l.latest, other.latest)
 	l.fewest, l.most = min(l.fewest, other.fewest), max(l.most, other.most)
-	l.forgiven = l.forgiven || other.forgiven
+	l.lateSuccess = l.lateSuccess || other.lateSuccess
 	l.begun, l.spare, l.lost = max(l.begun, other.begun), max(l.spare, other.spare), max(l.lost, other.lost)
 }
 
-func (l leeway) covers(other leeway) bool {
+func (l stateRange) covers(other stateRange) bool {
 	wider := l
 	wider.cover(other)
 	return wider == l
@@ -70,7 +72,7 @@ func (l leeway) covers(other leeway) bool {
 // enter returns s as it begins a phase.
 func (m *model) enter(s state, p phase) state {
 	now := m.run.Now()
-	return state{outline{phase: p, flaw: s.flaw}, leeway{tried: s.phase == halfOpen, trials: s.trials, earliest: now, latest: now}}
+	return state{stateKey{phase: p, flaw: s.flaw}, stateRange{tried: s.phase == halfOpen, trials: s.trials, earliest: now, latest: now}}
 }
 
 // mayLast and mayBeOver are about the cooldown. At its very end both are true.
@@ -79,7 +81,7 @@ func (m *model) mayLast(s state) bool { return m.run.Now() <= s.latest+m.config.
 
 func (m *model) mayBeOver(s state) bool { return m.run.Now() >= s.earliest+m.config.Cooldown-m.Slack }
 
-// A method below that takes next appends to it the states that may follow s.
+// Each method below appends to its argument next the states that may follow s.
 
 // tick lets the cooldown end, if it may.
 func (m *model) tick(next []state, s state) []state {
@@ -88,7 +90,7 @@ func (m *model) tick(next []state, s state) []state {
 	}
 	if s.phase == open && m.mayBeOver(s) {
 		next = append(next, m.enter(s, halfOpen))
-		if s.forgiven {
+		if s.lateSuccess {
 			next = append(next, m.closeLate(s))
 		}
 	}
@@ -207,24 +209,24 @@ func (m *model) panic(next []state, s state) []state {
 	return next
 }
 
-// endLate has a late result do nothing, and also all that some breaker might make of
-// it. What the target has not declared is marked as a flaw.
+// endLate appends the state in which a late result is ignored, and every state in which
+// some breaker might count it. A way that the target has not declared is marked as a flaw.
 func (m *model) endLate(next []state, s state, success bool) []state {
 	next = append(next, s)
 	flawed := s
 	flawed.flaw = lateResults
-	mayErr := s.flaw == nil || s.flaw == lateResults
+	mayBeFlawed := s.flaw == nil || s.flaw == lateResults
 	switch {
 	case m.LateResults != Ignored:
 		next = m.countLate(next, s, success)
-	case mayErr:
+	case mayBeFlawed:
 		next = m.countLate(next, flawed, success)
 	}
 	switch {
 	case !success || s.phase != open:
 	case m.LateResults == MayClose:
 		next = append(next, m.closeLate(s))
-	case mayErr:
+	case mayBeFlawed:
 		next = append(next, m.closeLate(flawed))
 	}
 	return next
@@ -233,7 +235,7 @@ func (m *model) endLate(next []state, s state, success bool) []state {
 func (m *model) countLate(next []state, s state, success bool) []state {
 	switch {
 	case s.phase == open && success:
-		s.forgiven = true
+		s.lateSuccess = true
 		return append(next, s)
 	case s.phase == open:
 		s.latest = m.run.Now()

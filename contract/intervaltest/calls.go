@@ -9,7 +9,7 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-// A call is one of the target's functions with its arguments, and what is due from it.
+// A call is one of the target's functions with its arguments, and the result expected of it.
 type call struct {
 	make func() result
 	text func() string
@@ -52,8 +52,8 @@ func describe(format string, args ...any) func() string {
 func finite(v float64) bool   { return v >= 0 && v <= math.MaxFloat64 }
 func positive(v float64) bool { return v > 0 && finite(v) }
 
-// moderate reports whether v can be multiplied and divided by its like, in any
-// order, within the range of a float64.
+// moderate reports whether a few values of the size of v can be multiplied and divided,
+// in any order, within the range of a float64.
 func moderate(v float64) bool { return v == 0 || v >= 1e-100 && v <= 1e100 }
 
 func (t *Target) call(op *contract.Op, args contract.Args) call {

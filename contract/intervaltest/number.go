@@ -11,15 +11,15 @@ import (
 // quotients and powers some 200 bits finer than anything they are compared with.
 const precision = 256
 
-func fresh() *big.Float                { return new(big.Float).SetPrec(precision) }
-func number(v float64) *big.Float      { return fresh().SetFloat64(v) }
-func nanos(d time.Duration) *big.Float { return fresh().SetInt64(int64(d)) }
-func add(a, b *big.Float) *big.Float   { return fresh().Add(a, b) }
-func sub(a, b *big.Float) *big.Float   { return fresh().Sub(a, b) }
-func mul(a, b *big.Float) *big.Float   { return fresh().Mul(a, b) }
-func quo(a, b *big.Float) *big.Float   { return fresh().Quo(a, b) }
+func newFloat() *big.Float             { return new(big.Float).SetPrec(precision) }
+func number(v float64) *big.Float      { return newFloat().SetFloat64(v) }
+func nanos(d time.Duration) *big.Float { return newFloat().SetInt64(int64(d)) }
+func add(a, b *big.Float) *big.Float   { return newFloat().Add(a, b) }
+func sub(a, b *big.Float) *big.Float   { return newFloat().Sub(a, b) }
+func mul(a, b *big.Float) *big.Float   { return newFloat().Mul(a, b) }
+func quo(a, b *big.Float) *big.Float   { return newFloat().Quo(a, b) }
 
-func within(a, b, bound *big.Float) bool { return fresh().Abs(sub(a, b)).Cmp(bound) <= 0 }
+func within(a, b, bound *big.Float) bool { return newFloat().Abs(sub(a, b)).Cmp(bound) <= 0 }
 
 func least(a, b *big.Float) *big.Float {
 	if a.Cmp(b) < 0 {
@@ -53,7 +53,7 @@ func whole(ns *big.Float) time.Duration {
 
 // ulp returns the gap between float64s of the size of v.
 func ulp(v *big.Float) *big.Float {
-	return fresh().SetMantExp(number(1), max(v.MantExp(nil)-53, -1074))
+	return newFloat().SetMantExp(number(1), max(v.MantExp(nil)-53, -1074))
 }
 
 // A result is what a function returned.

@@ -23,8 +23,8 @@ func (d driver) checkCall(op *contract.Op, args contract.Args) {
 			if raw+int64(by) < 0 || raw < 0 || next.Raw == raw {
 				continue
 			}
-			beside := d.call(op, args.With(next))
-			other, ok := d.checkResult(beside)
+			neighbour := d.call(op, args.With(next))
+			other, ok := d.checkResult(neighbour)
 			if !ok {
 				continue
 			}
@@ -34,7 +34,7 @@ func (d driver) checkCall(op *contract.Op, args contract.Args) {
 				d.run.Pass(monotonic)
 				continue
 			}
-			d.run.Fail(monotonic, "the result moves the wrong way with %s: %s; but %s", s.field.Name, c.report(got), beside.report(other))
+			d.run.Fail(monotonic, "the result moves the wrong way with %s: %s; but %s", s.field.Name, c.report(got), neighbour.report(other))
 		}
 	}
 }
@@ -132,14 +132,15 @@ func (d driver) checkTrips(first time.Duration, trip func(time.Duration) time.Du
 	if d.Longest > 0 {
 		longest = d.Longest
 	}
-	if first = min(first, longest/2); first < shortestStart {
+	first = min(first, longest/2)
+	if first < shortestStart {
 		return
 	}
 	var firstEnd time.Duration
 	for i := range starts {
 		_, share := math.Modf(float64(i) * math.Phi)
 		start := first - time.Duration(share*float64(first/2))
-		end := d.travel(start, longest, trip)
+		end := d.roundTrips(start, longest, trip)
 		if i == 0 {
 			firstEnd = end
 		}
@@ -153,8 +154,8 @@ func (d driver) checkTrips(first time.Duration, trip func(time.Duration) time.Du
 		trips, first, durationResult(firstEnd).against(nanos(first), first), trip(first), starts-1)
 }
 
-// travel makes the round trips, or stops where the duration settles or leaves the domain.
-func (d driver) travel(at, longest time.Duration, trip func(time.Duration) time.Duration) time.Duration {
+// roundTrips makes the round trips, or stops where the duration settles or leaves the domain.
+func (d driver) roundTrips(at, longest time.Duration, trip func(time.Duration) time.Duration) time.Duration {
 	for range trips {
 		d.run.Spend(time.Microsecond)
 		next := trip(at)

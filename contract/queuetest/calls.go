@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// The methods here book one step each, and return its call, or nil if it has nothing to do.
+// Each method here records one step in the driver, and returns the call to make, or nil for none.
 
 // Steps beyond these limits do nothing, which bounds memory and the delays.
 const maxBacklog, maxRetries, maxStops = 100, 5, 4
@@ -25,7 +25,7 @@ func (d *driver) add(it *item) *call {
 	it.added++
 	d.emptied = false
 	d.run.Note("", "add %s", it.name)
-	return &call{op: opAdd, lane: "add " + it.name, name: "Add", do: func(*call) { d.ops.Add(it.name) }}
+	return &call{op: opAdd, caller: "add " + it.name, name: "Add", do: func(*call) { d.ops.Add(it.name) }}
 }
 
 func (d *driver) addAfter(it *item, wait time.Duration) *call {
@@ -34,7 +34,7 @@ func (d *driver) addAfter(it *item, wait time.Duration) *call {
 	}
 	d.delay(it, wait)
 	d.run.Note("", "add %s after %v", it.name, wait)
-	return &call{op: opAddAfter, lane: "add " + it.name, name: "AddAfter", do: func(*call) { d.ops.AddAfter(it.name, wait) }}
+	return &call{op: opAddAfter, caller: "add " + it.name, name: "AddAfter", do: func(*call) { d.ops.AddAfter(it.name, wait) }}
 }
 
 // Neither retry nor forget races another for the same item, or its delays could not be known.
@@ -48,7 +48,7 @@ func (d *driver) retry(it *item) *call {
 	it.limiting = true
 	d.delay(it, wait)
 	d.run.Note("", "add %s rate-limited, which is after %v", it.name, wait)
-	return &call{op: opRetry, lane: "add " + it.name, name: "AddRateLimited", do: func(*call) { d.ops.AddRateLimited(it.name) }}
+	return &call{op: opRetry, caller: "add " + it.name, name: "AddRateLimited", do: func(*call) { d.ops.AddRateLimited(it.name) }}
 }
 
 func (d *driver) forget(it *item) *call {
@@ -57,17 +57,17 @@ func (d *driver) forget(it *item) *call {
 	}
 	it.retries, it.limiting = 0, true
 	d.run.Note("", "forget %s", it.name)
-	return &call{op: opForget, lane: "forget " + it.name, name: "Forget", do: func(*call) { d.ops.Forget(it.name) }}
+	return &call{op: opForget, caller: "forget " + it.name, name: "Forget", do: func(*call) { d.ops.Forget(it.name) }}
 }
 
 func (d *driver) get() *call {
-	worker, ok := d.hire()
+	worker, ok := d.freeWorker()
 	if !ok {
 		return nil
 	}
 	d.waiting++
 	d.run.Note(worker, "calls Get")
-	return &call{op: opGet, lane: worker, name: "Get", do: func(c *call) { c.got, c.shutDown = d.ops.Get() }}
+	return &call{op: opGet, caller: worker, name: "Get", do: func(c *call) { c.got, c.shutDown = d.ops.Get() }}
 }
 
 func (d *driver) done(nth int) *call {
@@ -79,7 +79,7 @@ func (d *driver) done(nth int) *call {
 	d.holds = slices.Delete(d.holds, nth, nth+1)
 	h.item.holders--
 	d.run.Note(h.worker, "is done with %s", h.item.name)
-	return &call{op: opDone, lane: h.worker, name: "Done", do: func(*call) {
+	return &call{op: opDone, caller: h.worker, name: "Done", do: func(*call) {
 		if d.ops.Done != nil {
 			d.ops.Done(h.item.name)
 		}
@@ -100,7 +100,7 @@ func (d *driver) shutDown() *call {
 		c.ended = d.SecondShutDown == EndsDrain && !d.drainBegins
 	}
 	d.run.Note("shut down", "called")
-	return &call{op: opShutDown, lane: "shut down", name: "ShutDown", do: func(*call) { d.ops.ShutDown() }}
+	return &call{op: opShutDown, caller: "shut down", name: "ShutDown", do: func(*call) { d.ops.ShutDown() }}
 }
 
 func (d *driver) drain() *call {
@@ -113,7 +113,7 @@ func (d *driver) drain() *call {
 	for _, c := range d.drains {
 		c.ended = false
 	}
-	c := &call{op: opDrain, lane: "drain", name: "ShutDownWithDrain", do: func(*call) { d.ops.ShutDownWithDrain() }}
+	c := &call{op: opDrain, caller: "drain", name: "ShutDownWithDrain", do: func(*call) { d.ops.ShutDownWithDrain() }}
 	d.drains = append(d.drains, c)
 	d.run.Note("drain", "called")
 	return c

@@ -71,7 +71,7 @@ func (d design) build(c queuetest.Config) (queuetest.Ops, error) {
 		},
 		Forget:            func(item string) { q.change(func() { delete(q.retries, item) }) },
 		Get:               q.get,
-		Done:              func(item string) { q.change(func() { q.release(item) }) },
+		Done:              func(item string) { q.change(func() { q.makeOptional(item) }) },
 		Len:               q.length,
 		ShutDown:          func() { q.change(func() { q.close(); q.aborts++ }) },
 		ShutDownWithDrain: q.drain,
@@ -129,7 +129,7 @@ func (q *table) insert(item string, wait time.Duration) {
 	}
 }
 
-func (q *table) release(item string) {
+func (q *table) makeOptional(item string) {
 	q.held[item]--
 	if q.held[item] == 0 {
 		delete(q.held, item)

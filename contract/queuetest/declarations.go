@@ -7,10 +7,9 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-func (t *Target) declarations() []contract.Declaration {
-	var all []contract.Declaration
-	offer := func(open bool, line, givesUp string, set func(*Target)) {
-		if open {
+func (t *Target) declarations() (all []contract.Declaration) {
+	offer := func(undeclared bool, line, givesUp string, set func(*Target)) {
+		if undeclared {
 			all = append(all, contract.Declare(*t, line, givesUp, set))
 		}
 	}

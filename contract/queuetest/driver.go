@@ -20,17 +20,17 @@ type driver struct {
 
 	items []*item
 	holds []hold
-	// idle holds the workers that have been hired and are free again.
-	idle           []string
-	hired, waiting int
+	// idle holds the workers that have been used and are free again.
+	idle                 []string
+	workersUsed, waiting int
 	// drains and unanswered hold the calls that have not returned, other than Get.
 	drains, unanswered []*call
 	stops              int
 	shutDownCalled     bool
 	drainBegins        bool // in this step
 	emptied            bool // since the last add, Get has shown that nothing is left
-	turn               int  // how often it has been judged
-	debt               *debt
+	turn               int  // how often judge has been called
+	lateCall           *lateCall
 	broken             bool
 
 	mu       sync.Mutex
@@ -45,12 +45,12 @@ type hold struct {
 
 // A call is one call into the queue, on a goroutine of its own.
 type call struct {
-	op         *contract.Op
-	lane, name string
-	do         func(*call)
-	turn       int  // in which it began
-	alone      bool // it races nothing
-	ended      bool // it is a drain that ShutDown must end
+	op           *contract.Op
+	caller, name string
+	do           func(*call)
+	turn         int  // the driver's turn when it began
+	alone        bool // it races nothing
+	ended        bool // it is a drain that ShutDown must end
 
 	// What Get and Len returned.
 	got      string
@@ -95,15 +95,15 @@ func (d *driver) first(is func(*item) bool) *item {
 	return nil
 }
 
-// hire returns the name of a worker that is free, if there is one.
-func (d *driver) hire() (worker string, ok bool) {
+// freeWorker returns the name of a worker that is free, if there is one.
+func (d *driver) freeWorker() (worker string, ok bool) {
 	switch {
 	case len(d.idle) > 0:
 		worker, d.idle = d.idle[0], d.idle[1:]
 		return worker, true
-	case d.hired < d.config.Workers:
-		d.hired++
-		return "worker " + strconv.Itoa(d.hired), true
+	case d.workersUsed < d.config.Workers:
+		d.workersUsed++
+		return "worker " + strconv.Itoa(d.workersUsed), true
 	}
 	return "", false
 }
@@ -114,7 +114,7 @@ func (d *driver) start(c *call) {
 		d.unanswered = append(d.unanswered, c)
 	}
 	d.run.Go(func() {
-		d.run.Name(c.lane)
+		d.run.Name(c.caller)
 		c.do(c)
 		d.note(c)
 		d.mu.Lock()
@@ -126,13 +126,13 @@ func (d *driver) start(c *call) {
 func (d *driver) note(c *call) {
 	switch {
 	case c.op == opGet && c.shutDown:
-		d.run.Note(c.lane, "is told that the queue has shut down")
+		d.run.Note(c.caller, "is told that the queue has shut down")
 	case c.op == opGet:
-		d.run.Note(c.lane, "gets %s", c.got)
+		d.run.Note(c.caller, "gets %s", c.got)
 	case c.op == opLen:
 		d.run.Note("", "Len is %d", c.count)
 	case c.op == opDrain:
-		d.run.Note(c.lane, "returned")
+		d.run.Note(c.caller, "returned")
 	}
 }
 
@@ -151,18 +151,19 @@ func (d *driver) sleepUntil(end time.Duration) {
 				stopAt(dl.due + d.Slack)
 			}
 		}
-		if d.debt != nil {
-			stopAt(d.debt.deadline)
+		if d.lateCall != nil {
+			stopAt(d.lateCall.deadline)
 		}
 		d.run.Sleep(next - now)
 		d.judge()
-		if now = d.run.Now(); now < next {
+		now = d.run.Now()
+		if now < next {
 			d.abandon() // the run has no time left
 		}
 	}
 }
 
-// judge takes in the calls that have returned since it last did, which may have taken
+// judge checks the calls that have returned since the last turn. They may have taken
 // effect in any order.
 func (d *driver) judge() {
 	d.mu.Lock()
@@ -190,8 +191,8 @@ func (d *driver) judge() {
 			d.checkLen(c.count)
 		}
 	}
-	d.checkDebt(len(returned) > 0)
-	d.countRestraint()
+	d.checkLateCall(len(returned) > 0)
+	d.countKeptWaiting()
 	for _, it := range d.items {
 		it.beginTurn()
 	}
@@ -215,7 +216,7 @@ func (d *driver) answered(c *call) {
 	}
 	switch {
 	case c.op == opDone, c.op == opGet && c.shutDown:
-		d.idle = append(d.idle, c.lane)
+		d.idle = append(d.idle, c.caller)
 	case c.op == opGet:
 		d.handOut(c)
 	}

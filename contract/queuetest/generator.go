@@ -31,7 +31,7 @@ type generator struct {
 func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	g := t.generator(gen)
 	if g.workers > fewWorkers && g.Index%16 == 0 {
-		return g.crowd()
+		return g.allWaiting()
 	}
 	switch p := g.Float64(); {
 	case p < 0.3:
@@ -115,8 +115,8 @@ func (g *generator) delays() []contract.Step {
 	return append(steps, g.steps(g.Magnitude(0, 4), false)...)
 }
 
-// crowd has every worker wait, before anything else happens.
-func (g *generator) crowd() []contract.Step {
+// allWaiting has every worker wait, before anything else happens.
+func (g *generator) allWaiting() []contract.Step {
 	return append([]contract.Step{contract.Repeat(int64(g.workers), opGet.With())}, g.steps(g.Count(12), true)...)
 }
 

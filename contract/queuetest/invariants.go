@@ -104,8 +104,8 @@ func (d *driver) blameExtra(it *item) {
 	switch {
 	case it.folded > 0:
 		d.fail(folds, "%s was handed out again for an add that found it queued, want once for both", it.name)
-	case len(it.delays) > it.ripe(d.run.Now()):
-		d.fail(notEarly, "%s was handed out before its delay was over, want it kept until %v", it.name, it.delays[it.ripe(d.run.Now())].due)
+	case len(it.delays) > it.dueCount(d.run.Now()):
+		d.fail(notEarly, "%s was handed out before its delay was over, want it kept until %v", it.name, it.delays[it.dueCount(d.run.Now())].due)
 	default:
 		d.fail(noExtra, "%s was handed out more often than it was added, want once for an add at most", it.name)
 	}
@@ -116,9 +116,9 @@ func (d *driver) checkShutDown(c *call) {
 	left := d.first(func(it *item) bool { return it.wasReady && it.ready() })
 	switch {
 	case !d.stopped():
-		d.fail(staysOpen, "%s was told that the queue has shut down, which it has not, want an item or a wait", c.lane)
+		d.fail(staysOpen, "%s was told that the queue has shut down, which it has not, want an item or a wait", c.caller)
 	case left != nil:
-		d.fail(noLost, "%s was told that the queue has shut down while %s was ready, want that handed out first", c.lane, left.name)
+		d.fail(noLost, "%s was told that the queue has shut down while %s was ready, want that handed out first", c.caller, left.name)
 	default:
 		d.passIf(c.turn < d.turn, stopWakes)
 	}
@@ -151,7 +151,7 @@ func (d *driver) checkLen(got int) {
 
 func (d *driver) drainMustWait() bool { return d.DrainWaits != ForNothing && !d.shutDownCalled }
 
-// checkDrainWaited judges a drain that has returned, before this turn's Gets are booked.
+// checkDrainWaited judges a drain that has returned, before this turn's Gets are recorded.
 // A queue with no Done can wait only until its items have been handed out.
 func (d *driver) checkDrainWaited() {
 	queued := d.first(func(it *item) bool { return it.wasOwed })
@@ -166,9 +166,9 @@ func (d *driver) checkDrainWaited() {
 
 // countServed counts the checks that handing out this item has passed.
 func (d *driver) countServed(it *item, c *call) {
-	ripe := it.ripe(d.run.Now()) > 0 && it.delays[0].binding
+	due := it.dueCount(d.run.Now()) > 0 && it.delays[0].required
 	switch {
-	case it.delayed || ripe && it.allowed+it.added == 0:
+	case it.delayed || due && it.allowed+it.added == 0:
 		d.pass(notLate)
 	case it.wasReady:
 		d.pass(noLost)
@@ -177,8 +177,8 @@ func (d *driver) countServed(it *item, c *call) {
 	}
 }
 
-// countRestraint counts the checks that a queue passes by keeping a caller waiting.
-func (d *driver) countRestraint() {
+// countKeptWaiting counts the checks that a queue passes by keeping a caller waiting.
+func (d *driver) countKeptWaiting() {
 	if len(d.drains) > 0 && d.drainMustWait() {
 		backlog := d.DrainWaits == ForAll && d.first((*item).ready) != nil
 		d.passIf(backlog || len(d.holds) > 0 && d.ops.Done != nil, drainWaits)

@@ -5,11 +5,11 @@ import (
 	"time"
 )
 
-// An item is what is known of one. Races and late adds leave it open how often it is
-// queued, so that is kept as a range.
+// An item is what the driver knows of one key in the queue. After races and late adds
+// it is not certain how often the key is queued, so the count is kept as a range.
 type item struct {
 	name string
-	// It must be handed out owed more times, and may be allowed more, besides its delays.
+	// owed is how many more times it must be handed out, and allowed how many it may be, besides its delays.
 	owed, allowed int
 	// folded counts the adds that a queue which kept duplicates would still hand out.
 	folded  int
@@ -26,11 +26,11 @@ type item struct {
 	limiting          bool // AddRateLimited or Forget has been called
 }
 
-// A delay allows one handing out from when it is due, and if it is binding, demands
-// one from Slack later.
+// A delay lets its item be handed out once, from when it is due. If it is required,
+// the item must be handed out by Slack later.
 type delay struct {
-	due     time.Duration
-	binding bool
+	due      time.Duration
+	required bool
 }
 
 // ready reports whether a worker that calls Get now must not be left waiting.
@@ -41,44 +41,44 @@ func (it *item) beginTurn() {
 	it.added, it.handed, it.limiting = 0, 0, false
 }
 
-// ripe counts the delays that are due.
-func (it *item) ripe(now time.Duration) int {
+// dueCount counts the delays that are due.
+func (it *item) dueCount(now time.Duration) int {
 	if i := slices.IndexFunc(it.delays, func(dl delay) bool { return dl.due > now }); i >= 0 {
 		return i
 	}
 	return len(it.delays)
 }
 
-func release(delays []delay) {
+func makeOptional(delays []delay) {
 	for i := range delays {
-		delays[i].binding = false
+		delays[i].required = false
 	}
 }
 
-// delay books a delayed add. Where duplicates are folded, only the earliest binds.
+// delay records a delayed add. Where duplicates are folded, only the earliest is required.
 func (d *driver) delay(it *item, wait time.Duration) {
 	d.emptied = false
 	due := d.run.Now() + wait
-	at := it.ripe(due)
-	it.delays = slices.Insert(it.delays, at, delay{due: due, binding: true})
+	at := it.dueCount(due)
+	it.delays = slices.Insert(it.delays, at, delay{due: due, required: true})
 	if !d.KeepsDuplicates {
-		release(it.delays[it.ripe(it.delays[0].due):])
+		makeOptional(it.delays[it.dueCount(it.delays[0].due):])
 	}
 }
 
-// handOut books the item that Get has returned.
+// handOut records the item that Get has returned.
 func (d *driver) handOut(c *call) {
 	it := d.item(c.got)
 	if it == nil {
-		d.fail(noExtra, "%s got %q, which was never added", c.lane, c.got)
+		d.fail(noExtra, "%s got %q, which was never added", c.caller, c.got)
 		return
 	}
-	d.checkExclusive(it, c.lane)
+	d.checkExclusive(it, c.caller)
 	d.countServed(it, c)
 	it.handed++
 	it.holders++
 	it.used = true
-	d.holds = append(d.holds, hold{worker: c.lane, item: it})
+	d.holds = append(d.holds, hold{worker: c.caller, item: it})
 }
 
 // account sets one turn's adds against its handings out, in the orders that leave the
@@ -87,13 +87,13 @@ func (d *driver) account(it *item) {
 	now := d.run.Now()
 	queued := it.allowed + it.added
 	if d.stopped() || d.AddReplacesDelay && queued > 0 {
-		release(it.delays)
+		makeOptional(it.delays)
 	}
 	if it.handed > 0 && !d.KeepsDuplicates {
-		release(it.delays[:it.ripe(now)])
+		makeOptional(it.delays[:it.dueCount(now)])
 	}
 	fromDelays := max(0, it.handed-queued)
-	if fromDelays > it.ripe(now) {
+	if fromDelays > it.dueCount(now) {
 		d.blameExtra(it)
 		return
 	}
@@ -109,7 +109,7 @@ func (d *driver) account(it *item) {
 	it.delayed = it.delayed && it.added == 0 && it.owed > 0
 
 	for len(it.delays) > 0 && it.delays[0].due+d.Slack <= now {
-		if it.delays[0].binding {
+		if it.delays[0].required {
 			it.delayed = it.delayed || it.owed == 0
 			it.owed++
 		}

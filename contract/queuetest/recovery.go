@@ -18,7 +18,7 @@ func (d *driver) recover() {
 	case d.ops.ShutDownWithDrain != nil:
 		d.do(opDrain.With())
 	}
-	// Only an item can send a worker home from a queue that never shuts down.
+	// Only an item can make a worker return from a queue that never shuts down.
 	for d.waiting > 0 && !d.stopped() && !d.broken {
 		d.do(opAdd.With())
 		d.finishAll()

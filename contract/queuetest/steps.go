@@ -62,8 +62,8 @@ func (d *driver) do(parts ...contract.Step) {
 	}
 	d.run.Settle()
 	d.judge()
-	for d.debt != nil && !d.broken {
-		d.sleepUntil(d.debt.deadline)
+	for d.lateCall != nil && !d.broken {
+		d.sleepUntil(d.lateCall.deadline)
 	}
 }
 
@@ -109,7 +109,7 @@ func (d *driver) prepare(step contract.Step) *call {
 	case opDone:
 		return d.done(which.In(step.Args))
 	case opLen:
-		return &call{op: opLen, lane: "len", name: "Len", do: func(c *call) { c.count = d.ops.Len() }}
+		return &call{op: opLen, caller: "len", name: "Len", do: func(c *call) { c.count = d.ops.Len() }}
 	case opAddAfter:
 		return d.addAfter(it, after.In(step.Args))
 	case opRetry:

@@ -59,7 +59,8 @@ func together(fs ...func()) {
 func lostUpdate() error {
 	var n atomic.Int64
 	add := func() { n.Store(n.Load() + 1) }
-	if together(add, add); n.Load() != 2 {
+	together(add, add)
+	if n.Load() != 2 {
 		return errors.New("an update is lost")
 	}
 	return nil

@@ -50,8 +50,8 @@ func (c Config) args() contract.Args {
 	return args
 }
 
-// nonsense returns configurations like c that each break one rule, by as little as can be.
-func (t *Target) nonsense(c Config) (all []Config) {
+// invalidConfigs returns configurations like c that each break one rule, by as little as can be.
+func (t *Target) invalidConfigs(c Config) (all []Config) {
 	spoilers := []func(*Config){func(c *Config) { c.Retry = -1 }}
 	if !t.NoMin {
 		spoilers = append(spoilers, func(c *Config) { c.Min = -1 })

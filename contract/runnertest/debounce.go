@@ -23,44 +23,44 @@ var maxWait = &contract.Invariant{
 	Unmet:     "the triggers never went on for Max with no pause of Min, as they cannot if Min is 0 or equals Max",
 }
 
-// A flurry is the account of a debouncer's causes. Triggers less than Min apart make
-// one flurry, which is good for one run once it is over, and one for each Max that it lasts.
-type flurry struct {
-	// open says that there is one with a run still to come, and extended that a later
-	// trigger has put that off.
+// A triggerGroup tracks the runs that a debouncer may make. Triggers less than Min apart form
+// one group, which allows one run once it is over, and one for each Max that it lasts.
+type triggerGroup struct {
+	// open says that the current group's run is still to come, and extended that a later
+	// trigger has put that run off.
 	open, extended bool
 	last           time.Duration // its latest trigger
 	// since is the soonest that a correct debouncer can count Max from. Some count from
 	// the first trigger that waits, and some from the last run.
 	since time.Duration
-	// ripe counts the earlier ones that are over and have had no run, the last at ripeAt.
+	// unserved counts the earlier groups that have had no run. The last of them ended at unservedSince.
 	// The debouncer may have decided on those runs before it saw the next trigger.
-	ripe   int
-	ripeAt time.Duration
+	unserved      int
+	unservedSince time.Duration
 }
 
-// ripen closes the flurry if it is over, and forgets those that the debouncer has let pass.
-func (l *ledger) ripen(now time.Duration) {
-	f := &l.flurry
-	if l.running == 0 && now > max(f.ripeAt, l.lastEnd)+tolerance(l.Min)+grace {
-		f.ripe = 0
+// closeGroup closes the current group if it is over, and forgets the groups whose runs are no longer due.
+func (l *ledger) closeGroup(now time.Duration) {
+	f := &l.triggerGroup
+	if l.running == 0 && now > max(f.unservedSince, l.lastEnd)+tolerance(l.Min)+grace {
+		f.unserved = 0
 	}
 	if f.open && now >= f.last+l.Min-tolerance(l.Min) {
-		f.open, f.ripe, f.ripeAt = false, f.ripe+1, f.last+l.Min
+		f.open, f.unserved, f.unservedSince = false, f.unserved+1, f.last+l.Min
 		// While a run was in the way, it may have decided on one for each Max as well.
-		if !l.noMax && f.extended && (l.running > 0 || f.ripeAt <= l.lastEnd) {
-			overdue := max(0, f.ripeAt-f.since) / l.Max
-			f.ripe, f.since = f.ripe+int(overdue), f.since+overdue*l.Max
+		if !l.noMax && f.extended && (l.running > 0 || f.unservedSince <= l.lastEnd) {
+			overdue := max(0, f.unservedSince-f.since) / l.Max
+			f.unserved, f.since = f.unserved+int(overdue), f.since+overdue*l.Max
 		}
 	}
 }
 
 func (l *ledger) debounceTrigger(now time.Duration) {
-	f := &l.flurry
+	f := &l.triggerGroup
 	if l.running == 0 && now > max(f.last, l.lastEnd)+l.rest() {
 		f.since = now
 	}
-	l.ripen(now)
+	l.closeGroup(now)
 	if f.open {
 		l.causes.merged++
 	}
@@ -74,14 +74,14 @@ func (l *ledger) debounceTrigger(now time.Duration) {
 
 // debounceRun judges the start of a debouncer's run, and spends its cause.
 func (l *ledger) debounceRun(now time.Duration) {
-	f := &l.flurry
+	f := &l.triggerGroup
 	// A run that waited for the last to end may have been decided on long ago.
 	queued := l.runs > 0 && now <= l.lastEnd
-	l.ripen(now)
+	l.closeGroup(now)
 	caused := true
 	switch {
-	case f.ripe > 0:
-		f.ripe--
+	case f.unserved > 0:
+		f.unserved--
 		if f.extended && !f.open {
 			l.run.Pass(keepsQuiet)
 		}

@@ -29,7 +29,8 @@ func looping(c config, fn func() error) (runnertest.Ops, error) {
 		for ctx.Err() == nil {
 			select {
 			case <-triggers:
-				if quiet = time.After(c.Min); overdue == nil {
+				quiet = time.After(c.Min)
+				if overdue == nil {
 					overdue = time.After(c.Max)
 				}
 				continue

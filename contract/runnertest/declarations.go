@@ -8,11 +8,9 @@ import (
 )
 
 func (t Target) declarations() (all []contract.Declaration) {
-	// A line that contradicts the rest of the target, as its Configs, is left out.
 	offer := func(undeclared bool, line, givesUp string, set func(*Target)) {
-		d := contract.Declare(t, line, givesUp, set)
-		if _, err := d.Target.Spec(); undeclared && err == nil {
-			all = append(all, d)
+		if undeclared {
+			all = append(all, contract.Declare(t, line, givesUp, set))
 		}
 	}
 	gap := func(g Gap, givesUp string) {

@@ -11,9 +11,9 @@ import (
 const (
 	// maxRuns ends a scenario whose sleeps are absurdly long for its Max.
 	maxRuns = 2_000_000
-	// napPeriods is how many periods the driver sleeps through at a time. Runs are
+	// periodsPerSleep is how many periods the driver sleeps through at a time. Runs are
 	// judged as they start, and to wake for each would cost more than the run.
-	napPeriods = 256
+	periodsPerSleep = 256
 )
 
 // A driver plays one scenario against one runner.
@@ -22,24 +22,24 @@ type driver struct {
 	ops      Ops
 	cancel   context.CancelFunc
 	skimming bool
-	// These are the driver's own. Once stopped, it makes no more calls; unslept is
-	// the length of the latest sleeps, which it has yet to take as one.
-	stopped bool
-	unslept time.Duration
+	// Only the driver's goroutine uses these two. Once stopped, it makes no more calls.
+	// pendingSleep is the sum of the latest sleep steps, which it will take as one sleep.
+	stopped      bool
+	pendingSleep time.Duration
 
 	mu     sync.Mutex
 	ledger ledger
-	// witnessed is a time that the clock is known to have reached.
-	witnessed time.Duration
-	alarm     *time.Timer
+	// clockReached is a time that the clock is known to have reached.
+	clockReached time.Duration
+	alarm        *time.Timer
 	// over says that nothing more is judged.
 	over bool
 
-	next      script
-	failures  int // runs yet to fail
-	streak    int // runs since a step was taken or time passed
-	heldUntil time.Duration
-	release   chan struct{}
+	next       script
+	failures   int // how many of the next runs must fail
+	runsAtOnce int // runs since a step was taken or time passed
+	heldUntil  time.Duration
+	release    chan struct{}
 }
 
 func (t *Target) play(run contract.Run) {
@@ -57,13 +57,13 @@ func (t *Target) play(run contract.Run) {
 		return
 	}
 	if t.ChecksConfig {
-		t.checkRefusesNonsense(run, c)
+		t.checkRefusesInvalid(run, c)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	d.ops, d.cancel = ops, cancel
 	d.declare(t)
-	run.OnJam(d.jammed)
+	run.OnJam(d.onLockWait)
 	run.Overdue(d.overdue)
 	if ops.Loop != nil {
 		run.Go(func() {
@@ -91,8 +91,8 @@ func (d *driver) record(f func(now time.Duration)) time.Duration {
 	return now
 }
 
-// abandon gives up a scenario in which all that follows would be an echo of a
-// failure already reported. It needs d.mu.
+// abandon ends a scenario whose later failures would only follow from one that has
+// been reported. It needs d.mu.
 func (d *driver) abandon() {
 	if !d.over {
 		d.over = true
@@ -111,14 +111,14 @@ func (d *driver) stop() {
 
 func (d *driver) settle() {
 	d.run.Settle()
-	d.review()
+	d.checkSettled()
 }
 
-// review judges a runner that has come to rest, and returns the time.
-func (d *driver) review() time.Duration {
+// checkSettled judges a runner that has come to rest, and returns the time.
+func (d *driver) checkSettled() time.Duration {
 	return d.record(func(now time.Duration) {
-		d.streak = 0
-		d.witness(now)
+		d.runsAtOnce = 0
+		d.noteClock(now)
 		d.ledger.checkNotLate(now)
 		d.ledger.countIdle(now)
 		if !d.ledger.checkNeverBlocks() || d.ledger.runs > maxRuns {
@@ -127,29 +127,31 @@ func (d *driver) review() time.Duration {
 	})
 }
 
-// longestNap is how long the driver may leave the runner unreviewed.
-func (d *driver) longestNap() time.Duration { return napPeriods * min(d.ledger.Max, year/napPeriods) }
+// longestSleep is how long the driver may leave the runner unchecked.
+func (d *driver) longestSleep() time.Duration {
+	return periodsPerSleep * min(d.ledger.Max, year/periodsPerSleep)
+}
 
 // catchUp takes the sleeps that have been put off.
 func (d *driver) catchUp() {
-	if d.unslept > 0 {
-		d.sleep(d.unslept)
-		d.unslept = 0
+	if d.pendingSleep > 0 {
+		d.sleep(d.pendingSleep)
+		d.pendingSleep = 0
 	}
 }
 
-// sleep lets left pass, and reviews the runner now and then.
+// sleep lets left pass, and checks the runner now and then.
 func (d *driver) sleep(left time.Duration) {
 	for left > 0 {
-		var nap time.Duration
-		from := d.record(func(time.Duration) { nap = min(left, d.longestNap()) })
-		if nap == 0 {
+		var part time.Duration
+		from := d.record(func(time.Duration) { part = min(left, d.longestSleep()) })
+		if part == 0 {
 			return
 		}
-		d.run.Sleep(nap)
-		if d.review() == from {
+		d.run.Sleep(part)
+		if d.checkSettled() == from {
 			return // the search has run out of time
 		}
-		left -= nap
+		left -= part
 	}
 }

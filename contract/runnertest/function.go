@@ -10,9 +10,9 @@ import (
 const (
 	// runCost is roughly the CPU time of one run, the runner's share included.
 	runCost = 1300 * time.Nanosecond
-	// runaway is more runs than one step can call for without time passing,
+	// maxRunsAtOnce is more runs than one step can call for without time passing,
 	// and more than a runner that has been cancelled has any use for.
-	runaway = 5 * maxBurst
+	maxRunsAtOnce = 5 * maxBurst
 )
 
 var (
@@ -32,7 +32,7 @@ type script struct {
 func (d *driver) fn() error {
 	s, release, ok := d.begin()
 	if !ok {
-		// Parking a runaway is the one way to let the scenario finish.
+		// It runs again and again with no time passing. Only blocking it lets the scenario finish.
 		select {}
 	}
 	if s.triggers {
@@ -64,9 +64,10 @@ func (d *driver) begin() (s script, release <-chan struct{}, ok bool) {
 	defer d.mu.Unlock()
 	now := d.run.Now()
 	if now > d.ledger.lastStart && !d.over {
-		d.streak = 0
+		d.runsAtOnce = 0
 	}
-	if d.streak++; d.streak > runaway {
+	d.runsAtOnce++
+	if d.runsAtOnce > maxRunsAtOnce {
 		d.abandon()
 		return s, nil, false
 	}
@@ -106,11 +107,11 @@ func (d *driver) end(s script) {
 		d.run.Note("runner", "the run ends")
 	}
 	d.ledger.runEnded(now, s)
-	d.witness(now)
+	d.noteClock(now)
 }
 
-// letGo ends a slow run now, and reports whether there was one. It needs d.mu.
-func (d *driver) letGo() bool {
+// endSlowRun ends a slow run now, and reports whether there was one. It needs d.mu.
+func (d *driver) endSlowRun() bool {
 	if d.heldUntil <= d.run.Now() {
 		return false
 	}
@@ -119,12 +120,12 @@ func (d *driver) letGo() bool {
 	return true
 }
 
-// jammed is called when a goroutine waits for a mutex, which the runner may
-// hold across a slow run. That is its own affair, unless a caller is the waiter.
-func (d *driver) jammed() bool {
+// onLockWait is called when a goroutine waits for a mutex, which the runner may
+// hold across a slow run. That is allowed, unless the waiter is in Trigger or RetryAfter.
+func (d *driver) onLockWait() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if !d.letGo() {
+	if !d.endSlowRun() {
 		return false
 	}
 	if !d.over {

@@ -15,7 +15,7 @@ const (
 	// idleIndex is the scenario that leaves a pinned configuration idle: early,
 	// but after a few that show a plain bug at less cost.
 	idleIndex = 8
-	// One scenario in so many goes to the bounds, starting with the second.
+	// One scenario in boundsEvery goes to the bounds, starting with the second.
 	boundsEvery = 64
 )
 
@@ -58,7 +58,7 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	case g.Index == 0:
 		return g.tour()
 	case g.Index%boundsEvery == 1 && t.Gap == Debounced:
-		return g.flurries()
+		return g.debouncerTour()
 	case g.Index%boundsEvery == 1:
 		return g.toTheBounds()
 	case g.Pinned && g.Index == idleIndex:
@@ -87,9 +87,9 @@ func (g generator) tour() []contract.Step {
 	return slices.DeleteFunc(steps, func(s contract.Step) bool { return !g.Offers(s.Op) })
 }
 
-// flurries leaves a debouncer alone, and keeps it waiting for twice Max. Then it has
+// debouncerTour leaves a debouncer alone, and keeps it waiting for twice Max. Then it has
 // a run outlast the wait for the next.
-func (g generator) flurries() []contract.Step {
+func (g generator) debouncerTour() []contract.Step {
 	most, pause := int64(2000), g.Min-g.Min/4
 	if g.Pinned {
 		most = maxPeriods

@@ -254,8 +254,8 @@ var checksConfig = &contract.Invariant{
 	Guarantee: "A configuration is refused if it makes no sense, and only then.",
 }
 
-func (t *Target) checkRefusesNonsense(run contract.Run, c Config) {
-	for _, bad := range t.nonsense(c) {
+func (t *Target) checkRefusesInvalid(run contract.Run, c Config) {
+	for _, bad := range t.invalidConfigs(c) {
 		run.Spend(time.Microsecond)
 		_, err := t.New(bad, func() error { return nil })
 		run.Check(checksConfig, err != nil, "it took %+v, want it refused", bad)

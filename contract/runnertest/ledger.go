@@ -30,9 +30,9 @@ type ledger struct {
 	// The runner's own bucket lies between these two.
 	fast, slow bucket
 
-	demands [demandKinds]demand
-	causes  causes
-	flurry  flurry
+	demands      [demandKinds]demand
+	causes       causes
+	triggerGroup triggerGroup
 
 	calls    int // to Trigger and RetryAfter, that have not returned
 	lastCall string
@@ -55,7 +55,8 @@ type demand struct {
 	name      string
 	invariant *contract.Invariant
 	due       time.Duration
-	// punctual counts those served the moment they were due, with the rate limit clear.
+	// punctual counts the demands of this kind that were served
+	// the moment they were due, with the rate limit clear.
 	punctual int64
 }
 
@@ -72,9 +73,9 @@ func newLedger(run contract.Run, t *Target, c Config) ledger {
 			failed:    {name: "the retry of a failed run", invariant: retriesOnError, due: never},
 			postponed: {name: "the run for a trigger that had waited for Max", invariant: maxWait, due: never},
 		},
-		causes:    causes{retryDue: never, retryAsked: longAgo},
-		flurry:    flurry{last: longAgo},
-		stoppedAt: never, exitedAt: never,
+		causes:       causes{retryDue: never, retryAsked: longAgo},
+		triggerGroup: triggerGroup{last: longAgo},
+		stoppedAt:    never, exitedAt: never,
 	}
 	if !l.hasPeriod {
 		l.demands[periodic].due = never
@@ -195,7 +196,7 @@ func (l *ledger) limitedRun(now time.Duration) {
 	l.slow.take(now)
 }
 
-// serve settles every demand. One that was not yet due proves nothing.
+// serve clears every demand, as a run has started. A demand that was not yet due counts no pass.
 func (l *ledger) serve(now time.Duration) {
 	for i := range l.demands {
 		d := &l.demands[i]
@@ -236,9 +237,9 @@ func (l *ledger) runEnded(now time.Duration, s script) {
 
 // causes are the requests that a correct runner may still be holding.
 type causes struct {
-	triggers   int // held
-	triggering int // calls under way
-	merged     int // beyond what may be held, since the runner was last quiet
+	triggers   int // that the runner may be holding
+	triggering int // calls of Trigger under way
+	merged     int // triggers beyond what may be held, since the runner was last quiet
 
 	retryDue, retryAsked time.Duration
 }

@@ -25,7 +25,8 @@ func TestALateSpinIsProvedWithItsPeriod(t *testing.T) {
 	target := runnertest.Target{Name: "tires", New: func(c config, fn func() error) (runnertest.Ops, error) {
 		runs := 0
 		return plain(c, func(context.Context) time.Duration {
-			if runs++; runs >= 30 {
+			runs++
+			if runs >= 30 {
 				return 0
 			}
 			_ = fn()

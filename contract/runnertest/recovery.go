@@ -7,8 +7,9 @@ func (d *driver) recover() {
 	c := d.ledger.Config
 	d.record(func(time.Duration) { d.next, d.failures = script{}, 0 })
 	d.mu.Lock()
-	held := d.letGo()
-	if d.mu.Unlock(); held {
+	held := d.endSlowRun()
+	d.mu.Unlock()
+	if held {
 		d.settle()
 	}
 	if !d.stopped {

@@ -42,7 +42,7 @@ var allOps = []*contract.Op{
 	opSleep, opTrigger, opRetryAfter, opSlow, opFail, opTriggerInside, opRetryInside, opStop, opTriggerAndStop, opPanic,
 }
 
-// canBeEarly is no step. A runner has it if a run can be called for sooner than
+// canBeEarly is a capability, not a step. A runner has it if a run can be called for sooner than
 // Min allows, and otherwise it has no rate limit to keep.
 var canBeEarly = &contract.Op{Name: "early-request"}
 
@@ -61,12 +61,14 @@ func (d *driver) declare(t *Target) {
 
 func (d *driver) do(step *contract.Step) {
 	if step.Op == opSleep {
-		if d.unslept += length.In(step.Args); !d.skimming || d.unslept >= d.longestNap() {
+		d.pendingSleep += length.In(step.Args)
+		if !d.skimming || d.pendingSleep >= d.longestSleep() {
 			d.catchUp()
 		}
 		return
 	}
-	switch d.catchUp(); {
+	d.catchUp()
+	switch {
 	case d.stopped:
 	case step.IsTogether():
 		for i := range step.Steps {

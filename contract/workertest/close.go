@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// close books a close step. Under NoLateSubmit the call is left to whoever finds that
-// every Submit has returned, so that it follows the last as closely as a caller's would.
+// close records a close step. Under NoLateSubmit, Close is called by the goroutine that finds
+// every Submit returned, so that it follows the last Submit as closely as a real caller's would.
 func (d *driver) close() func() {
 	if !d.NoLateSubmit {
 		return d.beginClose()
@@ -49,8 +49,8 @@ func (d *driver) beginClose() func() {
 	}
 }
 
-// callClose takes it for a return if Close passes on the panic of a task, as some
-// pools document. They wrap it in types of their own, so it is known by its text.
+// callClose counts Close as returned if it passes on the panic of a task, as some pools
+// document. They wrap the panic in types of their own, so it is recognised by its text.
 func (d *driver) callClose() {
 	defer func() {
 		d.mu.Lock()

@@ -135,7 +135,8 @@ func stacking(onClose workertest.OnClose) func(context.Context, workertest.Confi
 			Resize: func(n int) { s.change(func() { s.size = n }) },
 			Close: func() {
 				s.change(func() {
-					if s.closed = true; onClose != workertest.Drain {
+					s.closed = true
+					if onClose != workertest.Drain {
 						s.tasks = nil
 					}
 				})
@@ -151,7 +152,8 @@ func stacking(onClose workertest.OnClose) func(context.Context, workertest.Confi
 func (s *stack) change(f func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for f(); s.busy < s.size && len(s.tasks) > 0; s.busy++ {
+	f()
+	for ; s.busy < s.size && len(s.tasks) > 0; s.busy++ {
 		task := s.tasks[len(s.tasks)-1]
 		s.tasks = s.tasks[:len(s.tasks)-1]
 		s.running.Go(func() {

@@ -26,22 +26,22 @@ type driver struct {
 	stop context.CancelFunc
 
 	mu sync.Mutex
-	// tasks holds those that are not over, in the order submitted.
+	// tasks holds the tasks that are not over, in the order submitted.
 	tasks                                 []*task
 	submitted, started, busy, lateSubmits int
-	// While a Resize is under way the pool owes floor and may use ceiling.
-	// Otherwise both are size. peak is the largest that it has ever been.
+	// While a Resize is under way the pool must be able to run floor tasks, and may run
+	// ceiling. Otherwise both equal size. peak is the largest size that it has ever had.
 	size, floor, ceiling, peak int
-	proven                     int // the size that it was built with, or the most that it has run at once
+	knownCapacity              int // the size that it was built with, or the most that it has run at once
 	resized, resizing          bool
 	closing, closed, cancelled bool
-	closeWanted                bool // under NoLateSubmit, by a step, whether or not it has been called
-	panicked                   bool // a task has
-	stranded                   bool // it has been reported, and is not waited for again
-	// unstarted counts the tasks that are waiting, and stale says that some may be over.
-	// They spare most steps a walk over a large pool.
-	unstarted int
-	stale     bool
+	closeWanted                bool // under NoLateSubmit, a step has asked for Close, which may not have been called yet
+	panicked                   bool // a task has panicked
+	stranded                   bool // a stranded task has been reported, so none is waited for again
+	// unstarted counts the tasks that are waiting, and mayHaveFinished says that some may
+	// be over. They save most steps a scan of a large pool's tasks.
+	unstarted       int
+	mayHaveFinished bool
 	evidence
 }
 
@@ -53,7 +53,8 @@ func (t *Target) play(run contract.Run) {
 	}
 	d.declare()
 	for step := range run.Steps() {
-		if d.do(step.Parts()...); !d.spent() {
+		d.do(step.Parts()...)
+		if !d.needsFreshPool() {
 			continue
 		}
 		if !d.recover() {
@@ -72,7 +73,7 @@ func (t *Target) play(run contract.Run) {
 func (t *Target) open(run contract.Run) (*driver, error) {
 	n := size.In(run.Config())
 	ctx, stop := context.WithCancel(context.Background())
-	d := &driver{Target: t, run: run, stop: stop, size: n, floor: n, ceiling: n, peak: n, proven: n}
+	d := &driver{Target: t, run: run, stop: stop, size: n, floor: n, ceiling: n, peak: n, knownCapacity: n}
 	var err error
 	if d.ops, err = t.New(ctx, Config{Size: n}); err != nil {
 		return nil, err
@@ -89,14 +90,14 @@ func (d *driver) stopping() bool { return d.closing || d.cancelled }
 
 func (d *driver) ended() int { return d.started - d.busy }
 
-func (d *driver) spent() bool {
+func (d *driver) needsFreshPool() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return len(d.tasks) >= d.peak+maxBacklog || d.lateSubmits >= maxLate
 }
 
-func (d *driver) those(are func(*task) bool) []*task {
-	d.walk()
+func (d *driver) tasksThat(are func(*task) bool) []*task {
+	d.chargeForScan()
 	var tasks []*task
 	for _, t := range d.tasks {
 		if are(t) {
@@ -106,8 +107,8 @@ func (d *driver) those(are func(*task) bool) []*task {
 	return tasks
 }
 
-// walk adds a walk over the tasks to the estimate of work. A short one is part of StepCost.
-func (d *driver) walk() {
+// chargeForScan adds a scan of the tasks to the estimate of work. A short scan is part of StepCost.
+func (d *driver) chargeForScan() {
 	const short, each = 100, 3 * time.Nanosecond
 	if n := len(d.tasks); n > short {
 		d.run.Spend(time.Duration(n) * each)
@@ -122,7 +123,7 @@ func (d *driver) firstWaiting() *task {
 }
 
 func (d *driver) first(is func(*task) bool) *task {
-	d.walk()
+	d.chargeForScan()
 	if i := slices.IndexFunc(d.tasks, is); i >= 0 {
 		return d.tasks[i]
 	}
@@ -155,18 +156,18 @@ func (d *driver) cancel() func() {
 	return d.stop
 }
 
-// takeStock forgets what is over, now that everything has settled.
-func (d *driver) takeStock() {
+// forgetFinished drops the tasks that are over, now that everything has settled.
+func (d *driver) forgetFinished() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if !d.resizing {
 		d.floor, d.ceiling = d.size, d.size
 	}
-	if !d.stale {
+	if !d.mayHaveFinished {
 		return
 	}
-	d.stale = false
-	d.walk()
+	d.mayHaveFinished = false
+	d.chargeForScan()
 	d.tasks = slices.DeleteFunc(d.tasks, func(t *task) bool {
 		if t.over() && t.accepted() {
 			d.run.Pass(runsOnce)

@@ -7,8 +7,8 @@ import "github.com/shakedown/shakedown/contract"
 
 // evidence is which bounds the scenario has reached.
 type evidence struct {
-	// turnedAway says that a task was refused for want of room.
-	turnedAway bool
+	// refusedWhenFull says that a task was refused for want of room.
+	refusedWhenFull bool
 	// stoppedFull says that a task was waiting when the pool was told to stop, and
 	// closedInUse that Close was called on a pool that had tasks.
 	stoppedFull, closedInUse bool
@@ -30,7 +30,7 @@ func (d *driver) countHeldBack(submitted []*task) {
 		if t.starts > 0 || d.stopping() || d.busy < t.limit {
 			continue
 		}
-		t.waited, d.turnedAway = t.waiting(), d.turnedAway || t.refused()
+		t.waited, d.refusedWhenFull = t.waiting(), d.refusedWhenFull || t.refused()
 		switch d.busy {
 		case d.peak:
 			d.run.Pass(withinCapacity)
@@ -40,10 +40,10 @@ func (d *driver) countHeldBack(submitted []*task) {
 	}
 }
 
-// countStart is called with the mutex held. Where no task need ever wait, the one
-// that follows a refusal stands for the waiter.
+// countStart is called with the mutex held. In a pool that refuses when full no task
+// waits, so a task that starts after a refusal counts in place of a waiter.
 func (d *driver) countStart(t *task) {
-	if !d.stopping() && (t.waited || d.turnedAway) {
+	if !d.stopping() && (t.waited || d.refusedWhenFull) {
 		d.run.Pass(d.unlessResized(noStranded))
 	}
 }

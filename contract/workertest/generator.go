@@ -26,7 +26,7 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	}
 	switch p := g.Float64(); {
 	case p < 0.12:
-		return g.chores()
+		return g.atRoundTime()
 	case p < 0.3 && g.Offers(opShutdown):
 		return g.shutdown()
 	}
@@ -70,8 +70,8 @@ func (g *generator) contention() []contract.Step {
 	return slices.Concat(g.steps(g.Magnitude(0, 2), false), []contract.Step{g.race(first)}, g.steps(g.Magnitude(0, 2), false))
 }
 
-// chores has calls arrive at a round time, which is when a pool sends idle workers home.
-func (g *generator) chores() (steps []contract.Step) {
+// atRoundTime has calls arrive at a round time, which is when a pool stops its idle workers.
+func (g *generator) atRoundTime() (steps []contract.Step) {
 	for range 1 + g.IntN(min(g.size, 3)) {
 		steps = append(steps, g.submit(contract.OneOf(g.Gen, quick, quick, slow, held)))
 	}
@@ -115,7 +115,8 @@ func (t *Target) generator(gen *contract.Gen) *generator {
 func (g *generator) steps(n int64, racy bool) []contract.Step {
 	steps := make([]contract.Step, n)
 	for i := range steps {
-		if steps[i] = g.step(); racy && g.Chance(0.4) {
+		steps[i] = g.step()
+		if racy && g.Chance(0.4) {
 			steps[i] = g.race(steps[i])
 		}
 	}
@@ -138,7 +139,7 @@ func (g *generator) step() contract.Step {
 	case opFinish:
 		return op.With(which.Is(g.IntN(min(g.size, int(which.Max)))))
 	case opSleep:
-		// Long enough for a slow task to end, or for idle workers to be sent home.
+		// Long enough for a slow task to end, or for idle workers to be stopped.
 		return op.With(length.Is(g.Near(slowTask * contract.OneOf[time.Duration](g.Gen, 1, 1, 1, 2, 3, 5, 10, 61))))
 	case opResize:
 		return op.With(size.Is(contract.OneOf(g.Gen, 1, g.size-1, g.size, g.size+1, g.size+2)))

@@ -85,7 +85,7 @@ func (t *Target) invariants() []*contract.Invariant {
 }
 
 // unlessResized blames lost capacity on Resize once there has been one, so that
-// a flaw in resizing neither hides another nor is taken for it.
+// a flaw in resizing neither hides another flaw nor is mistaken for one.
 func (d *driver) unlessResized(inv *contract.Invariant) *contract.Invariant {
 	if d.resized {
 		return resizeServes
@@ -93,10 +93,10 @@ func (d *driver) unlessResized(inv *contract.Invariant) *contract.Invariant {
 	return inv
 }
 
-// strandedBy names what is broken when t waits beside a free worker. Room that the
-// pool had all along, and that a task's end has freed, is not Resize's to hand on.
+// strandedBy names what is broken when t waits beside a free worker. If the pool had
+// that worker all along, and a task's end has freed it, Resize is not to blame.
 func (d *driver) strandedBy(t *task) *contract.Invariant {
-	if d.ended() > t.endedBefore && d.busy < min(t.floor, d.proven) {
+	if d.ended() > t.endedBefore && d.busy < min(t.floor, d.knownCapacity) {
 		return noStranded
 	}
 	return d.unlessResized(noStranded)
@@ -171,7 +171,7 @@ func (d *driver) checkAnswers(submitted []*task, ahead int) {
 func (d *driver) checkServed() {
 	for startedBefore := -1; d.overdue(&startedBefore); {
 		d.run.Sleep(d.Slack)
-		d.takeStock()
+		d.forgetFinished()
 	}
 }
 
@@ -205,7 +205,7 @@ func (d *driver) checkFilled(startedBefore int) {
 func (d *driver) checkNoTaskLost() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for _, t := range d.those(d.owes) {
+	for _, t := range d.tasksThat(d.owes) {
 		if t.late {
 			d.run.Fail(lateSubmit, "%v was accepted by a pool that was stopping and never ran, want it refused or run", t)
 		} else {

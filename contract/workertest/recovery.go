@@ -29,7 +29,7 @@ func (d *driver) heal() {
 	for wait := time.Millisecond; wait < patience+maxBacklog*d.Slack && !d.idle(); wait *= 2 {
 		d.run.Sleep(wait)
 	}
-	d.takeStock()
+	d.forgetFinished()
 }
 
 func (d *driver) idle() bool {
@@ -39,9 +39,9 @@ func (d *driver) idle() bool {
 	return !d.resizing && d.closing == d.closed && d.first(pending) == nil
 }
 
-// owes reports whether t has yet to start, and the pool has no licence to drop it.
+// owes reports whether t has yet to start, and the pool is not allowed to drop it.
 func (d *driver) owes(t *task) bool {
-	return t.accepted() && t.starts == 0 && !d.cancelled && (!d.closing || d.OnClose == Drain || t.posthumous)
+	return t.accepted() && t.starts == 0 && !d.cancelled && (!d.closing || d.OnClose == Drain || t.afterClose)
 }
 
 // fill submits as many held tasks as the pool has room for.

@@ -39,9 +39,9 @@ var (
 
 	allOps = []*contract.Op{opSubmit, opFinish, opSleep, opResize, opClose, opCancel}
 
-	// opShutdown is no step: it stands for either way to stop the pool.
+	// opShutdown is a capability, not a step: it stands for either way to stop the pool.
 	opShutdown = &contract.Op{Name: "shutdown"}
-	// opStopInUse is no step either. A pool has it if it may be stopped while it is given tasks.
+	// opStopInUse is a capability too. A pool has it if it may be stopped while it is given tasks.
 	opStopInUse = &contract.Op{Name: "stop-in-use"}
 )
 
@@ -58,10 +58,10 @@ func (d *driver) declare() {
 func (d *driver) do(parts ...contract.Step) {
 	d.sleep(parts)
 	d.mu.Lock()
-	before, sealed := len(d.tasks), d.closeWanted
+	before, noMoreSubmits := len(d.tasks), d.closeWanted
 	var calls []func()
 	for _, part := range parts {
-		if sealed && part.Op == opSubmit {
+		if noMoreSubmits && part.Op == opSubmit {
 			continue
 		}
 		if call := d.prepare(part); call != nil {
@@ -84,7 +84,7 @@ func (d *driver) do(parts ...contract.Step) {
 	}
 	d.checkAnswers(submitted, before)
 	d.countHeldBack(submitted)
-	d.takeStock()
+	d.forgetFinished()
 	d.checkServed()
 }
 
@@ -106,8 +106,8 @@ func (d *driver) sleep(parts []contract.Step) {
 	}
 }
 
-// prepare books a step and returns its call, or nil if there is nothing to do.
-// All the booking comes first, so that no lock of ours keeps racing calls apart.
+// prepare records a step and returns its call, or nil if there is nothing to do.
+// All steps of a race are recorded first, so that no lock of ours keeps racing calls apart.
 func (d *driver) prepare(step contract.Step) func() {
 	switch step.Op {
 	case opSubmit:

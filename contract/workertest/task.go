@@ -20,8 +20,8 @@ type task struct {
 	// endedBefore is how many tasks had ended by the call.
 	endedBefore int
 	// early says that it was accepted before Close was called, late that it was
-	// submitted to a pool that was stopping, and posthumous, to one that had closed.
-	early, late, posthumous bool
+	// submitted to a pool that was stopping, and afterClose, to a pool that had closed.
+	early, late, afterClose bool
 
 	// waited says that it was left waiting by a full pool.
 	waited bool
@@ -63,7 +63,7 @@ func (d *driver) submit(pace, end string) func() {
 	d.unstarted++
 	t := &task{
 		id: d.submitted, pace: pace, end: end, release: make(chan struct{}),
-		limit: d.ceiling, floor: d.floor, endedBefore: d.ended(), posthumous: d.closed,
+		limit: d.ceiling, floor: d.floor, endedBefore: d.ended(), afterClose: d.closed,
 	}
 	d.tasks = append(d.tasks, t)
 	d.note(t, "submitted")
@@ -88,14 +88,15 @@ func (d *driver) answer(t *task, err error) {
 		d.unstarted--
 	}
 	t.answered, t.err = true, err
-	if d.stale = d.stale || t.over(); err != nil {
+	d.mayHaveFinished = d.mayHaveFinished || t.over()
+	if err != nil {
 		d.note(t, "refused: %v", err)
 		d.checkRefusedNeverRuns(t)
 	}
 }
 
-// answerPanic takes a panic for a refusal once the pool is stopping, as some
-// pools document. Any other is left to break no-crash.
+// answerPanic treats a panic in Submit as a refusal once the pool is stopping, as some
+// pools document. Any other panic is left to break no-crash.
 func (d *driver) answerPanic(t *task) {
 	d.mu.Lock()
 	stopping := d.stopping()
@@ -104,7 +105,7 @@ func (d *driver) answerPanic(t *task) {
 		return
 	}
 	if v := recover(); v != nil {
-		if _, accident := v.(runtime.Error); accident {
+		if _, isRuntimeError := v.(runtime.Error); isRuntimeError {
 			d.run.Fail(lateSubmit, "Submit of %v met the pool stopping and panicked (%v), want it refused or run", t, v)
 		}
 		d.answer(t, fmt.Errorf("panic: %v", v))
@@ -129,7 +130,7 @@ func (d *driver) work(t *task) {
 		}
 	}
 	d.mu.Lock()
-	t.ended, d.stale = true, true
+	t.ended, d.mayHaveFinished = true, true
 	d.panicked = d.panicked || t.end == panics
 	d.busy--
 	// Tasks that began before the pool shrank may run on.
@@ -151,14 +152,15 @@ func (d *driver) begin(t *task) bool {
 	if t.waiting() {
 		d.unstarted--
 	}
-	if t.starts++; t.starts > 1 {
+	t.starts++
+	if t.starts > 1 {
 		d.note(t, "starts again")
 		d.run.Fail(runsOnce, "%v was run %d times, want once", t, t.starts)
 		return false
 	}
 	d.busy++
 	d.started++
-	d.proven = max(d.proven, d.busy)
+	d.knownCapacity = max(d.knownCapacity, d.busy)
 	d.note(t, "starts, %d running", d.busy)
 	d.measure(t.limit)
 	d.checkCapacity(t)
@@ -170,7 +172,7 @@ func (d *driver) begin(t *task) bool {
 }
 
 func (d *driver) finish(nth int) func() {
-	holding := d.those((*task).holding)
+	holding := d.tasksThat((*task).holding)
 	if len(holding) == 0 {
 		return nil
 	}
@@ -179,11 +181,11 @@ func (d *driver) finish(nth int) func() {
 	return func() { close(t.release) }
 }
 
-// release lets go of the chosen tasks, and reports whether there were any.
+// release lets the chosen tasks end, and reports whether there were any.
 func (d *driver) release(chosen func(*task) bool) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	tasks := d.those(func(t *task) bool { return !t.released && chosen(t) })
+	tasks := d.tasksThat(func(t *task) bool { return !t.released && chosen(t) })
 	for _, t := range tasks {
 		t.released = true
 		close(t.release)

@@ -8,8 +8,8 @@ const smallPool = 8
 func submits(n int) contract.Step { return contract.Repeat(int64(n), opSubmit.With()) }
 
 // tour returns the steps that take a large pool to its bounds, or nil if this scenario
-// is to be a random one. Filling it is so dear that a search may have time for only a
-// few, so the first are tours, and a few later.
+// is to be a random one. Filling a large pool costs so much that a search may have time for
+// only a few scenarios, so its first scenarios are tours, as are a few later ones.
 func (g *generator) tour() []contract.Step {
 	tours := []func() []contract.Step{g.overflow, g.reuse, g.resizing}
 	if i := int(g.Index % 64); g.size > smallPool && i < len(tours) {

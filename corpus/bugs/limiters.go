@@ -101,7 +101,8 @@ func (b *bucket) take(now time.Time, n int) (missing float64) {
 		b.tokens = min(b.burst, b.tokens+max(now.Sub(b.last), 0).Seconds()*b.rate)
 		b.last = now
 	}
-	if missing = float64(n) - b.tokens; missing > 0 {
+	missing = float64(n) - b.tokens
+	if missing > 0 {
 		switch b.flaw {
 		case chargesRefusals:
 			b.tokens = 0
@@ -113,7 +114,8 @@ func (b *bucket) take(now time.Time, n int) (missing float64) {
 		b.mu.Unlock()
 		return missing
 	}
-	if b.tokens -= float64(n); b.flaw == dropsFractions {
+	b.tokens -= float64(n)
+	if b.flaw == dropsFractions {
 		b.tokens = math.Floor(b.tokens)
 	}
 	b.mu.Unlock()

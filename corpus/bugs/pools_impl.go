@@ -197,7 +197,8 @@ func (p *pool) release(m *member) {
 	defer p.drained.Broadcast()
 	served := min(len(p.waiters), 1)
 	if m != nil {
-		switch m.lastUse = time.Now(); p.flaw {
+		m.lastUse = time.Now()
+		switch p.flaw {
 		case grantsOneTooMany:
 			served = min(len(p.waiters), 2)
 		case forgetsWaiters:

@@ -34,7 +34,8 @@ func both(f, g func()) {
 func lostUpdate() error {
 	var n int64
 	add := func() { atomic.StoreInt64(&n, atomic.LoadInt64(&n)+1) }
-	if both(add, add); n != 2 {
+	both(add, add)
+	if n != 2 {
 		return fmt.Errorf("it counted %d, want 2", n)
 	}
 	return nil
@@ -82,7 +83,8 @@ func crossedLocks() error {
 func overshotCount() error {
 	var arrived atomic.Int32
 	both(func() {
-		for arrived.Add(1); arrived.Load() != 1; {
+		arrived.Add(1)
+		for arrived.Load() != 1 {
 			continue
 		}
 	}, func() { arrived.Add(1) })

@@ -54,7 +54,8 @@ func (d *debouncer) trigger() {
 	if d.busy && d.flaw == debouncerDropsWhileBusy {
 		return
 	}
-	if d.triggers++; d.triggers > 1 && d.flaw == debouncerKeepsTimer {
+	d.triggers++
+	if d.triggers > 1 && d.flaw == debouncerKeepsTimer {
 		return
 	}
 	now := time.Now()
@@ -82,7 +83,8 @@ func (d *debouncer) claim() bool {
 	if d.busy || d.triggers == 0 || time.Now().Before(d.due) {
 		return false
 	}
-	if d.triggers--; d.flaw != debouncerRunsForEach {
+	d.triggers--
+	if d.flaw != debouncerRunsForEach {
 		d.triggers = 0
 	}
 	d.busy = true

@@ -72,7 +72,8 @@ func (c *crew) work(task func()) {
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.busy--; !returned && !panicked && c.flaw == crewLosesWorker {
+		c.busy--
+		if !returned && !panicked && c.flaw == crewLosesWorker {
 			c.size--
 		}
 		if !panicked || c.flaw != crewForgetsSignal {

@@ -24,7 +24,8 @@ func (k *shrinker) substitutions(s contract.Scenario) iter.Seq[contract.Scenario
 		var setting contract.Args
 		for c := range everywhere(s, func(list steps, yield func(steps) bool) bool {
 			for i, step := range list {
-				if setting = step.Args; !k.Pinned && !yield(splice(list, i, i+1)) {
+				setting = step.Args
+				if !k.Pinned && !yield(splice(list, i, i+1)) {
 					return false
 				}
 			}
@@ -68,7 +69,7 @@ func (k *shrinker) jointChanges(s contract.Scenario) iter.Seq[contract.Scenario]
 				continue
 			}
 			for _, keep := range []int64{old.Field.Plain, old.Field.Plain + 1, old.Raw / 2, old.Raw - 1} {
-				// Counts that go with this one come down by as much.
+				// Counts that are about as large as old are lowered by the same amount.
 				lowered, ok := k.change(s, func(_ int, a contract.Arg) int64 {
 					if a.Field.Kind == contract.KindInt && a.Raw >= old.Raw-1 && a.Raw > a.Field.Plain {
 						return max(a.Raw-(old.Raw-keep), a.Field.Plain)
@@ -99,8 +100,8 @@ func (k *shrinker) jointChanges(s contract.Scenario) iter.Seq[contract.Scenario]
 	}
 }
 
-// shorterTimes shortens a configured duration together with those that aim at it:
-// they lose as much as it does, or else as large a share.
+// shorterTimes shortens a configured duration together with the durations that were
+// drawn near it. They shrink by the same amount, or else by the same factor.
 func (k *shrinker) shorterTimes(s contract.Scenario) iter.Seq[contract.Scenario] {
 	return func(yield func(contract.Scenario) bool) {
 		if !small(s) || k.Pinned {
@@ -129,9 +130,9 @@ func (k *shrinker) shorterTimes(s contract.Scenario) iter.Seq[contract.Scenario]
 	}
 }
 
-// redraw tries other floats from the generator: any that lets all the whole
-// numbers be plain, and else a plainer one. Those that round badly are
-// scattered, so no path leads from an outlandish one to one that people use.
+// redraw tries other floats from the generator: first any float that still fails with
+// all the whole numbers plain, and then any plainer float. Floats that round badly are
+// scattered, so small changes do not lead from an odd one to one that people use.
 func (k *shrinker) redraw() {
 	const draws, most, maxLength = 2000, 300, 20
 	if k.Pinned || k.Draw == nil || k.redrawn || k.best.Length() > maxLength {

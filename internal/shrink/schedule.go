@@ -8,7 +8,7 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-// Pauses returns s less every stretch of pauses that the failure can do without. Given
+// Pauses removes from s every run of pauses that the failure does not need. Given
 // a candidate, try returns the pauses that it really made, which may be fewer still.
 func Pauses(s contract.Schedule, try func(contract.Schedule) (contract.Schedule, Verdict)) contract.Schedule {
 	for size := len(s.Pauses); size > 0; size = min(size, len(s.Pauses)+1) / 2 {
@@ -46,8 +46,8 @@ func Reorderings(s contract.Scenario) iter.Seq[contract.Scenario] {
 }
 
 // Nearby returns a schedule with up to most of the pauses of s, which must have some.
-// They are on the same lines, and often at other visits: those move when steps or
-// other pauses go.
+// The pauses are on the same lines, and often at other visits, as the numbers of visits
+// change when steps or other pauses are removed.
 func Nearby(rng *rand.Rand, s contract.Schedule, most int) contract.Schedule {
 	near := contract.Schedule{Seed: s.Seed}
 	if rng.IntN(4) == 0 {

@@ -20,11 +20,11 @@ type Verdict struct {
 
 // Rules says what may be done to a configuration.
 type Rules struct {
-	// Pinned says that it must stay as it is.
+	// Pinned says that the configuration must stay as it is.
 	Pinned bool
 	// Fit returns the valid configuration nearest to the one given.
 	Fit func(contract.Args) contract.Args
-	// Draw, if set, generates another.
+	// Draw, if set, generates another configuration.
 	Draw func() contract.Args
 	// Ops lists the kinds of step, the plainest first.
 	Ops []*contract.Op
@@ -48,14 +48,14 @@ func Scenario(s contract.Scenario, step int64, rules Rules, try func(contract.Sc
 	const maxRounds = 20 // the passes do not undo each other, so this is a backstop
 	for range maxRounds {
 		before := k.best.String()
-		k.exhaust(deletions)
-		k.exhaust(regroupings)
+		k.applyAll(deletions)
+		k.applyAll(regroupings)
 		k.shortenRepeats()
 		k.simplifyValues()
 		if k.best.String() == before {
-			k.exhaust(k.substitutions)
-			k.exhaust(k.jointChanges)
-			k.exhaust(k.shorterTimes)
+			k.applyAll(k.substitutions)
+			k.applyAll(k.jointChanges)
+			k.applyAll(k.shorterTimes)
 		}
 		if k.best.String() == before {
 			k.redraw()
@@ -87,12 +87,13 @@ func Candidates(s contract.Scenario, rules Rules) iter.Seq[contract.Scenario] {
 // A pass yields candidates that are each simpler than s in some way.
 type pass func(s contract.Scenario) iter.Seq[contract.Scenario]
 
-// exhaust applies a pass until none of its candidates fails.
-func (k *shrinker) exhaust(candidates pass) {
-	for again := true; again; {
-		again = false
+// applyAll applies a pass until none of its candidates fails.
+func (k *shrinker) applyAll(candidates pass) {
+	for accepted := true; accepted; {
+		accepted = false
 		for c := range candidates(k.best) {
-			if again = k.accept(c); again || k.spent {
+			accepted = k.accept(c)
+			if accepted || k.spent {
 				break
 			}
 		}
@@ -127,7 +128,8 @@ func (k *shrinker) cut(step int64) {
 	if k.exact {
 		c := contract.Scenario{Config: k.best.Config, Steps: Prefix(k.best.Steps, step)}
 		if c.Length() < k.best.Length() {
-			if k.exact = k.attempt(c).Fails; k.exact {
+			k.exact = k.attempt(c).Fails
+			if k.exact {
 				k.best = c
 			}
 		}
@@ -144,7 +146,8 @@ func Prefix(steps []contract.Step, n int64) []contract.Step {
 		length := contract.Scenario{Steps: []contract.Step{s}}.Length()
 		if s.IsRepeat() && n < length {
 			each := length / s.Times
-			if s.Times = (n + each - 1) / each; s.Times == 1 {
+			s.Times = (n + each - 1) / each
+			if s.Times == 1 {
 				s.Steps = Prefix(s.Steps, n)
 			}
 		}

@@ -22,7 +22,8 @@ func sleep(d time.Duration) contract.Step { return opSleep.With(length.Is(d)) }
 // count returns how many of the steps, as played, are wanted.
 func count(steps []contract.Step, wanted func(contract.Step) bool) (n int64) {
 	for _, s := range steps {
-		if n += max(s.Times, 1) * count(s.Steps, wanted); wanted(s) {
+		n += max(s.Times, 1) * count(s.Steps, wanted)
+		if wanted(s) {
 			n++
 		}
 	}

@@ -65,7 +65,7 @@ func deletions(s contract.Scenario) iter.Seq[contract.Scenario] {
 	})
 }
 
-// regroupings says the same, or nearly, in fewer steps.
+// regroupings rewrites repeats and races into fewer steps that do the same, or nearly.
 func regroupings(s contract.Scenario) iter.Seq[contract.Scenario] {
 	return everywhere(s, func(list steps, yield func(steps) bool) bool {
 		for i := range list {
@@ -85,9 +85,9 @@ func regroup(list steps, i int) []steps {
 	s := list[i]
 	replace := func(n int, with ...contract.Step) { out = append(out, splice(list, i, i+n, with...)) }
 	if len(s.Steps) > 0 {
-		replace(1, s.Steps...) // once is enough, or in order will do
+		replace(1, s.Steps...) // play a repeat once, or a race in order
 	}
-	for j := 1; s.IsTogether() && j < len(s.Steps); j++ { // or another order will
+	for j := 1; s.IsTogether() && j < len(s.Steps); j++ { // or a race in another order
 		rotated := slices.Concat(s.Steps[j:], s.Steps[:j])
 		replace(1, rotated...)
 		slices.Reverse(rotated)
@@ -167,7 +167,8 @@ func pairDeletions(s contract.Scenario) iter.Seq[contract.Scenario] {
 func withRepeat(s contract.Scenario, nth int, times int64) (_ contract.Scenario, old int64) {
 	s.Steps = mapSteps(s.Steps, func(step contract.Step) contract.Step {
 		if step.IsRepeat() {
-			if nth--; nth == -1 {
+			nth--
+			if nth == -1 {
 				old, step.Times = step.Times, times
 			}
 		}
@@ -221,13 +222,12 @@ func (k *shrinker) shortenRepeats() {
 }
 
 // bisect searches between passes and fails for the least value that still fails.
-// It tries the neighbour of fails first, as that is often the end of it.
+// It tries fails-1 first, as fails is often the least already.
 func bisect(passes, fails int64, stillFails func(int64) bool) {
 	for mid := fails - 1; mid > passes; mid = passes + (fails-passes)/2 {
-		switch {
-		case stillFails(mid):
+		if stillFails(mid) {
 			fails = mid
-		default:
+		} else {
 			passes = mid
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/shakedown/shakedown/internal/text/human"
 )
 
-func (k *shrinker) simplifyValues() { k.exhaust(k.plainerValues) }
+func (k *shrinker) simplifyValues() { k.applyAll(k.plainerValues) }
 
 // plainerValues changes one value: first everywhere that it stands, since equal
 // values are often equal for a reason, and then in each place alone.
@@ -131,13 +131,13 @@ func plainerFloats(v float64, isRate bool) []float64 {
 // compare orders the values of one field from plain to odd. Every change moves
 // down this order, which is why shrinking ends.
 func compare(a, b contract.Arg) int {
-	aText, aSize := oddness(a)
-	bText, bSize := oddness(b)
+	aText, aSize := complexity(a)
+	bText, bSize := complexity(b)
 	return cmp.Or(cmp.Compare(aText, bText), cmp.Compare(aSize, bSize), cmp.Compare(a.Raw, b.Raw))
 }
 
-// oddness returns how long the value is to write, and how large it is.
-func oddness(a contract.Arg) (text int, size float64) {
+// complexity returns how long the value is to write, and how large it is.
+func complexity(a contract.Arg) (text int, size float64) {
 	switch f := a.Field; {
 	case a.Raw == f.Plain:
 		return -1, 0

@@ -8,31 +8,31 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-// A debt is a call that should have returned by now. The queue has until the deadline.
-type debt struct {
+// A lateCall is a call that should have returned by now. The queue has until the deadline.
+type lateCall struct {
 	breaks   *contract.Invariant
 	message  string
 	deadline time.Duration
 }
 
-// checkDebt gives the queue Slack to do what it owes, and as much again whenever a
-// call has returned meanwhile.
-func (d *driver) checkDebt(progress bool) {
+// checkLateCall gives a late call Slack to return, and starts that time again whenever
+// another call has returned meanwhile.
+func (d *driver) checkLateCall(progress bool) {
 	switch owed := d.owed(); {
 	case owed == nil:
-		d.debt = nil
-	case d.debt == nil || progress:
+		d.lateCall = nil
+	case d.lateCall == nil || progress:
 		owed.deadline = d.run.Now() + d.Slack
-		d.debt = owed
-	case d.run.Now() >= d.debt.deadline:
-		d.fail(d.debt.breaks, "%s", d.debt.message)
+		d.lateCall = owed
+	case d.run.Now() >= d.lateCall.deadline:
+		d.fail(d.lateCall.breaks, "%s", d.lateCall.message)
 	}
 }
 
-// owed returns a debt of the queue's, or nil if it has none.
-func (d *driver) owed() *debt {
-	owe := func(inv *contract.Invariant, format string, args ...any) *debt {
-		return &debt{breaks: inv, message: fmt.Sprintf(format, args...)}
+// owed returns a call that should have returned by now, or nil if there is none.
+func (d *driver) owed() *lateCall {
+	owe := func(inv *contract.Invariant, format string, args ...any) *lateCall {
+		return &lateCall{breaks: inv, message: fmt.Sprintf(format, args...)}
 	}
 	ready := d.first((*item).ready)
 	switch starved := ready != nil && d.waiting > 0; {
@@ -54,7 +54,7 @@ func (d *driver) owed() *debt {
 	return nil
 }
 
-// mayKeepWorkers reports whether a queue that has shut down could still have a use for them.
+// mayKeepWorkers reports whether a queue that has shut down could still have a use for its waiting workers.
 func (d *driver) mayKeepWorkers() bool {
 	if len(d.drains) > 0 && (len(d.holds) > 0 || d.delaying()) {
 		return true
