@@ -51,7 +51,8 @@ func readKernels(goroot string, keepYields bool) ([]kernel, error) {
 		if k.name, k.source, err = strip(source, keepYields); err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
-		if k.leaks = leaks[k.name]; len(k.leaks) == 0 {
+		k.leaks = leaks[k.name]
+		if len(k.leaks) == 0 {
 			return nil, fmt.Errorf("%s does not say what %s leaks", leaksFile, k.name)
 		}
 		kernels = append(kernels, k)

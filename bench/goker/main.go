@@ -39,7 +39,8 @@ func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	columns, err := measure(ctx, o)
-	if stop(); err == nil {
+	stop()
+	if err == nil {
 		err = write(os.Stdout, columns)
 	}
 	if err != nil {

@@ -66,7 +66,8 @@ func main() {
 	leftovers := 0
 	for pass = *from; pass < *to && leftovers < play.MaxLeftovers; pass++ {
 		out := run()
-		if leftovers += out.leftovers; out.trouble == "" {
+		leftovers += out.leftovers
+		if out.trouble == "" {
 			fmt.Println("passed")
 			continue
 		}

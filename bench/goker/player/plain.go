@@ -20,7 +20,8 @@ func runPlainly(entry func(), past census) outcome {
 	start := time.Now()
 	var last []string
 	for moved, nap := start, look/256; ; nap = min(2*nap, look) {
-		if time.Sleep(nap); runtime.NumGoroutine() <= before && len(past.newcomers()) == 0 {
+		time.Sleep(nap)
+		if runtime.NumGoroutine() <= before && len(past.newcomers()) == 0 {
 			return outcome{}
 		}
 		if nap < look {
