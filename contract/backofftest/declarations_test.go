@@ -9,6 +9,8 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/backofftest"
+	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -64,7 +66,7 @@ func TestADeclarationClearsWhatItIsFor(t *testing.T) {
 			if i < 0 {
 				t.Fatal("the line is not offered")
 			}
-			if blamed := props.Search(t, all[i].Target, props.Effort(0.03)).With(contract.Violated); len(blamed) > 0 {
+			if blamed := props.Search(t, all[i].Target, props.Effort(thorough.Effort(0.03))).With(contract.Violated); len(blamed) > 0 {
 				t.Errorf("with the line got %v", blamed)
 			}
 			if slices.ContainsFunc(offered(t, all[i].Target), func(d contract.Declaration) bool { return d.Line == c.line }) {
@@ -111,10 +113,14 @@ func TestADeclarationKeepsTheRest(t *testing.T) {
 	}
 }
 
-func TestNoDeclarationContradictsThePinnedSettings(t *testing.T) {
-	for _, d := range offered(t, target{Name: "pinned", New: usual.build, Configs: []config{{Base: time.Second, Budget: time.Minute}}}) {
-		if _, err := d.Target.Spec(); err != nil || d.Line == "NoBudget: true," {
-			t.Errorf("%s is offered, with error %v", d.Line, err)
+func TestALineThatContradictsThePinnedSettingsCannotBeDeclared(t *testing.T) {
+	plan, err := play.NewPlan(target{Name: "pinned", New: usual.build, Configs: []config{{Base: time.Second, Budget: time.Minute}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line, valid := range map[string]bool{"NoBudget: true,": false, "NoJitter: true,": true} {
+		if _, err := play.Undeclared(plan).With(play.Lines{}.With(line)); (err == nil) != valid {
+			t.Errorf("declaring %s gave the error %v", line, err)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/backofftest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
@@ -36,6 +37,9 @@ func unaltered(*config) {}
 
 func TestEverySizeOfCapIsReached(t *testing.T) {
 	for power := range 19 {
+		if power%9 != 0 && !thorough.On() {
+			continue
+		}
 		c := config{Base: 1, Max: time.Duration(math.Pow10(power))}
 		// This is just more than rounding excuses.
 		over := func(c *config) { c.Max += 3 + c.Max/4e6 }
@@ -52,6 +56,9 @@ func TestEverySizeOfBudgetIsReachedOrNotExercised(t *testing.T) {
 	}
 	const delay, reachable = time.Millisecond, 100_000
 	for size := time.Duration(1); size*delay <= 10*365*24*time.Hour; size *= 10 {
+		if size != 1 && size != reachable && size != 10*reachable && !thorough.On() {
+			continue
+		}
 		c := config{Base: delay, Max: delay, Budget: size * delay}
 		wrong, right, effort := contract.Violated, contract.Held, 0.1
 		if size > reachable {
@@ -74,7 +81,7 @@ func TestOrdinarySettingsHold(t *testing.T) {
 			t.Run(fmt.Sprint(name, "-loops-", loops), func(t *testing.T) {
 				t.Parallel()
 				target := backofftest.Target{Name: name, New: style{capFirst: true, loops: loops}.build, CapBeforeJitter: true, Configs: []config{c}}
-				for _, result := range props.Search(t, target, props.Seed(1), props.Effort(0.1)).Results {
+				for _, result := range props.Search(t, target, props.Seed(1), props.Effort(thorough.Effort(0.1))).Results {
 					if result.Verdict != contract.Held {
 						t.Error(result)
 					}

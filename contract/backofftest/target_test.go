@@ -8,6 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/backofftest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -39,7 +40,7 @@ func TestCorrectBackoffsPass(t *testing.T) {
 			target := backofftest.Target{
 				Name: name, New: s.build, JitterMode: s.mode, JitterDuration: s.by, CapBeforeJitter: !s.capLast, Slack: s.grain, MaxAttempts: s.attempts,
 			}
-			for _, result := range props.Search(t, target, props.Effort(0.1)).Results {
+			for _, result := range props.Search(t, target, props.Effort(thorough.Effort(0.1))).Results {
 				if result.Verdict != contract.Held {
 					t.Error(result)
 				}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/breakertest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -57,7 +58,7 @@ func TestADeclarationExcusesItsBehaviourAndNoOther(t *testing.T) {
 			c.target.Name = "undeclared"
 			wantBroken(t, c.target, "breaker."+c.breaks)
 			target := declared(t, c.target, c.line)
-			wantHeld(t, target, props.Effort(0.05))
+			wantHeld(t, target, props.Effort(thorough.Effort(0.05)))
 			wantBroken(t, altered(target, func(c *breakertest.Config) { c.Threshold++ }), "breaker.shields")
 		})
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/breakertest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
@@ -30,6 +31,9 @@ func TestTheLimitsAreTestedAtEverySize(t *testing.T) {
 		{Threshold: 100, Cooldown: time.Minute, Successes: 100, Trials: 100},
 		{Threshold: 10_000, Cooldown: 24 * time.Hour, Successes: 10, Trials: 10},
 	} {
+		if c.Threshold > 2 && !thorough.On() {
+			break
+		}
 		target := strict
 		target.Configs = []breakertest.Config{c}
 		if c.Threshold > 100 {

@@ -9,6 +9,7 @@ import (
 	"github.com/shakedown/shakedown/contract/breakertest"
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/fuzz"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -25,7 +26,7 @@ func TestCorrectBreakersPass(t *testing.T) {
 	} {
 		t.Run(target.Name, func(t *testing.T) {
 			t.Parallel()
-			wantHeld(t, target, props.Effort(0.1))
+			wantHeld(t, target, props.Effort(thorough.Effort(0.1)))
 		})
 	}
 }

@@ -8,12 +8,16 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/intervaltest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
 func TestTheEndOfEverySizeOfDomainIsReached(t *testing.T) {
 	const invariant = "interval.no-overflow"
 	for power := 2; power <= 18; power++ {
+		if power%8 != 2 && !thorough.On() {
+			continue
+		}
 		longest := time.Duration(math.Pow10(power))
 		for want, wrapsAt := range map[contract.Verdict]float64{contract.Held: math.Inf(1), contract.Violated: 0.98 * float64(longest)} {
 			t.Run(fmt.Sprint(want, "-", longest), func(t *testing.T) {

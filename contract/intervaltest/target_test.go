@@ -9,13 +9,14 @@ import (
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/intervaltest"
 	"github.com/shakedown/shakedown/corpus/bugs"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
 func TestCorrectCodeHolds(t *testing.T) {
 	for _, target := range correct {
 		t.Run(target.Name, func(t *testing.T) {
-			for _, result := range props.Search(t, target, props.Effort(0.1)).Results {
+			for _, result := range props.Search(t, target, props.Effort(thorough.Effort(0.1))).Results {
 				if result.Verdict != contract.Held {
 					t.Error(result)
 				}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/queuetest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -65,7 +66,7 @@ func TestADeclarationExcusesItsBehaviourAndNoOther(t *testing.T) {
 			c.target.Name = "undeclared"
 			wantBroken(t, c.target, "queue."+c.breaks)
 			target := declared(t, c.target, c.line)
-			for _, bug := range props.Search(t, target, props.Effort(0.05)).Bugs() {
+			for _, bug := range props.Search(t, target, props.Effort(thorough.Effort(0.05))).Bugs() {
 				t.Error(bug)
 			}
 			wantBroken(t, lossy(target), "queue.no-lost-item")

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/shakedown/shakedown/contract/queuetest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -33,6 +34,9 @@ func waking(workers, few int) queuetest.Target {
 
 func TestEveryWorkerMustBeWokenAtEverySize(t *testing.T) {
 	for workers := 1; workers <= 1000; workers *= 10 {
+		if workers > 100 && !thorough.On() {
+			break
+		}
 		t.Run(fmt.Sprint(workers), func(t *testing.T) {
 			t.Parallel()
 			wantBroken(t, waking(workers, workers-1), "queue.shutdown-wakes")

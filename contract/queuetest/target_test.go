@@ -9,17 +9,18 @@ import (
 	"github.com/shakedown/shakedown/contract/queuetest"
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/fuzz"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
-var thorough = queuetest.Target{
+var fullQueue = queuetest.Target{
 	Name: "thorough", New: design{drains: queuetest.ForAll}.build,
 	DrainWaits: queuetest.ForAll, SecondShutDown: queuetest.EndsDrain, Slack: time.Nanosecond,
 }
 
 func TestCorrectQueuesPass(t *testing.T) {
 	for _, target := range []queuetest.Target{
-		thorough,
+		fullQueue,
 		{Name: "table", New: design{}.build},
 		{Name: "channel", New: channel, KeepsDuplicates: true, NoLateAdds: true},
 		{Name: "endless", New: endless, KeepsDuplicates: true},
@@ -30,7 +31,7 @@ func TestCorrectQueuesPass(t *testing.T) {
 	} {
 		t.Run(target.Name, func(t *testing.T) {
 			t.Parallel()
-			for _, result := range props.Search(t, target, props.Effort(0.1)).Results {
+			for _, result := range props.Search(t, target, props.Effort(thorough.Effort(0.1))).Results {
 				if result.Verdict != contract.Held {
 					t.Error(result)
 				}
@@ -39,10 +40,10 @@ func TestCorrectQueuesPass(t *testing.T) {
 	}
 }
 
-func FuzzQueue(f *testing.F) { fuzz.Check(f, thorough) }
+func FuzzQueue(f *testing.F) { fuzz.Check(f, fullQueue) }
 
 func TestAQueueThatWasNeverPressedHoldsLittle(t *testing.T) {
-	r := props.Replay(t, thorough, corpus.Scenario{Config: corpus.Values{"workers": "2"}, Steps: []corpus.Step{{Do: "add"}, {Do: "get"}}})
+	r := props.Replay(t, fullQueue, corpus.Scenario{Config: corpus.Values{"workers": "2"}, Steps: []corpus.Step{{Do: "add"}, {Do: "get"}}})
 	for _, name := range []string{"one-worker-an-item", "folds-duplicates", "no-stranded-worker", "not-early", "not-late", "drain-waits"} {
 		if result := r.Result("queue." + name); result.Verdict != contract.NotExercised || result.Reason == "" {
 			t.Errorf("got %v, want it not exercised, with a reason", result)

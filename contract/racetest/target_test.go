@@ -13,13 +13,14 @@ import (
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/racetest"
 	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 	"github.com/shakedown/shakedown/report"
 )
 
 func search(t *testing.T, target racetest.Target, opts ...props.Option) *report.Report {
 	t.Helper()
-	r := props.Search(t, target, append([]props.Option{props.Seed(1), props.Budget(0), props.Effort(0.05)}, opts...)...)
+	r := props.Search(t, target, append([]props.Option{props.Seed(1), props.Budget(0), props.Effort(thorough.Effort(0.05))}, opts...)...)
 	if why := r.Targets[0].Stock; why != "" {
 		t.Skip("there is no scheduler:", why)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/runnertest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -163,7 +164,7 @@ func TestCorrectRunnersHold(t *testing.T) {
 		{Name: "sleeps-after-retrying", New: sleepsAfter, Gap: runnertest.EndToStart, RetriesOnError: true},
 	} {
 		t.Run(target.Name, func(t *testing.T) {
-			wantOnly(t, props.Search(t, target, props.Effort(0.1)), contract.Held)
+			wantOnly(t, props.Search(t, target, props.Effort(thorough.Effort(0.1))), contract.Held)
 		})
 	}
 }
@@ -174,7 +175,7 @@ func TestCorrectRunnersThatStopVirtualTimeAreNotBlamed(t *testing.T) {
 		{Name: "on-timers", New: onTimers, Gap: runnertest.EndToStart},
 	} {
 		t.Run(target.Name, func(t *testing.T) {
-			wantOnly(t, props.Search(t, target, props.Effort(0.1)), contract.Held, contract.NotExercised, contract.Inconclusive)
+			wantOnly(t, props.Search(t, target, props.Effort(thorough.Effort(0.1))), contract.Held, contract.NotExercised, contract.Inconclusive)
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/runnertest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -82,7 +83,7 @@ func TestADeclarationClearsWhatItIsFor(t *testing.T) {
 			if i < 0 {
 				t.Fatal("the line is not offered")
 			}
-			wantOnly(t, props.Search(t, all[i].Target, props.Effort(0.05)), contract.Held)
+			wantOnly(t, props.Search(t, all[i].Target, props.Effort(thorough.Effort(0.05))), contract.Held)
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/runnertest"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -27,6 +28,9 @@ func sized(burst int, alter func(*config)) runnertest.Target {
 
 func TestEverySizeOfBurstIsReached(t *testing.T) {
 	for burst := 1; burst <= 1000; burst *= 10 {
+		if burst != 1 && burst != 1000 && !thorough.On() {
+			continue
+		}
 		for name, alter := range map[string]func(*config){
 			"no-limit": func(c *config) { c.Min = 0 },
 			"one-more": func(c *config) { c.Burst++ },

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/workertest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -47,7 +48,7 @@ func TestADeclarationClearsWhatItIsFor(t *testing.T) {
 			if i < 0 {
 				t.Fatal("the line is not offered")
 			}
-			if blamed := props.Search(t, all[i].Target, props.Effort(0.03)).With(contract.Violated); len(blamed) > 0 {
+			if blamed := props.Search(t, all[i].Target, props.Effort(thorough.Effort(0.03))).With(contract.Violated); len(blamed) > 0 {
 				t.Errorf("with the line got %v", blamed)
 			}
 		})

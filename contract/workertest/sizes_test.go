@@ -8,6 +8,7 @@ import (
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/workertest"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
@@ -28,6 +29,9 @@ func TestTheLimitIsTestedAtEverySize(t *testing.T) {
 		t.Skip("under the race detector, a search does too little for the largest")
 	}
 	for size := 1; size <= 10_000; size *= 10 {
+		if size > 100 && !thorough.On() {
+			break
+		}
 		effort := props.Effort(0.03 + float64(size)/40_000)
 		for flaw, extra := range map[string]int{"no-limit": 1 << 30, "off-by-one": 1} {
 			t.Run(fmt.Sprint(size, "/", flaw), func(t *testing.T) {

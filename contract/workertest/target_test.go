@@ -7,6 +7,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/workertest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -24,7 +25,7 @@ func TestCorrectPoolsPass(t *testing.T) {
 	} {
 		t.Run(target.Name, func(t *testing.T) {
 			t.Parallel()
-			r := props.Search(t, target, props.Effort(0.1))
+			r := props.Search(t, target, props.Effort(thorough.Effort(0.1)))
 			for _, result := range r.Results {
 				if result.Verdict != contract.Held {
 					t.Error(result)

@@ -6,6 +6,7 @@ import (
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus/bugs"
 	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -18,9 +19,16 @@ func plan(t *testing.T, s bugs.Specimen) *play.Plan {
 	return p
 }
 
+// All of them take over a minute, so a quick run searches only the first few of each contract.
 func TestEverySpecimenIsCaught(t *testing.T) {
+	const few = 2
+	ofContract := map[string]int{}
 	for _, s := range bugs.All() {
 		p := plan(t, s)
+		ofContract[p.Contract]++
+		if ofContract[p.Contract] > few && !thorough.On() {
+			continue
+		}
 		t.Run(p.Name, func(t *testing.T) {
 			t.Parallel()
 			result := props.Search(t, s.Target, props.Until(s.Breaks)).Result(s.Breaks)
