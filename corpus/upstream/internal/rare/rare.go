@@ -20,9 +20,6 @@ var (
 // Waiting uses no CPU.
 const Patience = time.Second
 
-// Shown begins the message with which a stress test fails.
-const Shown = "the race showed"
-
 // Stress is an ordinary stress test: it plays numbered rounds, and fails the test at the
 // first that shows the race. It passes once the process has used the CPU time of -rare.cpu.
 // Like [Seek], it needs -rare.
@@ -32,7 +29,7 @@ func Stress(t *testing.T, shows func(round int) bool) {
 	const roundsPerReading = 256 // so that reading the clock costs next to nothing
 	for round := 0; round%roundsPerReading != 0 || round == 0 || cpuTime() < *limit; round++ {
 		if shows(round) {
-			t.Fatalf("%s in round %d", Shown, round)
+			t.Fatalf("the race showed in round %d", round) // package rig looks for these words
 		}
 	}
 }

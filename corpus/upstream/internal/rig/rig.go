@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/corpus"
-	"github.com/shakedown/shakedown/corpus/upstream/internal/rare"
 	"github.com/shakedown/shakedown/internal/sched/build"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
@@ -116,7 +115,7 @@ func (b Binary) Stress(test string, limit time.Duration) (shown bool, cpu time.D
 	cmd := exec.Command(b.Path, "-test.run=^"+test+"$", "-test.v", "-rare", "-rare.cpu="+limit.String())
 	cmd.Env = append(cmd.Environ(), cores)
 	output, exit := cmd.CombinedOutput()
-	shown = strings.Contains(string(output), rare.Shown)
+	shown = strings.Contains(string(output), "the race showed in round")
 	if !shown && !strings.Contains(string(output), "--- PASS: "+test+" ") {
 		return false, 0, errors.Join(fmt.Errorf("%s neither showed its race nor passed:\n%s", test, output), exit)
 	}
