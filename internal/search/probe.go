@@ -30,7 +30,7 @@ func (s *search) probes(yield func(*draw) bool) {
 	wanted := min(8, 1+8*len(s.plan.Config))
 	rng := rand.New(rand.NewPCG(0, 0))
 	pinned, accepted := int64(len(s.plan.Pinned)), 0
-	for i := int64(0); !s.halted() && s.timeLost < defaultWork && (i < pinned || pinned == 0 && i < tries && accepted < wanted); i++ {
+	for i := int64(0); !s.halted() && !s.reached() && s.timeLost < defaultWork && (i < pinned || pinned == 0 && i < tries && accepted < wanted); i++ {
 		d := s.single(contract.Scenario{Config: s.plan.Draw(rng, i, play.Traits{Refused: s.refused}).Config})
 		yield(d)
 		s.seen = append(s.seen, d.outcome.Seen...)

@@ -109,7 +109,8 @@ func (r *rig) ask(w http.ResponseWriter) {
 // use leases a pod and gives it back, and returns its address.
 func (r *rig) use(t *testing.T) string {
 	reply := httptest.NewRecorder()
-	if r.ask(reply); reply.Code != http.StatusOK {
+	r.ask(reply)
+	if reply.Code != http.StatusOK {
 		t.Fatal(reply.Body)
 	}
 	r.pool.UnTapService(t.Context(), &r.fn.ObjectMeta, reply.Body.String())
