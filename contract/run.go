@@ -87,6 +87,12 @@ type Run interface {
 	// Doubt says that the target needs what the contract cannot give it. Nothing that fails
 	// from now on is a violation, and the search ends with an inconclusive verdict.
 	Doubt(format string, args ...any)
+	// Unconfirmed says that inv looks broken, and that the scenario cannot prove it. Unless
+	// another does, its verdict is inconclusive.
+	Unconfirmed(inv *Invariant, format string, args ...any)
+	// Unswept says what the scenario has left unjudged, or has seen and Spec.Sweep will not reach.
+	// If the scenario is one of the sweep's, <contract>.swept is not-exercised for that reason.
+	Unswept(format string, args ...any)
 	// Stop ends Steps early, for when a failure leaves nothing more to judge.
 	Stop()
 

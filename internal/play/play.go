@@ -2,6 +2,7 @@ package play
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -47,6 +48,10 @@ type Outcome struct {
 	// Doubt is why the contract cannot judge the target, and Cut says that the play ran out of work.
 	Doubt string
 	Cut   bool
+	// Unconfirmed tells, by invariant, of failures that the contract could not prove.
+	Unconfirmed map[string]string
+	// Unswept is what keeps a sweep with this scenario from being complete.
+	Unswept string
 	// Skimmed says that the contract took up Options.Skim, so a Stall may yet be proved.
 	Skimmed bool
 	// Refusal is the target's reason for not taking the configuration.
@@ -124,19 +129,21 @@ func (r *run) collect(out *Outcome) {
 // outcome sums up the last scenario of a run that has ended. It needs r.mu.
 func (r *run) outcome(end sim.Ending, stall *sim.Stall) Outcome {
 	out := Outcome{
-		Findings:  slices.Clone(r.findings),
-		Stall:     stall,
-		Doubt:     r.doubt,
-		Cut:       r.Cut() || r.short,
-		Skimmed:   r.skimmed.Load(),
-		Simulated: r.simulated(),
-		Work:      r.work(),
-		Timeline:  r.timeline.events(),
-		Story:     story(end.Story),
-		Gauges:    slices.Clone(r.timeline.gauges),
-		Seen:      slices.Clone(r.seen),
-		Leftovers: leftovers(end),
-		Spinning:  end.Spinning,
+		Findings:    slices.Clone(r.findings),
+		Stall:       stall,
+		Doubt:       r.doubt,
+		Unconfirmed: maps.Clone(r.unconfirmed),
+		Unswept:     r.unswept,
+		Cut:         r.Cut() || r.short,
+		Skimmed:     r.skimmed.Load(),
+		Simulated:   r.simulated(),
+		Work:        r.work(),
+		Timeline:    r.timeline.events(),
+		Story:       story(end.Story),
+		Gauges:      slices.Clone(r.timeline.gauges),
+		Seen:        slices.Clone(r.seen),
+		Leftovers:   leftovers(end),
+		Spinning:    end.Spinning,
 	}
 	if end.Missed != nil && len(out.Findings) > 0 {
 		out.Findings, out.Stall = nil, end.Missed

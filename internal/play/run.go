@@ -49,6 +49,9 @@ type run struct {
 	faults   []report.Fault
 	covered  Coverage
 	seen     []string
+
+	unconfirmed map[string]string
+	unswept     string
 }
 
 func newRun(p *Plan, series Series, opts Options) *run {
@@ -176,6 +179,26 @@ func (r *run) Doubt(format string, args ...any) {
 	defer r.mu.Unlock()
 	r.doubt = cmp.Or(r.doubt, fmt.Sprintf(format, args...))
 	r.done.Store(true)
+}
+
+func (r *run) Unconfirmed(inv *contract.Invariant, format string, args ...any) {
+	if r.Cut() || r.Crashed() {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.unconfirmed == nil {
+		r.unconfirmed = map[string]string{}
+	}
+	r.unconfirmed[inv.Name] = cmp.Or(r.unconfirmed[inv.Name], fmt.Sprintf(format, args...))
+}
+
+func (r *run) Unswept(format string, args ...any) {
+	if r.opts.Sweeping {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.unswept = cmp.Or(r.unswept, fmt.Sprintf(format, args...))
+	}
 }
 
 func (r *run) Equal(inv *contract.Invariant, what string, got, want any) bool {

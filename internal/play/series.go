@@ -102,7 +102,7 @@ func (r *run) advance(still *bool) bool {
 	}
 	// The driver is alone now, so it needs no lock.
 	work := r.earlier.Work + r.work()
-	if r.testState() != "" || len(r.findings) > 0 || r.done.Load() || r.index+1 == len(r.series.Scenarios) || work >= min(r.series.Work, seriesWork) {
+	if r.testState() != "" || len(r.findings)+len(r.unconfirmed) > 0 || r.done.Load() || r.index+1 == len(r.series.Scenarios) || work >= min(r.series.Work, seriesWork) {
 		return false
 	}
 	if traits := r.series.Traits; traits != nil && r.plan.Surprises(*traits, Answer{r.scenario.Config, r.refusal != ""}) {

@@ -1,9 +1,11 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
@@ -18,6 +20,8 @@ type sweep struct {
 	// played counts those that were played to their end, and left the others.
 	played, left int
 	took         time.Duration
+	// gap is the first thing that a scenario has had to leave out.
+	gap string
 }
 
 const (
@@ -89,6 +93,7 @@ func (s *search) nextRound(rng *rand.Rand, config contract.Args, listed map[stri
 
 func (s *search) countSwept(out *play.Outcome) {
 	s.seen = slices.Compact(slices.Sorted(slices.Values(append(s.seen, out.Seen...))))
+	s.sweep.gap = cmp.Or(s.sweep.gap, out.Unswept)
 	if out.Stall == nil && out.Refusal == "" && !out.Cut {
 		s.sweep.played++
 		s.sweep.left--
@@ -96,9 +101,16 @@ func (s *search) countSwept(out *play.Outcome) {
 }
 
 func (w sweep) verdict() (contract.Verdict, string) {
-	if w.left == 0 {
+	var reasons []string
+	if w.left > 0 {
+		reasons = append(reasons, fmt.Sprintf("the search ended with %s of the sweep's %s scenarios left, and they may lead to more",
+			human.Count(int64(w.left)), human.Count(int64(w.played+w.left))))
+	}
+	if w.gap != "" {
+		reasons = append(reasons, w.gap)
+	}
+	if reasons == nil {
 		return contract.Held, ""
 	}
-	return contract.NotExercised, fmt.Sprintf("the search ended with %s of the sweep's %s scenarios left, and they may lead to more",
-		human.Count(int64(w.left)), human.Count(int64(w.played+w.left)))
+	return contract.NotExercised, strings.Join(reasons, "; ")
 }

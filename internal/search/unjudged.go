@@ -55,6 +55,11 @@ func (s *search) count(out *play.Outcome) {
 	if out.Doubt != "" {
 		s.doubt, s.cannotJudge = out.Doubt, true
 	}
+	for invariant, why := range out.Unconfirmed {
+		if s.unconfirmed[invariant] == nil {
+			s.unconfirmed[invariant] = []string{why}
+		}
+	}
 	if out.Stall == nil {
 		s.tally.Add(s.plan, out)
 		return

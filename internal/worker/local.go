@@ -90,7 +90,7 @@ func (l *Local) batch(b Batch, opts play.Options) Response {
 			resp.Next += int64(played.Count)
 			resp.Tally.Merge(&played.Earlier)
 			l.Leftovers += played.Last.Leftovers
-			if played.Last.Stall != nil || played.Last.Doubt != "" || l.mayBeNew(last, &played.Last, b.Known, opts) || l.plan.Surprises(b.Traits, played.Last.Answer(last)) {
+			if played.Last.Stall != nil || played.Last.Doubt != "" || played.Last.Unconfirmed != nil || l.mayBeNew(last, &played.Last, b.Known, opts) || l.plan.Surprises(b.Traits, played.Last.Answer(last)) {
 				resp.Outcome = new(played.Last)
 				return false
 			}
