@@ -25,6 +25,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/shakedown/shakedown/chaos/kube"
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/search"
@@ -95,6 +96,8 @@ type plan struct {
 	installed, samples []declared
 	// starts counts those of the service in this process.
 	starts atomic.Int64
+	// probed says that probeInert has run in this process.
+	probed atomic.Bool
 	// references holds, by workload, how each variant of a run with no faults has ended.
 	references map[string][]*ending
 }
@@ -109,6 +112,8 @@ func (e *Experiment) validate() error {
 		return errors.New("its Args are for a Main, and it has none")
 	case slices.ContainsFunc(e.Ignore, func(s string) bool { return s == "" || !unicode.IsUpper(rune(s[0])) }):
 		return fmt.Errorf(`its Ignore is %q, want each to begin with a kind, as "Widget.status.attempts" does`, e.Ignore)
+	case slices.ContainsFunc(e.Without, func(f kube.Feature) bool { return !slices.Contains(features, f) }):
+		return fmt.Errorf("its Without is %q, want some of %q", e.Without, features)
 	case e.Recovery < time.Second || e.Recovery > 24*time.Hour:
 		return fmt.Errorf("its Recovery is %v, want 1s to 24h", e.Recovery)
 	case p != nil && (p.Spare < 0 || p.Max < 0 || p.PerPod < 0 || p.IdleTimeout < 0):

@@ -25,8 +25,8 @@ type churn struct {
 	since    time.Duration
 	changes  map[endstate.Name]int
 	requests map[string]int
-	// atRest, while it is not nil, gets all that the service writes.
-	atRest map[endstate.Name][]kube.Change
+	// recorded, while it is not nil, gets all that the service writes.
+	recorded map[endstate.Name][]kube.Change
 }
 
 // stir says that the service has something new to answer. It needs the lock.
@@ -45,8 +45,8 @@ func (w *world) countWrite(c kube.Change, who author) (trouble string) {
 		return ""
 	}
 	name := nameOf(c.After)
-	if w.atRest != nil {
-		w.atRest[name] = append(w.atRest[name], c)
+	if w.recorded != nil {
+		w.recorded[name] = append(w.recorded[name], c)
 	}
 	if w.changes[name]++; w.changes[name] < hotChanges || w.mayChurn() {
 		return ""
@@ -105,6 +105,19 @@ func (w *world) changedBy(c kube.Change) []string {
 	return endstate.Changes(version(c.Before), version(c.After), w.Ignore)
 }
 
+// serviceWrites returns what the service writes while f runs.
+func (w *world) serviceWrites(f func()) map[endstate.Name][]kube.Change {
+	written := map[endstate.Name][]kube.Change{}
+	w.locked(func() { w.recorded = written })
+	f()
+	w.locked(func() { w.recorded = nil })
+	return written
+}
+
+func sortedNames(written map[endstate.Name][]kube.Change) []endstate.Name {
+	return slices.SortedFunc(maps.Keys(written), func(a, b endstate.Name) int { return strings.Compare(a.String(), b.String()) })
+}
+
 // checkRest watches a service that has long had nothing to do. It may keep up a heartbeat, which
 // changes only a time. One that makes new objects by the clock has those to attend to, so it is
 // neither blamed nor passed.
@@ -113,12 +126,9 @@ func (w *world) checkRest() {
 	if w.is(func() bool { return w.answers == 0 }) {
 		return
 	}
-	window, written := max(w.Recovery, 3*time.Minute), map[endstate.Name][]kube.Change{}
-	w.locked(func() { w.atRest = written })
-	w.run.Sleep(window)
-	w.locked(func() { w.atRest = nil })
-
-	names := slices.SortedFunc(maps.Keys(written), func(a, b endstate.Name) int { return strings.Compare(a.String(), b.String()) })
+	window := max(w.Recovery, 3*time.Minute)
+	written := w.serviceWrites(func() { w.run.Sleep(window) })
+	names := sortedNames(written)
 	scheduled := slices.ContainsFunc(names, func(name endstate.Name) bool {
 		return written[name][0].Type == watch.Added && len(written[name]) < tooOften
 	})

@@ -137,11 +137,11 @@ func (p *plan) compare(run contract.Run, got *ending) {
 // is nil if anything went wrong. Each variant has times of its own, and every other one takes
 // the steps with no pause.
 func (p *plan) reference(run contract.Run, workload []contract.Step, variant int) (end *ending, whole bool) {
-	aside := &teller{Run: run, aside: true}
+	hidden := &worldRun{Run: run, hidden: true}
 	// A controller that is slow to start sees only what is last asked of it, and that is right too.
 	late := variant == variants-1 && slices.ContainsFunc(workload, func(s contract.Step) bool { return slices.Contains(changes, s.Op) })
 	run.Sleep(time.Duration(variant) * (7*time.Minute + 13*time.Second))
-	p.inWorld(aside, variant, func(w *world) {
+	p.inWorld(hidden, variant, func(w *world) {
 		if late {
 			ns := w.prepare()
 			if ns == nil {
@@ -167,12 +167,17 @@ func (p *plan) reference(run contract.Run, workload []contract.Step, variant int
 			end = w.ending()
 		}
 	})
-	before := run.Now()
-	run.Sleep(time.Second)
-	if aside.failed.Load() {
+	if hidden.failed.Load() {
 		end = nil
 	}
-	return end, run.Now() > before // a run that is out of work sleeps no more
+	return end, hasWorkLeft(run)
+}
+
+// hasWorkLeft relies on the fact that a run which is out of work sleeps no more.
+func hasWorkLeft(run contract.Run) bool {
+	before := run.Now()
+	run.Sleep(time.Second)
+	return run.Now() > before
 }
 
 // checkDeletions is called once the service has had time to let everything go. It reports

@@ -46,6 +46,9 @@ type Experiment struct {
 	Install []string
 	// CRDs are more custom resources that the cluster serves.
 	CRDs []kube.CRD
+	// Without lists what the simulated cluster lacks, and the service is to be judged without.
+	// Relying on any other such feature makes the verdict inconclusive.
+	Without []kube.Feature
 	// Pods says what the service promises of its pods. Without it, those that
 	// it is seen to give work are checked for reuse, and for serving their own namespace.
 	Pods *Pods

@@ -74,8 +74,8 @@ func (p *plan) invariants() []*contract.Invariant {
 
 // checkServed judges work that had no excuse to fail. It needs the lock.
 func (w *world) checkServed(ns *namespace, units []*unit) bool {
-	ok := slices.ContainsFunc(units, func(u *unit) bool { return u.done && u.err == nil })
-	err := cmp.Or(units[0].err, errors.New("it did not return"))
+	ok := slices.ContainsFunc(units, (*unit).succeeded)
+	err := units[0].failure()
 	switch {
 	case errors.Is(err, errNothingToDo):
 	case errors.Is(err, errNoAnswer) && w.answers == 0 && !w.run.silent():

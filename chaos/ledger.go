@@ -41,6 +41,8 @@ type ledger struct {
 	// unlike says that a fault has changed what the cluster should end as.
 	unlike   bool
 	tampered []tampering
+	// hasInert says that there has been a CronJob or an autoscaler, on which nothing acts.
+	hasInert bool
 	// watched holds the resources that the service has asked to watch.
 	watched []string
 	// refusals counts, by its text, each error that the service has had since the last step.
@@ -98,6 +100,7 @@ func (w *world) observe(c kube.Change) {
 		trouble = w.countWrite(c, who)
 	})
 	w.sawChange(c.After.Resource.Resource)
+	w.checkSkipped(c, who)
 	w.checkChurn(trouble)
 }
 
@@ -126,6 +129,9 @@ func (w *world) enter(c kube.Change, who author, verb string) {
 	}
 	w.finalizers = w.finalizers || len(c.After.GetFinalizers()) > 0 && c.After.Requested
 	w.finalized = w.finalized || verb == "deletes" && len(c.After.GetFinalizers()) > 0
+	if _, inert := w.inertFeature(c.After); inert {
+		w.hasInert = true
+	}
 	switch who {
 	case byWorkload:
 		if verb == "creates" {

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -30,6 +31,11 @@ type unit struct {
 }
 
 type unitKey struct{}
+
+// succeeded and failure need the world's lock.
+
+func (u *unit) succeeded() bool { return u.done && u.err == nil }
+func (u *unit) failure() error  { return cmp.Or(u.err, errors.New("it did not return")) }
 
 func (w *world) startWork(ns *namespace) *unit {
 	w.mu.Lock()
@@ -111,6 +117,9 @@ func (w *world) batch(ns *namespace, n int) {
 	w.await(func() bool { return !slices.ContainsFunc(units, func(u *unit) bool { return !u.done }) })
 	after := len(w.cluster.Pods())
 	w.checkBounds()
+	if judged && len(units) > 0 && w.is(func() bool { return w.hasInert && w.fired == 0 && !slices.ContainsFunc(units, (*unit).succeeded) }) {
+		w.excuseByInert(units[0])
+	}
 
 	w.mu.Lock()
 	defer w.mu.Unlock()

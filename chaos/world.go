@@ -30,7 +30,7 @@ const (
 // and may need others, with no faults, to be compared with.
 type world struct {
 	*plan
-	run     *teller
+	run     *worldRun
 	cluster *kube.Cluster
 	network *kube.Network
 	// client is the Env for Work, and owner the one that meets no faults at all.
@@ -80,7 +80,7 @@ func (p *plan) play(run contract.Run) {
 		return
 	}
 	var end *ending
-	w := p.inWorld(&teller{Run: run}, 0, func(w *world) {
+	w := p.inWorld(&worldRun{Run: run}, 0, func(w *world) {
 		if w.begin() {
 			for step := range run.Steps() {
 				for _, part := range step.Parts() {
@@ -97,6 +97,9 @@ func (p *plan) play(run contract.Run) {
 	if end != nil && !w.run.silent() {
 		p.compare(run, end)
 	}
+	if !w.run.silent() && w.is(func() bool { return w.hasInert && (w.fired == 0 || !p.probed.Load()) }) {
+		p.probeInert(run, w.workload)
+	}
 	if p.Main == nil && !slices.ContainsFunc(w.lives, func(in *instance) bool { return in.exited || in.process.Maimed }) {
 		run.Closed()
 	}
@@ -104,7 +107,7 @@ func (p *plan) play(run contract.Run) {
 
 // inWorld makes a world, calls f, and ends it. Worlds of different variants differ in all that a
 // real cluster would: in resource versions, addresses and the time that writes take.
-func (p *plan) inWorld(run *teller, variant int, f func(*world)) *world {
+func (p *plan) inWorld(run *worldRun, variant int, f func(*world)) *world {
 	ctx, cancel := context.WithCancel(context.Background())
 	w := &world{
 		plan: p, run: run, network: kube.NewNetwork(), served: map[types.UID]*servedPod{}, podIPs: map[string]bool{},
@@ -140,11 +143,6 @@ func (p *plan) inWorld(run *teller, variant int, f func(*world)) *world {
 		pristine().install()
 	}
 	return w
-}
-
-func (w *world) unsupported(request string) {
-	w.run.Doubt("it needs more than the simulated cluster has: %s", request)
-	w.halt()
 }
 
 // halt gives up a scenario in which nothing more can be judged.

@@ -37,17 +37,21 @@
 //
 // A custom resource that is not among the CRDs is not found, as in a real cluster.
 //
+// # What is stored and not acted on
+//
+// Each [Feature] is missing. A write that a CEL rule, an admission webhook or an admission
+// policy would have checked is accepted, and its [Change] lists the checks that were skipped.
+// Package chaos gives no verdict on a service that relies on one of them.
+//
 // # What differs without an error
 //
-// Nothing acts on the other kinds. A CronJob makes no Job, a ReplicationController no
-// pod, and a HorizontalPodAutoscaler scales nothing. Webhooks, admission policies,
-// RBAC, LimitRanges, NetworkPolicies and PodDisruptionBudgets are not enforced, and
-// ClusterRoles are not aggregated. No Ingress or load balancer gets an address, no
-// CertificateSigningRequest a certificate, and no ResourceClaim a device.
+// Nothing acts on the other kinds. A ReplicationController makes no pod. RBAC, LimitRanges,
+// NetworkPolicies and PodDisruptionBudgets are not enforced, and ClusterRoles are not
+// aggregated. No Ingress or load balancer gets an address, no CertificateSigningRequest a
+// certificate, and no ResourceClaim a device.
 //
-// A CRD's CEL rules (x-kubernetes-validations) are not evaluated, nor is the metadata of
-// an embedded resource checked. A built-in kind is checked only as far as its controller
-// needs, and for the commonest changes to immutable fields. No warnings are sent.
+// The metadata of an embedded resource is not checked. A built-in kind is checked only as far
+// as its controller needs, and for the commonest changes to immutable fields. No warnings are sent.
 //
 // An object shows managedFields only from its first apply. They are then worked out
 // from its earlier writes, so an apply meets the real conflicts, but their entries have

@@ -23,6 +23,7 @@ var (
 	controllerRevisions = builtIn("apps/v1", "ControllerRevision", 0)
 	jobs                = builtIn("batch/v1", "Job", workload)
 	endpointSlices      = builtIn("discovery.k8s.io/v1", "EndpointSlice", hasGeneration)
+	admissionPolicies   = builtIn("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", clusterScoped|workload|needsVersion)
 	definitions         = builtIn("apiextensions.k8s.io/v1", "CustomResourceDefinition", clusterScoped|hasStatus)
 )
 
@@ -36,7 +37,7 @@ var builtIns = []*resource{
 	builtIn("v1", "PodTemplate", hasGeneration),
 	builtIn("v1", "ReplicationController", workload),
 	builtIn("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", clusterScoped|hasGeneration|needsVersion),
-	builtIn("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", clusterScoped|workload|needsVersion),
+	admissionPolicies,
 	builtIn("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", clusterScoped|hasGeneration|needsVersion),
 	builtIn("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", clusterScoped|hasGeneration|needsVersion),
 	builtIn("apiregistration.k8s.io/v1", "APIService", clusterScoped|lacking),

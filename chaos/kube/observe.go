@@ -28,6 +28,8 @@ type Change struct {
 	Before, After Object
 	// Request is the client's that made it, and nil for a write by the cluster's controllers.
 	Request *http.Request
+	// Skipped lists the checks that might have refused or altered it in a real cluster.
+	Skipped []SkippedCheck
 }
 
 // Objects returns all that is stored but the CRDs, oldest first.
@@ -53,7 +55,7 @@ func (e *entry) as(r revision) Object {
 
 func (c *Cluster) observe(e *entry, how watch.EventType, before revision) {
 	if c.opts.Observe != nil {
-		change := Change{how, e.as(before), e.as(e.revision), c.request}
+		change := Change{how, e.as(before), e.as(e.revision), c.request, c.skippedChecks(e, how, before)}
 		c.unlocked = append(c.unlocked, func() { c.opts.Observe(change) })
 	}
 }

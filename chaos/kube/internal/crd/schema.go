@@ -25,6 +25,7 @@ import (
 type Schema struct {
 	structure *structural.Structural
 	validator *validate.SchemaValidator
+	hasRules  bool
 }
 
 func newSchema(source *extv1.CustomResourceValidation) (*Schema, error) {
@@ -43,12 +44,14 @@ func newSchema(source *extv1.CustomResourceValidation) (*Schema, error) {
 		return nil, errs.ToAggregate()
 	}
 	openAPI := structure.ToKubeOpenAPI()
+	hasRules := false
 	walk(openAPI, func(s *spec.Schema) {
+		hasRules = hasRules || s.Extensions["x-kubernetes-validations"] != nil
 		if either, _ := s.Extensions.GetBool("x-kubernetes-int-or-string"); either {
 			s.Type = spec.StringOrArray{"integer", "string"}
 		}
 	})
-	return &Schema{structure, validate.NewSchemaValidator(openAPI, nil, "", strfmt.Default)}, nil
+	return &Schema{structure, validate.NewSchemaValidator(openAPI, nil, "", strfmt.Default), hasRules}, nil
 }
 
 // walk visits the schema of each field below s, and then s.
@@ -121,17 +124,23 @@ func defaultFields(fields map[string]any, s *structural.Structural) {
 		}
 	}
 	for name, value := range fields {
-		var rule *structural.Structural
-		if property, ok := s.Properties[name]; ok {
-			rule = &property
-		} else if s.AdditionalProperties != nil {
-			rule = s.AdditionalProperties.Structural
-		}
-		fields[name] = withDefaults(value, rule)
-		if fields[name] == nil && rule != nil && !rule.Nullable {
+		schema := fieldSchema(s, name)
+		fields[name] = withDefaults(value, schema)
+		if fields[name] == nil && schema != nil && !schema.Nullable {
 			delete(fields, name)
 		}
 	}
+}
+
+// fieldSchema returns nil for a field that s does not describe.
+func fieldSchema(s *structural.Structural, name string) *structural.Structural {
+	if property, ok := s.Properties[name]; ok {
+		return &property
+	}
+	if s.AdditionalProperties != nil {
+		return s.AdditionalProperties.Structural
+	}
+	return nil
 }
 
 // Validate checks all that the schema asks for but its CEL rules.
