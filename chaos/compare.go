@@ -28,6 +28,8 @@ type ending struct {
 	inputs    string
 	workload  []contract.Step
 	deletions []deletion
+	// protected holds the objects that the service would have been blamed for deleting.
+	protected []endstate.Name
 	blame     func(inv *contract.Invariant, flaw, format string, args ...any)
 }
 
@@ -64,6 +66,9 @@ func (w *world) ending() *ending {
 			kept.JSON = o.JSON
 		}
 		end.Objects = append(end.Objects, kept)
+		if from.author != byCluster && from.protected(w.run.Now()) {
+			end.protected = append(end.protected, kept.Name)
+		}
 	}
 	return end
 }
@@ -92,6 +97,7 @@ func (p *plan) compare(run contract.Run, got *ending) {
 	var want []endstate.State
 	var diff, flaw string
 	var lost []deletion
+	var atStake bool
 	for variant := range variants {
 		if variant == len(p.references[key]) {
 			end, whole := p.reference(run, got.workload, variant)
@@ -111,6 +117,7 @@ func (p *plan) compare(run contract.Run, got *ending) {
 		c := endstate.Compare(got.State, want, p.Ignore)
 		diff, flaw = c.Diff()
 		lost = slices.DeleteFunc(slices.Clone(got.deletions), func(d deletion) bool { return !c.Lives(d.Name) })
+		atStake = slices.ContainsFunc(got.protected, c.Lives)
 		if diff == "" && len(lost) == 0 {
 			break
 		}
@@ -126,10 +133,10 @@ func (p *plan) compare(run contract.Run, got *ending) {
 	} else {
 		got.blame(converges, flaw, "the cluster is not as it is after %d runs with no faults:\n%s", len(want), diff)
 	}
-	if len(lost) == 0 {
-		run.Pass(spares)
-	} else {
+	if len(lost) > 0 {
 		got.blame(spares, lost[0].Kind, "at %s it deleted %v, which lives on in a run with no faults", human.Duration(lost[0].at), lost[0].Name)
+	} else if atStake {
+		run.Pass(spares)
 	}
 }
 
@@ -178,22 +185,4 @@ func hasWorkLeft(run contract.Run) bool {
 	before := run.Now()
 	run.Sleep(time.Second)
 	return run.Now() > before
-}
-
-// checkDeletions is called once the service has had time to let everything go. It reports
-// whether it has.
-func (w *world) checkDeletions() bool {
-	if !w.is(func() bool { return w.finalized }) {
-		return true
-	}
-	for _, o := range w.cluster.Objects() {
-		if since := o.GetDeletionTimestamp(); since != nil && time.Since(since.Time) >= w.Recovery && len(o.GetFinalizers()) > 0 {
-			finalizers := strings.Join(o.GetFinalizers(), ", ")
-			w.run.Blame(deletionsFinish, finalizers, "%s after it was deleted, %v is still held by %s",
-				human.Duration(time.Since(since.Time).Round(time.Second)), nameOf(o), finalizers)
-			return false
-		}
-	}
-	w.run.Pass(deletionsFinish)
-	return true
 }

@@ -50,7 +50,7 @@ var (
 	converges = unmet(invariant("converges", "After faults the cluster ends as it does with none: nothing is missing, doubled, orphaned or different.", reconciles),
 		"no run with faults had one without them whose workload made the same writes")
 	spares = unmet(invariant("spares-the-living", "No fault leads it to delete what it keeps in a run with none.", reconciles),
-		converges.Unmet)
+		"no run with faults could be compared, and ended with an object that a run without them keeps under the same name")
 	deletionsFinish = unmet(invariant("deletions-finish", "An object or a namespace that is deleted goes away.", hasFinalizers),
 		"nothing that was deleted had a finalizer")
 	comesToRest = invariant("comes-to-rest", "When nothing changes, it stops writing.", hasWrites)

@@ -66,6 +66,10 @@ type origin struct {
 	excused bool
 }
 
+// protected reports whether the service must answer for deleting the object now. To undo what
+// has only just been done is no loss.
+func (o *origin) protected(now time.Duration) bool { return !o.excused && now-o.at >= 5*time.Second }
+
 type deletion struct {
 	endstate.Name
 	at time.Duration
@@ -143,9 +147,7 @@ func (w *world) enter(c kube.Change, who author, verb string) {
 	case byService:
 		w.answers++
 		o.ownStatus = o.ownStatus || isStatus(c.Request)
-		// To undo what it has just done is no loss.
-		const settled = 5 * time.Second
-		if verb == "deletes" && !o.excused && now-o.at >= settled {
+		if verb == "deletes" && o.protected(now) {
 			w.deletions = append(w.deletions, deletion{name, now})
 		}
 	case byCluster:
