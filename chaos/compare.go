@@ -14,7 +14,7 @@ import (
 )
 
 // A controller is judged against runs of the same workload with no faults. One is enough to
-// pass. A difference is a violation only if all of them agree on that point.
+// pass. A difference is a violation only if at least leastToBlame of them all agree on that point.
 const (
 	variants, leastToBlame = 6, 3
 	// maxWorkload bounds the steps of a workload that is compared, and maxKept those remembered.
@@ -36,7 +36,10 @@ type ending struct {
 // record adds a step to the workload.
 func (w *world) record(s contract.Step) {
 	w.locked(func() {
-		if w.unlike = w.unlike || len(w.workload) == maxWorkload; !w.unlike {
+		if len(w.workload) == maxWorkload {
+			w.incomparable = "its workload is too long"
+		}
+		if w.incomparable == "" {
 			w.workload = append(w.workload, s)
 		}
 	})
@@ -78,7 +81,7 @@ func (w *world) comparable() bool {
 	objects := w.cluster.Objects()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	// It has not promised to undo an edit, nor to look after a kind that it does not watch.
+	// The service has not promised to undo an edit, nor to look after a kind that it does not watch.
 	unpromised := func(t tampering) bool {
 		i := slices.IndexFunc(objects, func(o kube.Object) bool { return nameOf(o) == nameOf(t.Object) })
 		if t.mark != nil {
@@ -86,58 +89,91 @@ func (w *world) comparable() bool {
 		}
 		return i < 0 && !slices.Contains(w.watched, t.Resource.Resource)
 	}
-	return w.fired > 0 && w.declarative() && !w.unlike && (w.Repairs || !slices.ContainsFunc(w.tampered, unpromised))
+	if w.fired == 0 || !w.declarative() || !w.Repairs && slices.ContainsFunc(w.tampered, unpromised) {
+		return false
+	}
+	if w.incomparable != "" {
+		w.run.Unswept(notCompared, w.incomparable)
+	}
+	return w.incomparable == ""
+}
+
+const notCompared = "the end of a scenario could not be compared with a run with no faults, as %s"
+
+// A difference is how an ending differs from all the runs with no faults that it was compared with.
+type difference struct {
+	runs       int
+	diff, flaw string
+	// lost holds the service's deletions of objects that those runs keep.
+	lost []deletion
+	// couldLose says that some object which they keep was there for the service to delete.
+	couldLose bool
 }
 
 func (p *plan) compare(run contract.Run, got *ending) {
+	d, whole := p.differ(run, got)
+	if !whole {
+		return
+	}
+	if d.runs == 0 {
+		run.Unswept(notCompared, "none succeeded with the same writes by the workload")
+		return
+	}
+	blame := got.blame
+	if d.runs < leastToBlame {
+		blame = func(inv *contract.Invariant, _, format string, args ...any) {
+			run.Unconfirmed(inv, "too few runs with no faults succeeded with the same writes by the workload to tell whether this varies by itself: %s", fmt.Sprintf(format, args...))
+			run.Unswept(notCompared, "too few succeeded with the same writes by the workload")
+		}
+	}
+	if strings.Contains(d.flaw, "different") {
+		d.diff += "\n(if a field is meant to show what has happened, list it in Ignore, as Kind.path)"
+	}
+	if d.diff != "" {
+		blame(converges, d.flaw, "the cluster is not as it is after %s with no faults:\n%s", human.Quantity(int64(d.runs), "run"), d.diff)
+	} else {
+		run.Pass(converges)
+	}
+	if len(d.lost) > 0 {
+		blame(spares, d.lost[0].Kind, "at %s it deleted %v, which lives on in a run with no faults", human.Duration(d.lost[0].at), d.lost[0].Name)
+	} else if d.couldLose {
+		run.Pass(spares)
+	}
+}
+
+// differ compares an ending with more runs until it finds no difference, and reports whether
+// there was time to play them.
+func (p *plan) differ(run contract.Run, got *ending) (d difference, whole bool) {
 	key := fmt.Sprint(got.workload)
 	if p.references == nil || len(p.references) == maxKept {
 		p.references = map[string][]*ending{}
 	}
 	var want []endstate.State
-	var diff, flaw string
-	var lost []deletion
-	var atStake bool
 	for variant := range variants {
 		if variant == len(p.references[key]) {
 			end, whole := p.reference(run, got.workload, variant)
 			if !whole {
-				return
+				return d, false
 			}
 			p.references[key] = append(p.references[key], end)
 		}
 		end := p.references[key][variant]
 		if end == nil || end.inputs != got.inputs {
 			if variant > 0 && want == nil { // the faults have changed what the workload did
-				return
+				break
 			}
 			continue
 		}
 		want = append(want, end.State)
 		c := endstate.Compare(got.State, want, p.Ignore)
-		diff, flaw = c.Diff()
-		lost = slices.DeleteFunc(slices.Clone(got.deletions), func(d deletion) bool { return !c.Lives(d.Name) })
-		atStake = slices.ContainsFunc(got.protected, c.Lives)
-		if diff == "" && len(lost) == 0 {
+		d.runs, d.couldLose = len(want), slices.ContainsFunc(got.protected, c.Lives)
+		d.diff, d.flaw = c.Diff()
+		d.lost = slices.DeleteFunc(slices.Clone(got.deletions), func(gone deletion) bool { return !c.Lives(gone.Name) })
+		if d.diff == "" && len(d.lost) == 0 {
 			break
 		}
 	}
-	if want == nil || (diff != "" || len(lost) > 0) && len(want) < leastToBlame {
-		return
-	}
-	if strings.Contains(flaw, "different") {
-		diff += "\n(if a field is meant to show what has happened, list it in Ignore, as Kind.path)"
-	}
-	if diff == "" {
-		run.Pass(converges)
-	} else {
-		got.blame(converges, flaw, "the cluster is not as it is after %d runs with no faults:\n%s", len(want), diff)
-	}
-	if len(lost) > 0 {
-		got.blame(spares, lost[0].Kind, "at %s it deleted %v, which lives on in a run with no faults", human.Duration(lost[0].at), lost[0].Name)
-	} else if atStake {
-		run.Pass(spares)
-	}
+	return d, true
 }
 
 // reference plays a workload with no faults, and reports whether there was time to. The ending

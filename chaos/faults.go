@@ -135,7 +135,7 @@ func (w *world) killPod(which int) {
 		case from.author == byService && disposable(from.first, byService):
 			w.tampered = append(w.tampered, tampering{Object: from.first})
 		default: // nothing need bring it back
-			w.unlike = true
+			w.incomparable = "a pod was killed that nothing need bring back"
 		}
 	})
 	w.cluster.KillPod(pod)

@@ -69,7 +69,7 @@ func (d drawer) step(op *contract.Op, names []string) contract.Step {
 		case skip.Field, which.Field, limit.Field:
 			a = f.Clamp(contract.OneOf[int64](d.Gen, 0, 0, 0, 1, 1, 2))
 		case back.Field:
-			a = back.Is(int(d.Magnitude(1, maxRewind)))
+			a = back.Is(int(d.Magnitude(1, 6)))
 		case many.Field:
 			a = many.Is(contract.OneOf(d.Gen, 2, 2, 3, 6))
 		case length.Field:

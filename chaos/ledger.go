@@ -38,9 +38,9 @@ type ledger struct {
 	deletions []deletion
 	// finalizers says that some object has had one, and finalized that a deletion has waited for one.
 	finalizers, finalized bool
-	// unlike says that a fault has changed what the cluster should end as.
-	unlike   bool
-	tampered []tampering
+	// incomparable, if set, says why no run with no faults need end as this one does.
+	incomparable string
+	tampered     []tampering
 	// hasInert says that there has been a CronJob or an autoscaler, on which nothing acts.
 	hasInert bool
 	// watched holds the resources that the service has asked to watch.

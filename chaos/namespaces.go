@@ -144,7 +144,7 @@ func (w *world) cycle() {
 		return
 	}
 	w.run.Fired(opCycle, "namespaces come and go, one at a time")
-	w.locked(func() { w.unlike = true }) // how many come depends on the service
+	w.locked(func() { w.incomparable = "the number of its namespaces depends on the service" })
 	var counts []int
 	var born [2]map[string]int // at the last two counts
 	for len(counts) < 2 || len(counts) < 4 && counts[len(counts)-1] > counts[len(counts)-2] {

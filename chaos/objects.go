@@ -149,7 +149,10 @@ func (w *world) recreate(s *contract.Step) {
 	w.unsettle(o, changed && !from.inWork)
 	w.locked(func() {
 		w.upset(startupTime)
-		if w.unlike = w.unlike || changed; i >= 0 {
+		if changed {
+			w.incomparable = fmt.Sprint("a ", o.Kind, " could not be created again as it had been")
+		}
+		if i >= 0 {
 			w.origins[objects[i].GetUID()] = &origin{author: byWorkload, at: w.run.Now(), first: from.first, ordinal: from.ordinal, inWork: from.inWork}
 		}
 	})

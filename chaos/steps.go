@@ -197,6 +197,7 @@ func (w *world) declare() {
 		w.run.Offer(op, w.declarative())
 	}
 	w.sawResources()
+	w.sayWhatIsNotSwept()
 	for _, op := range []*contract.Op{opSlowPod, opStuckPod, opKillPod, opQuota} {
 		w.run.Offer(op, w.madePods)
 	}

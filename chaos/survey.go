@@ -18,14 +18,18 @@ const (
 )
 
 // maxSwept is how many writes at one site are each given faults, and maxRewind how many
-// changes to one resource are each hidden, in one phase.
-const maxSwept, maxRewind = 21, 6
+// changes to one resource are each hidden, in one phase. The fields skip and back go no further.
+const maxSwept, maxRewind = 21, 20
 
 type survey struct {
 	// phase names the steps so far, sleeps aside, and is empty once there have been too many or a trap.
 	phase  string
 	steps  int
 	counts map[string]int
+	// swept says that the sweep puts faults in this phase.
+	swept bool
+	// busySites and busyResources have had more writes or changes in such a phase than the sweep reaches.
+	busySites, busyResources []string
 }
 
 func phaseName(steps []contract.Step) string {
@@ -46,18 +50,24 @@ func (w *world) enterPhase(s *contract.Step) {
 		w.phase = ""
 		return
 	}
+	w.swept = w.steps == 1 && s.String() == opWork.With().String() || w.steps == 2 && w.swept && isPhaseAction(s)
 	w.phase, w.counts = strings.TrimSpace(w.phase+" "+s.String()), map[string]int{}
 }
 
-func (w *world) sawWrite(at string)      { w.count(sawWrite, at, maxSwept) }
-func (w *world) sawChange(plural string) { w.count(sawChange, plural, maxRewind) }
+func (w *world) sawWrite(at string)      { w.count(sawWrite, at, maxSwept, &w.busySites) }
+func (w *world) sawChange(plural string) { w.count(sawChange, plural, maxRewind, &w.busyResources) }
 
-func (w *world) count(what, at string, most int) {
+func (w *world) count(what, at string, most int, busy *[]string) {
 	var line string
 	w.locked(func() {
-		if w.phase != "" && w.counts[what+at] < most {
-			w.counts[what+at]++
-			line = fmt.Sprint(what, " [", w.phase, "]|", at, "|", w.counts[what+at])
+		if w.phase == "" {
+			return
+		}
+		w.counts[what+at]++
+		if n := w.counts[what+at]; n <= most {
+			line = fmt.Sprint(what, " [", w.phase, "]|", at, "|", n)
+		} else if n == most+1 && w.swept {
+			*busy = append(*busy, at)
 		}
 	})
 	if line != "" {
@@ -73,6 +83,18 @@ func (w *world) sawResources() {
 	for _, o := range w.origins {
 		if what := map[author]string{byWorkload: sawInput, byService: sawChild}[o.author]; what != "" && disposable(o.first, o.author) {
 			w.run.Saw(what + " " + o.first.Resource.Resource)
+		}
+	}
+}
+
+// sayWhatIsNotSwept is called at the end of a scenario. It needs the lock.
+func (w *world) sayWhatIsNotSwept() {
+	if len(w.busySites) > 0 {
+		w.run.Unswept("after one step, faults reach only the first %d writes at %s, and there are more", maxSwept, w.busySites[0])
+	}
+	for _, plural := range w.busyResources {
+		if w.declarative() && slices.Contains(w.watched, plural) {
+			w.run.Unswept("a stale list hides only the last %d changes to %s, and one step leads to more", maxRewind, plural)
 		}
 	}
 }

@@ -38,9 +38,17 @@ func (ph phase) with(faults ...contract.Step) steps {
 	return slices.Concat(ph.before, faults, steps{ph.action, settle})
 }
 
+// namespaceActions each follow a unit of work in a phase, as do the deletion and the
+// re-creation of each kind of object that the workload makes.
+var namespaceActions = steps{opCreate.With(), opDelete.With(fresh.Is(early)), opUpdate.With(), opRelabel.With()}
+
+func isPhaseAction(s *contract.Step) bool {
+	return s.Op == opDeleteObject || s.Op == opRecreate ||
+		slices.ContainsFunc(namespaceActions, func(action contract.Step) bool { return action.String() == s.String() })
+}
+
 func (d drawer) phases() []phase {
-	work := opWork.With()
-	actions := steps{opCreate.With(), opDelete.With(fresh.Is(early)), opUpdate.With(), opRelabel.With()}
+	work, actions := opWork.With(), slices.Clone(namespaceActions)
 	for _, plural := range d.seen(sawInput) {
 		actions = append(actions, opDeleteObject.With(site.Is(plural)), opRecreate.With(site.Is(plural)))
 	}

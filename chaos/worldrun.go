@@ -69,6 +69,12 @@ func (r *worldRun) Measure(name string, value, bound float64) {
 	}
 }
 
+func (r *worldRun) Unswept(format string, args ...any) {
+	if !r.hidden {
+		r.Run.Unswept(format, args...)
+	}
+}
+
 func (r *worldRun) Saw(site string) {
 	if !r.silent() {
 		r.Run.Saw(site)
