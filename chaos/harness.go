@@ -2,4 +2,4 @@ package chaos
 
 import "github.com/shakedown/shakedown/internal/sched"
 
-func init() { sched.Exempt("chaos", "chaos/") }
+func init() { sched.Exempt("chaos", "chaos/", "internal/results/steady") }

@@ -1,15 +1,14 @@
 package chaos
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/kube"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
 func invariant(name, guarantee string, needs ...*contract.Op) *contract.Invariant {
@@ -26,7 +25,7 @@ func unmet(inv *contract.Invariant, reason string) *contract.Invariant {
 	return inv
 }
 
-// Those of package steady can be seen on a real cluster too.
+// The invariants of package steady can be seen on a real cluster too.
 var (
 	steadyState   = needing(steady.State)
 	recovers      = unmet(needing(steady.Recovers), "no work came after a fault that had fired")
@@ -35,7 +34,7 @@ var (
 	withinBounds  = unmet(needing(steady.PodsWithinBounds, hasPods), fmt.Sprintf(
 		"the pods never reached Pods.Max with more work at once than they can take, of which a scenario has up to %d units "+
 			"(if a pod takes several, set Pods.PerPod; to be held to the demand alone, leave Pods.Max at 0)", mostUnits))
-	drains = unmet(needing(steady.Drains, hasPods), "there were never more pods than the spare ones")
+	drains = needing(steady.Drains, hasPods)
 
 	staysInNamespace = unmet(invariant("stays-in-namespace", "No work reaches a pod of another namespace.", callsPods),
 		"no work that carried its context reached a pod while there was a second namespace")
@@ -75,43 +74,43 @@ func (p *plan) invariants() []*contract.Invariant {
 // checkServed judges work that had no excuse to fail. It needs the lock.
 func (w *world) checkServed(ns *namespace, units []*unit) bool {
 	ok := slices.ContainsFunc(units, (*unit).succeeded)
-	err := units[0].failure()
+	err := fmt.Errorf("work in %s failed: %w", ns.name, units[0].failure())
 	switch {
 	case errors.Is(err, errNothingToDo):
 	case errors.Is(err, errNoAnswer) && w.answers == 0 && !w.run.silent():
-		w.run.Doubt("%v, so there is nothing to judge it by; if it acts outside the cluster, give it a Work", err)
+		w.run.Doubt("%v, so there is nothing to judge it by; if it acts outside the cluster, give it a Work", errNoAnswer)
 	case w.fired > 0:
-		w.run.Check(recovers, ok, "%v after the last fault, work in %s failed: %v\n(if it needs longer, set Recovery)", w.Recovery, ns.name, err)
-	case !ns.late:
-		w.earlyTrouble = w.earlyTrouble || !ok
-		w.run.Check(steadyState, ok, "with no fault injected, work in %s failed: %v", ns.name, err)
-	case ok:
+		w.run.Check(recovers, ok, "%v", steady.NotRecovered(w.Recovery, "Recovery", err))
+	case ok && ns.late:
 		w.run.Pass(lateNamespace)
+	case ok:
+		w.run.Pass(steadyState)
+	case ns.late:
+		w.lateness.Failed(true, err)
 	default:
-		w.lateTrouble = cmp.Or(w.lateTrouble, fmt.Sprintf("work in %s failed: %v", ns.name, err))
+		w.lateness.Failed(false, err)
+		w.run.Fail(steadyState, "with no fault injected, %v", err)
 	}
 	return ok
 }
 
 // checkReuse judges work that an idle pod should have served. It needs the lock.
-func (w *world) checkReuse(ns *namespace, grew bool, before, after int) {
-	if !grew {
+func (w *world) checkReuse(ns *namespace, notReused error) {
+	if notReused == nil {
 		w.run.Pass(reusesPods)
 		return
 	}
-	trouble := steady.NotReused(ns.name, before, after)
-	w.run.Fail(reusesPods, "%s\n(if each unit of work is meant to get its own, set Pods.SingleUse)", trouble)
-	if w.earlyTrouble = w.earlyTrouble || !ns.late; ns.late && w.fired == 0 {
-		w.lateTrouble = cmp.Or(w.lateTrouble, trouble)
+	w.run.Fail(reusesPods, "%v\n(if each unit of work is meant to get its own, set Pods.SingleUse)", notReused)
+	if !ns.late || w.fired == 0 {
+		w.lateness.Failed(ns.late, notReused)
 	}
 }
 
-// checkLate blames lateness only for what did not also go wrong in the early namespace.
 func (w *world) checkLate() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.lateTrouble != "" && !w.earlyTrouble {
-		w.run.Fail(lateNamespace, "in a namespace created while the service was running, and with no fault injected, %s", w.lateTrouble)
+	if blame, err := w.lateness.Check(); blame {
+		w.run.Fail(lateNamespace, "%v", err)
 	}
 }
 
@@ -135,7 +134,8 @@ func (w *world) checkBounds() {
 		}
 		w.run.Measure("pods in "+ns.name, float64(n), float64(bound.Pods))
 		if judged && (n > bound.Pods || w.pressed(ns, n, bound)) {
-			w.run.Check(withinBounds, n <= bound.Pods, "%s has %d pods, want %v", ns.name, n, bound)
+			err := bound.Check(ns.name, n)
+			w.run.Check(withinBounds, err == nil, "%v", err)
 		}
 	}
 }
@@ -145,17 +145,17 @@ func (w *world) checkDrained() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, ns := range w.namespaces {
-		n, spare := 0, 0
+		drain := steady.Drain{Namespace: ns.name, Idle: w.pods.IdleTimeout + w.Recovery, Peak: w.peakPods(ns)}
 		if ns.live {
-			spare = w.pods.Spare
+			drain.Spare = w.pods.Spare
 		}
 		for _, pod := range pods {
 			if p := w.served[pod.UID]; ns.live && pod.Namespace == ns.name || p != nil && p.ns == ns && pod.Namespace != ns.name {
-				n++
+				drain.Pods++
 			}
 		}
-		if w.madePods && (n > spare || w.hadPodsToDrain(ns, spare)) {
-			w.run.Check(drains, n <= spare, "%s", steady.NotDrained(ns.name, n, spare, w.pods.IdleTimeout+w.Recovery))
+		if counts, err := drain.Check(); counts && w.madePods {
+			w.run.Check(drains, err == nil, "%v", err)
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/results/steady"
 	"github.com/shakedown/shakedown/internal/sched"
 )
 
@@ -27,8 +27,8 @@ type namespace struct {
 	changed time.Duration
 	version int
 	demand  steady.Demand
-	// grew says that the last call added a pod, in a service that calls none.
-	grew bool
+	// growth judges reuse in a service that never calls its pods.
+	growth steady.Growth
 	// mostPods and mostWork are the most pods and units of work that it has had at once.
 	mostPods, mostWork int
 	// watched says that the service was watching it when it was deleted.

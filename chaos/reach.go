@@ -3,7 +3,7 @@ package chaos
 import (
 	"slices"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
+	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
 // A check counts only where it could have failed. These say where that is, and
@@ -55,8 +55,8 @@ func (w *world) countFullPods(ns *namespace) {
 	}
 }
 
-func (w *world) hadPodsToDrain(ns *namespace, spare int) bool {
-	return max(ns.mostPods, w.countServed(ns, func(*servedPod) bool { return true })) > spare
+func (w *world) peakPods(ns *namespace) int {
+	return max(ns.mostPods, w.countServed(ns, func(*servedPod) bool { return true }))
 }
 
 // servedBefore reports whether a pod served ns before it had this version.

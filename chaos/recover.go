@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
+	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
 // recover ends every fault, lets the service rest, and demands that it be as good as new.

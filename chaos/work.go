@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
+	"github.com/shakedown/shakedown/internal/results/steady"
 	"github.com/shakedown/shakedown/internal/sched"
 )
 
@@ -126,17 +126,21 @@ func (w *world) batch(ns *namespace, n int) {
 	if !judged || fired != w.fired || len(units) == 0 || !w.checkServed(ns, units) || !rested || w.pods.SingleUse {
 		return
 	}
-	grew := after > len(pods)
-	if len(w.served) > 0 && idle >= n {
-		w.checkReuse(ns, grew && slices.ContainsFunc(units, func(u *unit) bool { return u.newPod }), len(pods), after)
-	} else if w.hidesPodUse() {
-		// Nothing shows which pods are spare and which are used. So only calls in
-		// close succession count, and only two in a row that each add a pod.
-		soon := gap < steady.ReleaseTime
-		if soon && ns.demand.Calls() > 2 {
-			w.checkReuse(ns, grew && ns.grew, len(pods), after)
+	switch {
+	case len(w.served) > 0 && idle >= n:
+		var notReused error
+		if after > len(pods) && slices.ContainsFunc(units, func(u *unit) bool { return u.newPod }) {
+			notReused = steady.NotReusedError{Namespace: ns.name, Before: len(pods), After: after}
 		}
-		ns.grew = grew && soon && ns.demand.Calls() > 1
+		w.checkReuse(ns, notReused)
+	case !w.hidesPodUse():
+	case gap >= steady.ReleaseTime || ns.demand.Calls() < 2:
+		// Nothing shows which pods are spare and which are used, so only calls in close succession count.
+		ns.growth = steady.Growth{}
+	default:
+		if notReused := ns.growth.Add(ns.name, len(pods), after); ns.demand.Calls() > 2 {
+			w.checkReuse(ns, notReused)
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/shakedown/shakedown/chaos/kube"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/results/steady"
 	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/internal/sched/simnet"
 	"github.com/shakedown/shakedown/internal/store/scratch"
@@ -57,9 +58,7 @@ type world struct {
 	podIPs map[string]bool
 	faults
 	ledger
-	// lateTrouble is what went wrong in a late namespace with no fault to explain it.
-	lateTrouble  string
-	earlyTrouble bool
+	lateness steady.Lateness
 	// called says that work has sent the service a request.
 	madePods, handles, called bool
 	// restless is when the last unit of work or change of namespace has played out.

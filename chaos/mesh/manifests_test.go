@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
 const scheduleAndWorkflow = `

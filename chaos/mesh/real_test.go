@@ -15,11 +15,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/shakedown/shakedown/chaos"
-	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/reference/service"
 	"github.com/shakedown/shakedown/internal/reference/servicebugs"
 	"github.com/shakedown/shakedown/internal/repotest/controlplane"
+	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
 const tookHold, cleanedUp = "chaos.faults-took-hold", "chaos.cleaned-up"

@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
+	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
 // maxLate is how many namespaces one churn fault has in use at once.
@@ -21,13 +21,12 @@ const maxLate = 16
 // lateness holds what is needed to blame a failure on a namespace's being late,
 // and not on another fault or on a flaw that all namespaces share.
 type lateness struct {
-	mu           sync.Mutex
-	faults       int
-	calmFrom     time.Time
-	earlyTrouble bool
-	trouble      string
-	// suspect failed under another fault, and is kept to be tried again after recovery.
-	suspect string
+	mu       sync.Mutex
+	faults   int
+	calmFrom time.Time
+	steady.Lateness
+	// toRetry is a namespace that failed under another fault, and is kept to be tried after recovery.
+	toRetry string
 }
 
 // disturb notes a fault, whose effects may last for a time after end is called.
@@ -115,30 +114,28 @@ func (r *runner) tryLate(ctx context.Context, namespace string) (keep bool) {
 		r.log.pass(steady.ReusesPods, int64(len(r.reusers(namespace, true))))
 	case l.faults > 0 || began.Before(l.calmFrom):
 		r.log.note("run", "under another fault, %v", err)
-		l.suspect = cmp.Or(l.suspect, namespace)
-		return l.suspect == namespace
+		l.toRetry = cmp.Or(l.toRetry, namespace)
+		return l.toRetry == namespace
 	case errors.Is(err, errUnmeasured):
 		r.log.doubt(steady.LateNamespace, "%v", err)
 	default:
 		r.log.note("run", "%v", err)
-		if l.trouble = cmp.Or(l.trouble, err.Error()); errors.As(err, new(notReused)) {
+		l.Failed(true, err)
+		if errors.As(err, new(steady.NotReusedError)) {
 			r.log.fail(steady.ReusesPods, "%v", err)
 		}
 	}
 	return false
 }
 
-// judgeLate blames lateness only for what did not also go wrong in the listed namespaces.
-func (r *runner) judgeLate(ctx context.Context, recovered bool) {
+func (r *runner) judgeLate(ctx context.Context) {
 	l := &r.late
-	if l.suspect != "" && l.trouble == "" {
-		r.tryLate(ctx, l.suspect)
+	if _, err := l.Check(); err == nil && l.toRetry != "" {
+		r.tryLate(ctx, l.toRetry)
 	}
-	switch {
-	case l.trouble == "":
-	case l.earlyTrouble || !recovered:
-		r.log.doubt(steady.LateNamespace, "%s, but the listed namespaces had trouble too", l.trouble)
-	default:
-		r.log.fail(steady.LateNamespace, "in a namespace created while the service was running, and with no other fault on, %s", l.trouble)
+	if blame, err := l.Check(); blame {
+		r.log.fail(steady.LateNamespace, "%v", err)
+	} else if err != nil {
+		r.log.doubt(steady.LateNamespace, "%v", err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
+	"github.com/shakedown/shakedown/internal/results/steady"
 	"github.com/shakedown/shakedown/internal/text/human"
 )
 
@@ -28,9 +29,9 @@ func (r *runner) inject(ctx context.Context) bool {
 			switch err := r.apply(ctx, f); {
 			case ctx.Err() != nil:
 			case err != nil:
-				r.log.doubt(tookHold, "%s: %v", f.Name, err)
+				r.log.doubt(steady.TookHold, "%s: %v", f.Name, err)
 			default:
-				r.log.pass(tookHold, 1)
+				r.log.pass(steady.TookHold, 1)
 				r.log.note(f.Name, "ends")
 			}
 			r.log.save()

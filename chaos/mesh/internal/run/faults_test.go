@@ -11,6 +11,7 @@ import (
 	"github.com/shakedown/shakedown/chaos/fault"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
 const injectedStatus = `{"experiment":{"containerRecords":[{"id":"web","injectedCount":1}]}}`
@@ -25,14 +26,14 @@ func TestFaultsMustTakeHold(t *testing.T) {
 		scene(t, want, func(g *rig) {
 			g.addChaos()
 			g.setStatus(status)
-			g.expect(contract.Held, verdicts{tookHold.Name: want})
+			g.expect(contract.Held, verdicts{steady.TookHold.Name: want})
 			g.isClean()
 		})
 	}
 	scene(t, "no pod to kill", func(g *rig) {
 		g.addPods("default", 1)
 		g.add(spec.Fault{PodKill: &spec.PodKill{Namespace: "staging", Selector: web.AsSelector(), Count: 1}})
-		g.expect(contract.Held, verdicts{tookHold.Name: "inconclusive: selected nothing"})
+		g.expect(contract.Held, verdicts{steady.TookHold.Name: "inconclusive: selected nothing"})
 	})
 }
 
@@ -58,7 +59,7 @@ func TestHandlerPanic(t *testing.T) {
 			g.e.Faults[0].At = poll / 2 // between two requests
 			want := verdicts{}
 			if c.fired == 0 {
-				want[tookHold.Name] = "inconclusive: confirmed none of 10"
+				want[steady.TookHold.Name] = "inconclusive: confirmed none of 10"
 			}
 			if got := g.expect(contract.Held, want).Targets[0].Faults[0].Fired; got != c.fired {
 				g.Errorf("%d panics, want %d", got, c.fired)

@@ -6,45 +6,38 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/results/steady"
 	"github.com/shakedown/shakedown/internal/text/human"
 )
 
-// Those that only a real cluster has. The last two are about the run and not the
-// service, so they are never violated, only inconclusive.
-var (
-	successRate = contract.Invariant{Name: spec.SuccessRateName, Guarantee: "At least the stated share of requests succeeds."}
-	latency     = contract.Invariant{Name: spec.LatencyName, Guarantee: "The stated share of requests is answered in time."}
-	metric      = contract.Invariant{Name: spec.MetricName, Guarantee: "Each metric stays within its bounds."}
-	tookHold    = contract.Invariant{Name: "chaos.faults-took-hold", Guarantee: "Every fault was seen to take hold."}
-	cleanedUp   = contract.Invariant{Name: "chaos.cleaned-up", Guarantee: "Nothing that the run made is left in the cluster."}
-)
-
 // invariants returns those that apply to e.
-func invariants(e *spec.Experiment) []contract.Invariant {
-	list := []contract.Invariant{steady.State}
-	add := func(inv contract.Invariant, when bool) {
-		if when {
-			list = append(list, inv)
+func invariants(e *spec.Experiment) (list []contract.Invariant) {
+	pods := e.Invariants.Pods
+	applies := map[string]bool{
+		steady.State.Name:            true,
+		steady.Recovers.Name:         len(e.Faults) > 0,
+		steady.LateNamespace.Name:    churns(e) && perNamespace(e),
+		steady.ReusesPods.Name:       slices.ContainsFunc(pods, func(p spec.Pods) bool { return p.Reuse }),
+		steady.PodsWithinBounds.Name: slices.ContainsFunc(pods, bounded),
+		steady.Drains.Name:           slices.ContainsFunc(pods, func(p spec.Pods) bool { return p.IdleTimeout > 0 }),
+		steady.SuccessRate.Name:      len(e.Invariants.SuccessRate) > 0,
+		steady.Latency.Name:          len(e.Invariants.Latency) > 0,
+		steady.Metric.Name:           len(e.Invariants.Metric) > 0,
+		steady.TookHold.Name:         len(e.Faults) > 0,
+		steady.CleanedUp.Name:        true,
+	}
+	for _, inv := range steady.OnCluster {
+		if applies[inv.Name] {
+			list = append(list, inv.Invariant)
 		}
 	}
-	pods := e.Invariants.Pods
-	add(steady.Recovers, len(e.Faults) > 0)
-	add(steady.LateNamespace, churns(e) && perNamespace(e))
-	add(steady.ReusesPods, slices.ContainsFunc(pods, func(p spec.Pods) bool { return p.Reuse }))
-	add(steady.PodsWithinBounds, slices.ContainsFunc(pods, bounded))
-	add(steady.Drains, slices.ContainsFunc(pods, func(p spec.Pods) bool { return p.IdleTimeout > 0 }))
-	add(successRate, len(e.Invariants.SuccessRate) > 0)
-	add(latency, len(e.Invariants.Latency) > 0)
-	add(metric, len(e.Invariants.Metric) > 0)
-	add(tookHold, len(e.Faults) > 0)
-	return append(list, cleanedUp)
+	return list
 }
 
 // bounded reports whether p limits the pods under load: by a cap, or, from the
-// steady state until the first upset, by the demand.
+// steady state until the first fault, by the demand.
 func bounded(p spec.Pods) bool { return p.Max > 0 || p.Reuse && p.When != spec.AfterRecovery }
 
 func churns(e *spec.Experiment) bool {
@@ -73,18 +66,18 @@ func (r *runner) healthy(t *tally) error {
 	return nil
 }
 
-func (r *runner) judgeRecovery(after *tally) bool {
+func (r *runner) judgeRecovery(after *tally) {
 	err := r.healthy(after)
-	if err != nil && len(r.Faults) == 0 {
+	switch {
+	case err == nil:
+		r.log.pass(steady.Recovers, after.sent)
+		return
+	case len(r.Faults) == 0:
 		r.log.doubt(steady.State, "with no fault injected, %v", err)
-		return false
+	default:
+		r.log.fail(steady.Recovers, "%v", steady.NotRecovered(r.Recovery, "recovery", err))
 	}
-	if err != nil {
-		r.log.fail(steady.Recovers, "%s after the last fault, %v\n(if it needs longer, raise recovery)", human.Duration(r.Recovery), err)
-		return false
-	}
-	r.log.pass(steady.Recovers, after.sent)
-	return true
+	r.late.Failed(false, err)
 }
 
 // judgeRun applies the bounds that always hold: to each fault's time, and then to all of it.
@@ -103,30 +96,30 @@ func (r *runner) judgeRequests(when spec.When, part string, t *tally) {
 		switch good := t.sent - t.failed; {
 		case bound.When != when:
 		case t.sent == 0:
-			r.log.doubt(successRate, idle, part)
+			r.log.doubt(steady.SuccessRate, idle, part)
 		case good < atLeast(bound.Min, t.sent):
-			r.log.fail(successRate, "%s, %d of %d requests succeeded (%s), want at least %s (the last failure: %v)",
+			r.log.fail(steady.SuccessRate, "%s, %d of %d requests succeeded (%s), want at least %s (the last failure: %v)",
 				part, good, t.sent, percent(float64(good)/float64(t.sent)), percent(bound.Min), t.lastErr)
 		case t.unsent > 0:
-			r.log.doubt(successRate, "%d requests were not sent, because %d were already waiting", t.unsent, maxInFlight)
+			r.log.doubt(steady.SuccessRate, "%d requests were not sent, because %d were already waiting", t.unsent, maxInFlight)
 		default:
-			r.log.pass(successRate, t.sent)
+			r.log.pass(steady.SuccessRate, t.sent)
 		}
 	}
 	for i, bound := range r.Invariants.Latency {
 		switch {
 		case bound.When != when:
 		case t.sent == 0:
-			r.log.doubt(latency, idle, part)
+			r.log.doubt(steady.Latency, idle, part)
 		case t.timed == 0:
-			r.log.doubt(latency, "%s, no request succeeded, so there is no time to judge", part)
+			r.log.doubt(steady.Latency, "%s, no request succeeded, so there is no time to judge", part)
 		case t.timed-t.slow[i] < atLeast(bound.Quantile, t.timed):
-			r.log.fail(latency, "%s, %d of %d requests timed out or took over %s (the slowest %s), want %s within it",
+			r.log.fail(steady.Latency, "%s, %d of %d requests timed out or took over %s (the slowest %s), want %s within it",
 				part, t.slow[i], t.timed, human.Duration(bound.Max), human.Roughly(t.slowest), percent(bound.Quantile))
 		case t.unsent > 0:
-			r.log.doubt(latency, "%d requests were not sent, because %d were already waiting", t.unsent, maxInFlight)
+			r.log.doubt(steady.Latency, "%d requests were not sent, because %d were already waiting", t.unsent, maxInFlight)
 		default:
-			r.log.pass(latency, t.timed)
+			r.log.pass(steady.Latency, t.timed)
 		}
 	}
 }

@@ -88,6 +88,11 @@ func TestPods(t *testing.T) {
 		bound(g, spec.Pods{Spare: 1, Max: 1, Reuse: true, IdleTimeout: 10 * time.Second})
 		g.expect(contract.Held, verdicts{"service.reuses-pods": "held", "service.pods-within-bounds": "held", "service.drains": "held"})
 	})
+	scene(t, "nothing to drain", func(g *rig) {
+		g.addPods("staging", 1)
+		bound(g, spec.Pods{Spare: 1, IdleTimeout: time.Second})
+		g.expect(contract.Held, verdicts{"service.drains": "not-exercised: never more pods than the spare ones"})
+	})
 	scene(t, "a pod for each request", func(g *rig) {
 		g.serve(func(http.ResponseWriter, *http.Request) { g.addPods("staging", 1) })
 		bound(g, spec.Pods{Reuse: true, IdleTimeout: time.Second})

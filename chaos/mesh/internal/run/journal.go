@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/results/steady"
 	"github.com/shakedown/shakedown/internal/text/human"
 	"github.com/shakedown/shakedown/report"
 )
@@ -29,6 +29,8 @@ type journal struct {
 	opts  Options
 	scrub *strings.Replacer
 	began time.Time
+	// unmet says, by invariant, why it may have had no check.
+	unmet map[string]string
 
 	saving    sync.Mutex
 	mu        sync.Mutex
@@ -42,8 +44,9 @@ type journal struct {
 
 func newJournal(e *spec.Experiment, opts Options) *journal {
 	opts.Progress = cmp.Or(opts.Progress, io.Discard)
-	j := &journal{e: e, opts: opts, scrub: scrubber(e), began: time.Now()}
+	j := &journal{e: e, opts: opts, scrub: scrubber(e), began: time.Now(), unmet: map[string]string{}}
 	for _, inv := range invariants(e) {
+		j.unmet[inv.Name] = inv.Unmet
 		j.rows = append(j.rows, report.Result{
 			Target: e.Name, Invariant: inv.Name, Guarantee: inv.Guarantee, Waiver: e.Invariants.Waive[inv.Name],
 		})
@@ -188,7 +191,7 @@ func (j *journal) cutShort(why string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for i, row := range j.rows {
-		if row.Invariant != cleanedUp.Name && (row.Invariant != steady.State.Name || row.Checks == 0) {
+		if row.Invariant != steady.CleanedUp.Name && (row.Invariant != steady.State.Name || row.Checks == 0) {
 			j.rows[i].Reason = strings.TrimPrefix(row.Reason+"\n"+j.scrub.Replace(why), "\n")
 		}
 	}
@@ -224,7 +227,7 @@ func (j *journal) snapshot(running bool) *report.Report {
 		case row.Reason != "" || running:
 			row.Verdict, row.Reason = contract.Inconclusive, cmp.Or(row.Reason, "the run had not ended")
 		case row.Checks == 0:
-			row.Verdict = contract.NotExercised
+			row.Verdict, row.Reason = contract.NotExercised, j.unmet[row.Invariant]
 		default:
 			row.Verdict = contract.Held
 		}

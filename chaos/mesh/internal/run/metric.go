@@ -17,6 +17,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
+	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
 const maxMetricsBytes = 16 << 20
@@ -76,7 +77,7 @@ func (o *observer) sampleMetric(ctx context.Context, i int, decisive bool) {
 		return
 	case err != nil:
 		if s.missed++; decisive || o.due(m.When) && s.missed >= maxMissed || m.Increase && !s.begun {
-			log.doubt(metric, "%s could not be read: %v", m.Name, o.r.work.discreet(err))
+			log.doubt(steady.Metric, "%s could not be read: %v", m.Name, o.r.work.discreet(err))
 		}
 		return
 	}
@@ -95,11 +96,11 @@ func (o *observer) sampleMetric(ctx context.Context, i int, decisive bool) {
 	switch {
 	case !o.due(m.When):
 	case m.Max != nil && value > *m.Max:
-		log.fail(metric, "%s is %v, want at most %v", name, value, *m.Max)
+		log.fail(steady.Metric, "%s is %v, want at most %v", name, value, *m.Max)
 	case m.Min != nil && value < *m.Min && (decisive || !m.Increase): // growth takes the whole run
-		log.fail(metric, "%s is %v, want at least %v", name, value, *m.Min)
+		log.fail(steady.Metric, "%s is %v, want at least %v", name, value, *m.Min)
 	default:
-		log.pass(metric, 1)
+		log.pass(steady.Metric, 1)
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
+	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
 const (
@@ -39,7 +39,7 @@ func (r *runner) listedSets(bound int) []podSet {
 func (r *runner) count(ctx context.Context, set podSet) (int, error) {
 	pods, err := r.cluster.pods(ctx, set.namespace, r.Invariants.Pods[set.bound].Selector)
 	if len(pods) > 0 {
-		r.watch.selected[set.bound].Store(true)
+		r.watch.notePods(set, len(pods))
 	}
 	return len(pods), err
 }
@@ -48,7 +48,6 @@ func (r *runner) count(ctx context.Context, set podSet) (int, error) {
 type observer struct {
 	r         *runner
 	recovered atomic.Bool
-	selected  []atomic.Bool // for each pods invariant
 
 	// sampling is a lock that is held across requests, and guards the next three.
 	sampling chan struct{}
@@ -58,16 +57,39 @@ type observer struct {
 
 	mu   sync.Mutex
 	late []string
+	// peaks holds the most pods that each set has had, if it has had any.
+	peaks map[podSet]int
 }
 
 func newObserver(r *runner) *observer {
 	return &observer{
-		r: r, selected: make([]atomic.Bool, len(r.Invariants.Pods)), sampling: make(chan struct{}, 1),
+		r: r, peaks: map[podSet]int{}, sampling: make(chan struct{}, 1),
 		atStart: map[podSet]int{}, missed: map[podSet]int{}, metrics: make([]history, len(r.Invariants.Metric)),
 	}
 }
 
-func (o *observer) everSelected(bound int) bool { return o.selected[bound].Load() }
+func (o *observer) notePods(set podSet, n int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.peaks[set] = max(o.peaks[set], n)
+}
+
+func (o *observer) peak(set podSet) int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.peaks[set]
+}
+
+func (o *observer) everSelected(bound int) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for set := range o.peaks {
+		if set.bound == bound {
+			return true
+		}
+	}
+	return false
+}
 
 // include has a late namespace sampled until done is called.
 func (o *observer) include(namespace string) (done func()) {
@@ -160,15 +182,16 @@ func (o *observer) samplePods(ctx context.Context, set podSet, decisive bool) {
 	}
 	delete(o.missed, set)
 	bound := r.work.bound(p, set.namespace, o.atStart[set])
-	if judged = judged && bound.Known; !judged {
+	judged = judged && bound.Known
+	if !judged {
 		bound.Pods = 0
 	}
 	r.log.measure(fmt.Sprintf("pods in %s (%s)", set.namespace, p.Selector), float64(n), float64(bound.Pods))
-	switch {
+	switch broken := bound.Check(set.namespace, n); {
 	case decisive && bounded(p) && !o.everSelected(set.bound):
 		r.log.doubt(steady.PodsWithinBounds, "no pod ever matched %s", p.Selector)
-	case judged && n > bound.Pods:
-		r.log.fail(steady.PodsWithinBounds, "%s has %d pods, want %v", set.namespace, n, bound)
+	case judged && broken != nil:
+		r.log.fail(steady.PodsWithinBounds, "%v", broken)
 	case judged:
 		r.log.pass(steady.PodsWithinBounds, 1)
 	}

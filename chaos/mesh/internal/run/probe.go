@@ -8,16 +8,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
+	"github.com/shakedown/shakedown/internal/results/steady"
 	"github.com/shakedown/shakedown/internal/text/human"
 )
 
 var errUnmeasured = errors.New("the pods could not be judged")
-
-type notReused string
-
-func (n notReused) Error() string { return string(n) }
 
 // firstSuccess gives the service time to start serving a namespace.
 func (r *runner) firstSuccess(ctx context.Context, namespace string) error {
@@ -68,8 +64,8 @@ func (r *runner) probeListed(ctx context.Context) {
 		case ctx.Err() != nil:
 		case err == nil:
 			r.log.pass(steady.ReusesPods, int64(len(sets)))
-		case errors.As(err, new(notReused)):
-			r.late.earlyTrouble = true
+		case errors.As(err, new(steady.NotReusedError)):
+			r.late.Failed(false, err)
 			r.log.fail(steady.ReusesPods, "%v", err)
 		default:
 			r.log.doubt(steady.ReusesPods, "%v", err)
@@ -78,8 +74,7 @@ func (r *runner) probeListed(ctx context.Context) {
 }
 
 // probe follows a call that succeeded with more, one at a time, which must succeed
-// and reuse its pod. Pods that grow once may be a pool that was slow to refill, so
-// only growth with each of two calls counts.
+// and reuse its pod.
 func (r *runner) probe(ctx context.Context, target string, sets []podSet) error {
 	settle := func() ([]int, error) {
 		if len(sets) > 0 {
@@ -91,8 +86,8 @@ func (r *runner) probe(ctx context.Context, target string, sets []podSet) error 
 	if err != nil {
 		return err
 	}
-	grew := make([]bool, len(sets))
-	for round := range 2 {
+	growth := make([]steady.Growth, len(sets))
+	for range 2 {
 		if err := r.work.call(ctx, target); err != nil {
 			return fmt.Errorf("work%s failed after it had succeeded: %w", in(target), err)
 		}
@@ -104,13 +99,14 @@ func (r *runner) probe(ctx context.Context, target string, sets []podSet) error 
 			if after[i] == 0 {
 				return fmt.Errorf("%w: none in %s matches %s", errUnmeasured, set.namespace, r.Invariants.Pods[set.bound].Selector)
 			}
-			if grew[i] = after[i] > before[i] && (round == 0 || grew[i]); grew[i] && round > 0 {
-				return notReused(steady.NotReused(set.namespace, before[i], after[i]))
+			if err := growth[i].Add(set.namespace, before[i], after[i]); err != nil {
+				return err
 			}
 		}
-		if before = after; !slices.Contains(grew, true) {
+		if !slices.ContainsFunc(growth, func(g steady.Growth) bool { return g.Growing() }) {
 			break
 		}
+		before = after
 	}
 	return nil
 }
@@ -145,15 +141,16 @@ func (r *runner) drain(ctx context.Context, p spec.Pods, set podSet) {
 	for end := time.Now().Add(patience); (err != nil || n > p.Spare) && time.Now().Before(end) && sleep(ctx, sampleEvery); {
 		n, err = r.count(ctx, set)
 	}
+	counts, broken := steady.Drain{Namespace: set.namespace, Idle: patience, Pods: n, Peak: r.watch.peak(set), Spare: p.Spare}.Check()
 	switch {
 	case ctx.Err() != nil:
 	case err != nil:
 		r.log.doubt(steady.Drains, "%v: %v", errUnmeasured, err)
-	case n > p.Spare:
-		r.log.fail(steady.Drains, "%s", steady.NotDrained(set.namespace, n, p.Spare, patience))
+	case broken != nil:
+		r.log.fail(steady.Drains, "%v", broken)
 	case !r.watch.everSelected(set.bound):
 		r.log.doubt(steady.Drains, "no pod ever matched %s", p.Selector)
-	default:
+	case counts:
 		r.log.pass(steady.Drains, 1)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
 func TestOnlyRecordsThatActCount(t *testing.T) {
@@ -23,13 +24,13 @@ func TestOnlyRecordsThatActCount(t *testing.T) {
 			g.addChaos()
 			g.e.Faults[0].ChaosMesh.Passive = passive
 			g.setStatus(status)
-			g.expect(contract.Held, verdicts{tookHold.Name: want})
+			g.expect(contract.Held, verdicts{steady.TookHold.Name: want})
 		})
 	}
 	scene(t, "too old to count", func(g *rig) {
 		g.addChaos()
 		g.setStatus(`{"experiment":{"containerRecords":[{"id":"staging/web","phase":"Injected"}]}}`)
-		g.expect(contract.Held, verdicts{tookHold.Name: "inconclusive: Chaos Mesh 2.3 or later"})
+		g.expect(contract.Held, verdicts{steady.TookHold.Name: "inconclusive: Chaos Mesh 2.3 or later"})
 	})
 }
 
@@ -46,7 +47,7 @@ func TestNamespaceFilterIsBlamedOnlyIfItCouldBe(t *testing.T) {
 			_, err := g.kube.CoreV1().Namespaces().Patch(g.Context(), "staging", types.MergePatchType, []byte(patch), metav1.PatchOptions{})
 			g.must(err)
 			g.setStatus(`{"conditions":[{"type":"Selected","status":"False"}]}`)
-			why := g.expect(contract.Held, verdicts{tookHold.Name: "inconclusive: selected nothing"}).Result(tookHold.Name).Reason
+			why := g.expect(contract.Held, verdicts{steady.TookHold.Name: "inconclusive: selected nothing"}).Result(steady.TookHold.Name).Reason
 			if strings.Contains(why, "namespace filter") != c.blamed {
 				g.Error(why)
 			}

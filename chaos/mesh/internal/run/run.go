@@ -17,8 +17,8 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
+	"github.com/shakedown/shakedown/internal/results/steady"
 	"github.com/shakedown/shakedown/internal/text/human"
 	"github.com/shakedown/shakedown/report"
 )
@@ -118,7 +118,7 @@ func (r *runner) play(ctx context.Context) {
 	if ctx.Err() != nil && !errors.Is(context.Cause(ctx), errAborted) {
 		return
 	}
-	recovered := r.judgeRecovery(after)
+	r.judgeRecovery(after)
 	r.judgeRun(before, during, after)
 	r.judgeRequests(spec.AfterRecovery, "after recovery", after)
 	r.log.show(after.stretch("after recovery"))
@@ -126,7 +126,7 @@ func (r *runner) play(ctx context.Context) {
 	if len(r.Faults) > 0 || r.reuseOnlyAfterRecovery() {
 		r.probeListed(ctx)
 	}
-	r.judgeLate(ctx, recovered)
+	r.judgeLate(ctx)
 	r.awaitDrain(ctx)
 }
 
@@ -166,10 +166,10 @@ func (r *runner) cleanUp(ctx context.Context) bool {
 	defer cancel()
 	r.log.save()
 	if err := r.cluster.sweep(ctx, func(what string) { r.log.note("clean-up", "deletes %s", what) }); err != nil {
-		r.log.doubt(cleanedUp, "%v", err)
+		r.log.doubt(steady.CleanedUp, "%v", err)
 		return false
 	}
-	r.log.pass(cleanedUp, 1)
+	r.log.pass(steady.CleanedUp, 1)
 	return true
 }
 

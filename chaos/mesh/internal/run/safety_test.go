@@ -13,6 +13,7 @@ import (
 
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
 func (g *rig) isRefused(phrases ...string) {
@@ -120,7 +121,7 @@ func TestCleanup(t *testing.T) {
 		defer cancel()
 		rep, err := g.try(ctx)
 		g.must(err)
-		g.check(rep, contract.Inconclusive, verdicts{"service.steady-state": "held", cleanedUp.Name: "held", tookHold.Name: "inconclusive: interrupted"})
+		g.check(rep, contract.Inconclusive, verdicts{"service.steady-state": "held", steady.CleanedUp.Name: "held", steady.TookHold.Name: "inconclusive: interrupted"})
 		if g.isClean(); !rep.Partial || g.writes.Load() != 4 {
 			g.Errorf("partial is %v after %d changes, want true after 4", rep.Partial, g.writes.Load())
 		}
@@ -130,7 +131,7 @@ func TestCleanup(t *testing.T) {
 		g.setStatus(injectedStatus)
 		g.expect(contract.Inconclusive, verdicts{
 			"service.steady-state": "held", "service.recovers": "inconclusive: could not be healed",
-			cleanedUp.Name: "inconclusive: podchaos/fail in staging (held by the finalizer chaos-mesh/records)",
+			steady.CleanedUp.Name: "inconclusive: podchaos/fail in staging (held by the finalizer chaos-mesh/records)",
 		})
 		if err := Cleanup(g.Context(), g.e, g.config, "", nil); err == nil || !strings.Contains(err.Error(), "chaos-mesh/records") {
 			g.Errorf("got %v, want the finalizer named", err)
@@ -140,7 +141,7 @@ func TestCleanup(t *testing.T) {
 		g.addChaos()
 		g.e.Faults[0].Duration = time.Hour
 		time.AfterFunc(8*time.Second, func() { g.gone.Store(true) })
-		g.expect(contract.Inconclusive, verdicts{"service.steady-state": "held", cleanedUp.Name: "inconclusive: podchaos/fail in staging, which may be left"})
+		g.expect(contract.Inconclusive, verdicts{"service.steady-state": "held", steady.CleanedUp.Name: "inconclusive: podchaos/fail in staging, which may be left"})
 		if !g.between(0, 35) {
 			g.Errorf("it took %v", time.Since(g.began))
 		}
@@ -157,7 +158,7 @@ func TestAbort(t *testing.T) {
 			time.AfterFunc(6*time.Second, func() { g.addPods("staging", 3) })
 			g.e.Invariants.Pods = []spec.Pods{{Namespace: "staging", Selector: web.AsSelector(), Max: 9}}
 			g.e.Abort, g.e.Abort.Window = abort, 4*time.Second
-			g.expect(contract.Inconclusive, verdicts{"service.steady-state": "held", cleanedUp.Name: "held", "service.recovers": "inconclusive: " + why})
+			g.expect(contract.Inconclusive, verdicts{"service.steady-state": "held", steady.CleanedUp.Name: "held", "service.recovers": "inconclusive: " + why})
 			if g.isClean(); !g.between(6, 10) {
 				g.Errorf("it took %v", time.Since(g.began))
 			}

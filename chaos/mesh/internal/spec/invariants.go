@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shakedown/shakedown/chaos/internal/steady"
+	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
 const maxCount = 1_000_000
@@ -92,13 +92,17 @@ func metric(m *mapping) Metric {
 	return b
 }
 
-var waivable = []string{
-	steady.Recovers.Name, steady.LateNamespace.Name, steady.ReusesPods.Name, steady.PodsWithinBounds.Name,
-	steady.Drains.Name, SuccessRateName, LatencyName, MetricName,
+func waivableNames() (names []string) {
+	for _, inv := range steady.OnCluster {
+		if inv.Waivable {
+			names = append(names, inv.Name)
+		}
+	}
+	return names
 }
 
 func waivers(v value) map[string]string {
-	reasons := map[string]string{}
+	reasons, waivable := map[string]string{}, waivableNames()
 	for _, e := range v.entries() {
 		reasons[e.key] = e.peek()
 		if !slices.Contains(waivable, e.key) {

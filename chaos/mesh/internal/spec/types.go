@@ -110,13 +110,6 @@ const (
 	AfterRecovery When = "afterRecovery"
 )
 
-// The names of the invariants that only a real cluster has.
-const (
-	SuccessRateName = "service.success-rate"
-	LatencyName     = "service.latency"
-	MetricName      = "service.metric"
-)
-
 // Invariants are the bounds that the file sets.
 type Invariants struct {
 	SuccessRate []SuccessRate
