@@ -18,7 +18,7 @@ import (
 	"github.com/shakedown/shakedown/chaos/internal/apiroute"
 )
 
-// An apiLink leads to the API server. The service's has the faults, and any other is the workload's.
+// An apiLink leads to the API server. The service's link has faults, and the workload's has none.
 type apiLink struct{ link }
 
 func (l apiLink) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -50,24 +50,24 @@ var errOutage = &net.OpError{Op: "dial", Net: "tcp", Err: os.NewSyscallError("co
 func (l apiLink) serve(req *http.Request, route apiroute.Route, at string) (*http.Response, error) {
 	if l.is(func() bool { return l.run.Now() < l.outageUntil }) {
 		discard(req.Body)
-		linger(req.Context(), 100*time.Millisecond)
+		sleepIfScheduled(req.Context(), 100*time.Millisecond)
 		return nil, errOutage
 	}
 	if at == "" {
 		return l.cluster.RoundTrip(req)
 	}
-	swept := isWrite(route) && !incidental(route.Plural)
+	swept := isWrite(route) && !isBookkeeping(route.Plural)
 	if swept {
 		l.sawWrite(at)
 	}
-	if s := l.spring(opAPIError, at); s != nil {
+	if s := l.trigger(opAPIError, at); s != nil {
 		l.fire(opAPIError, 0, "%s: %s", at, kind.In(s.Args))
 		return l.fail(req, route, kind.In(s.Args))
 	}
 	if !swept {
 		return l.forward(req, route)
 	}
-	if s := l.spring(opCrash, at); s != nil {
+	if s := l.trigger(opCrash, at); s != nil {
 		if when.In(s.Args) == "after" {
 			_ = drop(l.forward(req, route))
 		}
@@ -77,14 +77,14 @@ func (l apiLink) serve(req *http.Request, route apiroute.Route, at string) (*htt
 	}
 	if route.Verb == "update" || route.Verb == "patch" {
 		// It is a real write, so that the event follows which a controller may count on.
-		if l.spring(opConflict, at) != nil && l.touch(pathOf(route.WithResource(route.Plural), route.Namespace, route.Name)) {
+		if l.trigger(opConflict, at) != nil && l.touch(pathOf(route.WithResource(route.Plural), route.Namespace, route.Name)) {
 			l.fire(opConflict, 0, "someone else writes %s just before %s", route.Name, at)
 		}
 	}
 	resp, err := l.forward(req, route)
 	// On a clock that stands still, a loop that writes the time would end at once.
 	if !l.is(func() bool { return l.called }) {
-		linger(req.Context(), l.latency)
+		sleepIfScheduled(req.Context(), l.latency)
 	}
 	return resp, err
 }
@@ -116,8 +116,13 @@ func (l apiLink) noteRefusal(route apiroute.Route, resp *http.Response) {
 	_ = json.Unmarshal(body, &status)
 	text := fmt.Sprintf("fails to %s: %d %s", route.Describe(), resp.StatusCode, status.Message)
 	// A retry loop would push all else out of the timeline.
-	const told = 2
-	if l.is(func() bool { l.refusals[text]++; return l.refusals[text] <= told }) {
+	const mostShown = 2
+	var count int
+	l.locked(func() {
+		l.refusals[text]++
+		count = l.refusals[text]
+	})
+	if count <= mostShown {
 		l.run.Note("service", "%s", text)
 	}
 }

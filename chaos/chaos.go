@@ -94,7 +94,7 @@ type plan struct {
 	own  []*contract.Invariant
 
 	installed, samples []declared
-	// starts counts those of the service in this process.
+	// starts counts how often the service has been started in this process.
 	starts atomic.Int64
 	// probed says that probeInert has run in this process.
 	probed atomic.Bool

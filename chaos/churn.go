@@ -16,8 +16,8 @@ import (
 	"github.com/shakedown/shakedown/internal/text/human"
 )
 
-// In a minute with nothing new to answer, a service that comes to rest makes fewer than so many
-// changes to one object, and requests to write or read at one path.
+// A service is in a hot loop if, within a minute and with no new input, it makes this many
+// changes to one object, or this many requests to write or to read at one path.
 const hotChanges, hotWrites, hotReads = 100, 500, 5000
 
 // churn is how often the service has done the same thing.
@@ -29,8 +29,8 @@ type churn struct {
 	recorded map[endstate.Name][]kube.Change
 }
 
-// stir says that the service has something new to answer. It needs the lock.
-func (w *world) stir() {
+// resetChurn starts the counts again, as the service has new input. It needs the lock.
+func (w *world) resetChurn() {
 	w.since, w.changes, w.requests = w.run.Now(), map[endstate.Name]int{}, map[string]int{}
 }
 
@@ -38,7 +38,7 @@ func (w *world) stir() {
 
 func (w *world) countWrite(c kube.Change, who author) (trouble string) {
 	if who == byWorkload || w.changes == nil || w.run.Now()-w.since > time.Minute {
-		w.stir()
+		w.resetChurn()
 	}
 	if who != byService {
 		clear(w.changes)
@@ -48,7 +48,8 @@ func (w *world) countWrite(c kube.Change, who author) (trouble string) {
 	if w.recorded != nil {
 		w.recorded[name] = append(w.recorded[name], c)
 	}
-	if w.changes[name]++; w.changes[name] < hotChanges || w.mayChurn() {
+	w.changes[name]++
+	if w.changes[name] < hotChanges || w.mayChurn() {
 		return ""
 	}
 	return fmt.Sprintf("it has written %v %d times in %s, with nothing else changing%s",
@@ -58,23 +59,24 @@ func (w *world) countWrite(c kube.Change, who author) (trouble string) {
 // countRequest also reports whether to slow the request down.
 func (w *world) countRequest(req *http.Request, r apiroute.Route) (trouble string, throttle bool) {
 	if w.requests == nil || w.run.Now()-w.since > time.Minute {
-		w.stir()
+		w.resetChurn()
 	}
 	key, limit := r.Verb+" "+req.URL.Path, hotReads
 	if isWrite(r) {
 		limit = hotWrites
 	}
-	if w.requests[key]++; w.requests[key] < limit || w.mayChurn() {
-		return "", w.behind() && !w.called && w.requests[key] > limit/25
+	w.requests[key]++
+	if w.requests[key] < limit || w.mayChurn() {
+		return "", w.mayBeStale() && !w.called && w.requests[key] > limit/25
 	}
 	return fmt.Sprintf("it has asked to %s %d times in %s, with nothing new to answer", key, limit, human.Duration(w.run.Now()-w.since)), false
 }
 
-// behind reports whether the service's view may still be out of date. A controller that creates a
+// mayBeStale reports whether the service's view may still be out of date. A controller that creates a
 // child for an owner which has gone then loops with the garbage collector, through no fault of its own.
-func (w *world) behind() bool { return w.fired > 0 && w.run.Now() < w.upsetUntil+time.Minute }
+func (w *world) mayBeStale() bool { return w.fired > 0 && w.run.Now() < w.faultsEnd+time.Minute }
 
-func (w *world) mayChurn() bool { return w.called && len(w.units) > 0 || w.behind() && !w.called }
+func (w *world) mayChurn() bool { return w.called && len(w.units) > 0 || w.mayBeStale() && !w.called }
 
 // checkChurn ends a scenario with a hot loop, which would take all the time there is.
 func (w *world) checkChurn(trouble string) {
@@ -119,11 +121,11 @@ func sortedNames(written map[endstate.Name][]kube.Change) []endstate.Name {
 }
 
 // checkRest watches a service that has long had nothing to do. It may keep up a heartbeat, which
-// changes only a time. One that makes new objects by the clock has those to attend to, so it is
-// neither blamed nor passed.
+// changes only a time. A service that makes new objects on a schedule may need to rewrite others
+// because of them, so it is neither blamed nor passed.
 func (w *world) checkRest() {
 	const heartbeat, tooOften = 10 * time.Second, 3
-	if w.is(func() bool { return w.answers == 0 }) {
+	if w.is(func() bool { return w.serviceWriteCount == 0 }) {
 		return
 	}
 	window := max(w.Recovery, 3*time.Minute)

@@ -190,7 +190,7 @@ func (p *plan) reference(run contract.Run, workload []contract.Step, variant int
 			if ns == nil {
 				return
 			}
-			w.locked(func() { w.upset(forGood) })
+			w.locked(func() { w.countFault(untilHealed) })
 			w.setUp(ns)
 		} else if !w.begin() {
 			return

@@ -30,7 +30,7 @@ func (w *world) checkDeletions() bool {
 	return true
 }
 
-// heldObjects returns those that have been deleted, and wait for a finalizer.
+// heldObjects returns the objects that have been deleted, and wait for a finalizer.
 func (w *world) heldObjects() []kube.Object {
 	return slices.DeleteFunc(w.cluster.Objects(), func(o kube.Object) bool { return o.GetDeletionTimestamp() == nil || len(o.GetFinalizers()) == 0 })
 }

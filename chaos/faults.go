@@ -11,24 +11,24 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-// forGood is the length of a fault that lasts until it is healed.
-const forGood = contract.Horizon
+// untilHealed is the length of a fault that lasts until it is healed.
+const untilHealed = contract.Horizon
 
 // faults is what is planned, and what has happened.
 type faults struct {
 	armed []*trap
-	// fired counts the faults that may upset the service, and upsetUntil is when the
-	// last of them ends. Namespaces that come and go are no excuse for anything.
-	fired      int
-	upsetUntil time.Duration
-	// upsetSince is when the first began, and outageUntil when the API server is back.
-	upsetSince, outageUntil time.Duration
-	quotas                  []string
-	// hurry is closed to end every delay.
-	hurry chan struct{}
+	// fired counts the faults that may make work fail, and faultsEnd is when the last of them
+	// ends. Creating and deleting namespaces does not count.
+	fired     int
+	faultsEnd time.Duration
+	// faultsBegan is when the first fault began, and outageUntil when the API server is back.
+	faultsBegan, outageUntil time.Duration
+	quotas                   []string
+	// endDelays is closed to end every delay.
+	endDelays chan struct{}
 }
 
-// A trap is a step that waits for its moment.
+// A trap is a fault that waits for the next call at its site.
 type trap struct {
 	contract.Step
 	skip, times int
@@ -43,9 +43,9 @@ func (w *world) arm(s *contract.Step) {
 	}
 }
 
-// spring is called wherever a fault of this kind could happen. It returns the
+// trigger is called wherever a fault of this kind could happen. It returns the
 // step that wants one here and now, or nil.
-func (w *world) spring(op *contract.Op, at string) *contract.Step {
+func (w *world) trigger(op *contract.Op, at string) *contract.Step {
 	if at != "" {
 		w.run.Saw(op.Name + " " + at)
 	}
@@ -58,44 +58,47 @@ func (w *world) spring(op *contract.Op, at string) *contract.Step {
 		return nil
 	}
 	t := w.armed[i]
-	if t.skip--; t.skip >= 0 {
+	t.skip--
+	if t.skip >= 0 {
 		return nil
 	}
-	if t.times--; t.times == 0 {
+	t.times--
+	if t.times == 0 {
 		w.armed = slices.Delete(w.armed, i, i+1)
 	}
 	return &t.Step
 }
 
-// fire records a fault that has begun, and lasts for so long.
+// fire records a fault that has begun, and how long it lasts.
 func (w *world) fire(op *contract.Op, lasts time.Duration, format string, args ...any) {
 	w.run.Fired(op, format, args...)
-	w.locked(func() { w.upset(lasts) })
+	w.locked(func() { w.countFault(lasts) })
 }
 
-func (w *world) upset(lasts time.Duration) {
-	if w.fired++; w.fired == 1 {
-		w.upsetSince = w.run.Now()
+func (w *world) countFault(lasts time.Duration) {
+	w.fired++
+	if w.fired == 1 {
+		w.faultsBegan = w.run.Now()
 	}
-	w.upsetUntil = max(w.upsetUntil, w.run.Now()+lasts)
+	w.faultsEnd = max(w.faultsEnd, w.run.Now()+lasts)
 }
 
 // quiet reports whether the service has had time to get over every fault. It
 // needs the lock.
-func (w *world) quiet() bool { return w.fired == 0 || w.run.Now() >= w.upsetUntil+w.Recovery }
+func (w *world) quiet() bool { return w.fired == 0 || w.run.Now() >= w.faultsEnd+w.Recovery }
 
 // pause holds a reply back, and reports whether its caller is still there.
 func (w *world) pause(ctx context.Context, d time.Duration) bool {
-	var hurry chan struct{}
+	var endDelays chan struct{}
 	w.locked(func() {
-		if w.hurry == nil {
-			w.hurry = make(chan struct{})
+		if w.endDelays == nil {
+			w.endDelays = make(chan struct{})
 		}
-		hurry = w.hurry
+		endDelays = w.endDelays
 	})
 	select {
 	case <-time.After(d):
-	case <-hurry:
+	case <-endDelays:
 	case <-ctx.Done():
 	}
 	return ctx.Err() == nil
@@ -103,12 +106,12 @@ func (w *world) pause(ctx context.Context, d time.Duration) bool {
 
 func (w *world) startDelay(pod *corev1.Pod) time.Duration {
 	w.locked(func() { w.madePods = true })
-	if w.spring(opStuckPod, "") != nil {
+	if w.trigger(opStuckPod, "") != nil {
 		defer w.excuseAll()
-		w.fire(opStuckPod, forGood, "pod %s never gets ready", pod.Name)
+		w.fire(opStuckPod, untilHealed, "pod %s never gets ready", pod.Name)
 		return -1
 	}
-	if s := w.spring(opSlowPod, ""); s != nil {
+	if s := w.trigger(opSlowPod, ""); s != nil {
 		defer w.excuseAll()
 		w.fire(opSlowPod, delay.In(s.Args), "pod %s takes %v to start", pod.Name, delay.In(s.Args))
 		return delay.In(s.Args)
@@ -116,7 +119,7 @@ func (w *world) startDelay(pod *corev1.Pod) time.Duration {
 	return time.Second
 }
 
-// killPod favours the pods that have served, as their loss is felt.
+// killPod prefers pods that have served work, since losing them matters more.
 func (w *world) killPod(which int) {
 	pods := w.cluster.Pods()
 	if len(pods) == 0 {
@@ -143,7 +146,7 @@ func (w *world) killPod(which int) {
 
 func (w *world) setQuota(ns *namespace, pods int) {
 	if ns != nil && ns.live {
-		w.fire(opQuota, forGood, "%s gets a quota of %d pods", ns.name, pods)
+		w.fire(opQuota, untilHealed, "%s gets a quota of %d pods", ns.name, pods)
 		w.quotas = append(w.quotas, ns.name)
 		w.excuseAll()
 		w.cluster.SetPodQuota(ns.name, pods)
@@ -174,11 +177,11 @@ func (w *world) outage(d time.Duration) {
 // heal ends every fault.
 func (w *world) heal() {
 	w.locked(func() {
-		w.armed, w.upsetUntil = nil, min(w.upsetUntil, w.run.Now())
+		w.armed, w.faultsEnd = nil, min(w.faultsEnd, w.run.Now())
 		w.slowUntil, w.outageUntil = min(w.slowUntil, w.run.Now()), 0
-		if w.hurry != nil {
-			close(w.hurry)
-			w.hurry = nil
+		if w.endDelays != nil {
+			close(w.endDelays)
+			w.endDelays = nil
 		}
 	})
 	for _, name := range w.quotas {

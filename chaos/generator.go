@@ -7,75 +7,75 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-func (p *plan) drawSteps(g *contract.Gen) []contract.Step { return drawer{g, p}.mixture() }
+func (p *plan) drawSteps(g *contract.Gen) []contract.Step { return generator{g, p}.mixture() }
 
-type drawer struct {
+type generator struct {
 	*contract.Gen
 	*plan
 }
 
 func sleep(d time.Duration) contract.Step { return opSleep.With(length.Is(d)) }
 
-func (d drawer) mixture() []contract.Step {
+func (g generator) mixture() []contract.Step {
 	kinds := slices.DeleteFunc(slices.Clone(allOps), func(op *contract.Op) bool {
-		return !op.Fault && op != opUpdate || op == opCycle || !d.Offers(op) || slices.Contains(op.Fields, site.Field) && len(d.sites(op)) == 0
+		return !op.Fault && op != opUpdate || op == opCycle || !g.Offers(op) || slices.Contains(op.Fields, site.Field) && len(g.sites(op)) == 0
 	})
 	// A few kinds of fault at a time get to meet one another.
-	d.Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })
-	kinds = kinds[:min(len(kinds), 1+d.IntN(4))]
+	g.Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })
+	kinds = kinds[:min(len(kinds), 1+g.IntN(4))]
 	names := []string{early}
 	var steps []contract.Step
-	if d.Chance(0.4) {
+	if g.Chance(0.4) {
 		names, steps = append(names, late, late), append(steps, opCreate.With())
 	}
-	if d.Chance(0.1) { // what one fault leaks, many exhaust
-		body := []contract.Step{d.step(kinds[0], names), d.step(opWork, names), opSleep.With()}
-		return append(steps, contract.Repeat(d.Magnitude(2, 24), body...))
+	if g.Chance(0.1) { // what one fault leaks, many exhaust
+		body := []contract.Step{g.step(kinds[0], names), g.step(opWork, names), opSleep.With()}
+		return append(steps, contract.Repeat(g.Magnitude(2, 24), body...))
 	}
-	for range 3 + d.Magnitude(0, 16) {
-		switch p := d.Float64(); {
+	for range 3 + g.Magnitude(0, 16) {
+		switch p := g.Float64(); {
 		case p < 0.35:
-			steps = append(steps, d.step(contract.OneOf(d.Gen, kinds...), names))
+			steps = append(steps, g.step(contract.OneOf(g.Gen, kinds...), names))
 		case p < 0.4:
-			steps = append(steps, contract.Together(d.step(opStartWork, names), d.step(opStartWork, names)))
+			steps = append(steps, contract.Together(g.step(opStartWork, names), g.step(opStartWork, names)))
 		default:
-			steps = append(steps, d.step(contract.OneOf(d.Gen, opWork, opWork, opStartWork, opStartWork, opSleep, opSleep), names))
+			steps = append(steps, g.step(contract.OneOf(g.Gen, opWork, opWork, opStartWork, opStartWork, opSleep, opSleep), names))
 		}
 	}
 	return steps
 }
 
-func (d drawer) sites(op *contract.Op) []string {
+func (g generator) sites(op *contract.Op) []string {
 	switch op {
 	case opLagWatch, opStaleRestart, opMissDeletion:
-		return d.seen(sawWatch)
+		return g.seen(sawWatch)
 	case opDeleteObject, opRecreate:
-		return d.seen(sawInput)
+		return g.seen(sawInput)
 	case opDeleteChild, opEditChild:
-		return d.seen(sawChild)
+		return g.seen(sawChild)
 	}
-	return d.seen(op.Name)
+	return g.seen(op.Name)
 }
 
-func (d drawer) step(op *contract.Op, names []string) contract.Step {
+func (g generator) step(op *contract.Op, names []string) contract.Step {
 	var args contract.Args
 	for _, f := range op.Fields {
 		var a contract.Arg
 		switch f {
 		case where.Field:
-			a = where.Is(contract.OneOf(d.Gen, names...))
+			a = where.Is(contract.OneOf(g.Gen, names...))
 		case site.Field:
-			a = site.Is(contract.OneOf(d.Gen, append(d.sites(op), "")...))
+			a = site.Is(contract.OneOf(g.Gen, append(g.sites(op), "")...))
 		case skip.Field, which.Field, limit.Field:
-			a = f.Clamp(contract.OneOf[int64](d.Gen, 0, 0, 0, 1, 1, 2))
+			a = f.Clamp(contract.OneOf[int64](g.Gen, 0, 0, 0, 1, 1, 2))
 		case back.Field:
-			a = back.Is(int(d.Magnitude(1, 6)))
+			a = back.Is(int(g.Magnitude(1, 6)))
 		case many.Field:
-			a = many.Is(contract.OneOf(d.Gen, 2, 2, 3, 6))
+			a = many.Is(contract.OneOf(g.Gen, 2, 2, 3, 6))
 		case length.Field:
-			a = length.Is(d.duration())
+			a = length.Is(g.duration())
 		default:
-			a = d.Arg(f)
+			a = g.Arg(f)
 		}
 		if a.Raw != f.Plain {
 			args = append(args, a)
@@ -85,10 +85,10 @@ func (d drawer) step(op *contract.Op, names []string) contract.Step {
 }
 
 // duration aims inside a request, at a pod's start, and at the idle timeout.
-func (d drawer) duration() time.Duration {
-	if t := d.pods.IdleTimeout; t > 0 && d.Chance(0.15) {
-		return d.Near(t) + contract.OneOf(d.Gen, 0, -100*time.Millisecond, 5*time.Second)
+func (g generator) duration() time.Duration {
+	if t := g.pods.IdleTimeout; t > 0 && g.Chance(0.15) {
+		return g.Near(t) + contract.OneOf(g.Gen, 0, -100*time.Millisecond, 5*time.Second)
 	}
-	return contract.OneOf(d.Gen, time.Millisecond, 50*time.Millisecond, 100*time.Millisecond, 150*time.Millisecond,
+	return contract.OneOf(g.Gen, time.Millisecond, 50*time.Millisecond, 100*time.Millisecond, 150*time.Millisecond,
 		time.Second, 2*time.Second, 2*time.Second, startupTime, time.Minute)
 }

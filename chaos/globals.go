@@ -19,7 +19,7 @@ import (
 	"github.com/shakedown/shakedown/internal/sched"
 )
 
-// Every life of the service is in one real process. This file renews the package-level state
+// Every instance of the service is in one real process. This file renews the package-level state
 // that lets a program start only once.
 
 // These are controller-runtime's, if that is linked in. It refuses a second controller of one
@@ -36,15 +36,15 @@ type registry interface {
 	prometheus.Gatherer
 }
 
-// globals is what a Main takes for its own.
+// globals is the package-level state that a Main expects to have to itself.
 type globals struct {
 	args  []string
 	flags *flag.FlagSet
 	mux   *http.ServeMux
 }
 
-// pristine is how the test has them. Packages may have added flags and routes as they were initialised.
-var pristine = sync.OnceValue(func() globals {
+// originalGlobals are the globals as the test has them. Packages may have added flags and routes as they were initialised.
+var originalGlobals = sync.OnceValue(func() globals {
 	prometheus.DefaultRegisterer = replacing{prometheus.DefaultRegisterer, prometheus.DefaultGatherer}
 	if controllerMetrics != nil {
 		controllerMetrics = replacing{controllerMetrics, controllerMetrics}
@@ -58,7 +58,7 @@ func (p *plan) freshGlobals() {
 	if !sched.On() { // other tests may be running
 		return
 	}
-	test := pristine()
+	test := originalGlobals()
 	controllerNames = nil
 	if p.Main == nil {
 		return
@@ -69,7 +69,7 @@ func (p *plan) freshGlobals() {
 	globals{append([]string{p.Name}, p.Args...), flags, http.NewServeMux()}.install()
 }
 
-// A replacing registry lets a collector take the place of an earlier life's.
+// A replacing registry lets a collector take the place of an earlier instance's.
 type replacing struct {
 	prometheus.Registerer
 	prometheus.Gatherer

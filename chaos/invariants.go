@@ -15,7 +15,7 @@ func invariant(name, guarantee string, needs ...*contract.Op) *contract.Invarian
 	return &contract.Invariant{Name: "service." + name, Guarantee: guarantee, Needs: needs}
 }
 
-func needing(inv contract.Invariant, ops ...*contract.Op) *contract.Invariant {
+func withNeeds(inv contract.Invariant, ops ...*contract.Op) *contract.Invariant {
 	inv.Needs = ops
 	return &inv
 }
@@ -27,14 +27,14 @@ func unmet(inv *contract.Invariant, reason string) *contract.Invariant {
 
 // The invariants of package steady can be seen on a real cluster too.
 var (
-	steadyState   = needing(steady.State)
-	recovers      = unmet(needing(steady.Recovers), "no work came after a fault that had fired")
-	lateNamespace = unmet(needing(steady.LateNamespace), "no work was done in a late namespace before a fault had fired")
-	reusesPods    = unmet(needing(steady.ReusesPods, hasPods), "no work came while a pod that had served was idle")
-	withinBounds  = unmet(needing(steady.PodsWithinBounds, hasPods), fmt.Sprintf(
+	steadyState   = withNeeds(steady.State)
+	recovers      = unmet(withNeeds(steady.Recovers), "no work came after a fault that had fired")
+	lateNamespace = unmet(withNeeds(steady.LateNamespace), "no work was done in a late namespace before a fault had fired")
+	reusesPods    = unmet(withNeeds(steady.ReusesPods, hasPods), "no work came while a pod that had served was idle")
+	withinBounds  = unmet(withNeeds(steady.PodsWithinBounds, hasPods), fmt.Sprintf(
 		"the pods never reached Pods.Max with more work at once than they can take, of which a scenario has up to %d units "+
 			"(if a pod takes several, set Pods.PerPod; to be held to the demand alone, leave Pods.Max at 0)", mostUnits))
-	drains = needing(steady.Drains, hasPods)
+	drains = withNeeds(steady.Drains, hasPods)
 
 	staysInNamespace = unmet(invariant("stays-in-namespace", "No work reaches a pod of another namespace.", callsPods),
 		"no work that carried its context reached a pod while there was a second namespace")
@@ -77,7 +77,7 @@ func (w *world) checkServed(ns *namespace, units []*unit) bool {
 	err := fmt.Errorf("work in %s failed: %w", ns.name, units[0].failure())
 	switch {
 	case errors.Is(err, errNothingToDo):
-	case errors.Is(err, errNoAnswer) && w.answers == 0 && !w.run.silent():
+	case errors.Is(err, errNoAnswer) && w.serviceWriteCount == 0 && !w.run.silent():
 		w.run.Doubt("%v, so there is nothing to judge it by; if it acts outside the cluster, give it a Work", errNoAnswer)
 	case w.fired > 0:
 		w.run.Check(recovers, ok, "%v", steady.NotRecovered(w.Recovery, "Recovery", err))
@@ -133,7 +133,7 @@ func (w *world) checkBounds() {
 			bound.Pods = 0
 		}
 		w.run.Measure("pods in "+ns.name, float64(n), float64(bound.Pods))
-		if judged && (n > bound.Pods || w.pressed(ns, n, bound)) {
+		if judged && (n > bound.Pods || w.boundTested(ns, n, bound)) {
 			err := bound.Check(ns.name, n)
 			w.run.Check(withinBounds, err == nil, "%v", err)
 		}

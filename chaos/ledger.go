@@ -33,10 +33,10 @@ type ledger struct {
 	// inputs describes each write of the workload, with no name. given names what it has created.
 	inputs []string
 	given  []endstate.Name
-	// answers counts the service's writes, and deletions holds those that it must answer for.
-	answers   int
-	deletions []deletion
-	// finalizers says that some object has had one, and finalized that a deletion has waited for one.
+	// serviceWriteCount counts the service's writes. deletions holds its deletions of protected objects.
+	serviceWriteCount int
+	deletions         []deletion
+	// finalizers says that some object has had a finalizer, and finalized that a deletion has waited for a finalizer.
 	finalizers, finalized bool
 	// incomparable, if set, says why no run with no faults need end as this one does.
 	incomparable string
@@ -55,7 +55,8 @@ type ledger struct {
 type origin struct {
 	author
 	at time.Duration
-	// first is the object as it was created, and ordinal its place among its like, if it is given.
+	// first is the object as it was created. If the workload made it, ordinal is how many of its
+	// kind the workload had made in that namespace before.
 	first   kube.Object
 	ordinal int
 	// inWork says that a unit of work made it, and not Setup or Update.
@@ -81,12 +82,12 @@ func nameOf(o kube.Object) endstate.Name {
 	return endstate.Name{Kind: o.Kind, Namespace: o.GetNamespace(), Name: o.GetName()}
 }
 
-// incidental reports whether a resource is written for its own sake, whatever else goes on.
-func incidental(plural string) bool { return plural == "events" || plural == "leases" }
+// isBookkeeping reports whether writes to a resource say nothing of what the service has done.
+func isBookkeeping(plural string) bool { return plural == "events" || plural == "leases" }
 
 // observe is told of each write that has changed something.
 func (w *world) observe(c kube.Change) {
-	if incidental(c.After.Resource.Resource) {
+	if isBookkeeping(c.After.Resource.Resource) {
 		return
 	}
 	who, lane := byCluster, "cluster"
@@ -100,7 +101,7 @@ func (w *world) observe(c kube.Change) {
 	}
 	var trouble string
 	w.locked(func() {
-		w.enter(c, who, verb)
+		w.recordWrite(c, who, verb)
 		trouble = w.countWrite(c, who)
 	})
 	w.sawChange(c.After.Resource.Resource)
@@ -123,8 +124,8 @@ func verbOf(c kube.Change) string {
 	return "updates"
 }
 
-// enter needs the lock.
-func (w *world) enter(c kube.Change, who author, verb string) {
+// recordWrite needs the lock.
+func (w *world) recordWrite(c kube.Change, who author, verb string) {
 	name, now := nameOf(c.After), w.run.Now()
 	o := w.origins[c.After.GetUID()]
 	if o == nil {
@@ -145,7 +146,7 @@ func (w *world) enter(c kube.Change, who author, verb string) {
 		o.rewritten = o.rewritten || verb != "creates"
 		w.inputs = append(w.inputs, fmt.Sprint(verb, " ", name.Kind, " ", name.Namespace, " ", o.ordinal))
 	case byService:
-		w.answers++
+		w.serviceWriteCount++
 		o.ownStatus = o.ownStatus || isStatus(c.Request)
 		if verb == "deletes" && o.protected(now) {
 			w.deletions = append(w.deletions, deletion{name, now})

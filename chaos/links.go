@@ -36,13 +36,13 @@ func (l link) send(req *http.Request, at string, faulty bool, next func(*http.Re
 	defer sched.Enter(sched.Enter(nil))
 	if l.is(func() bool { return l.instance != nil && l.instance.crashed }) {
 		discard(req.Body)
-		linger(req.Context(), time.Second) // or a loop with no backoff would go on for ever
+		sleepIfScheduled(req.Context(), time.Second) // or a loop with no backoff would go on for ever
 		return nil, errCrashed
 	}
 	if faulty && at != "" && recovered() {
 		l.locked(func() { l.handles = true })
 		l.run.Pass(noPanic)
-		if s := l.spring(opPanicInCall, at); s != nil {
+		if s := l.trigger(opPanicInCall, at); s != nil {
 			if when.In(s.Args) == "after" {
 				_ = drop(next(req))
 			}
@@ -52,8 +52,9 @@ func (l link) send(req *http.Request, at string, faulty bool, next func(*http.Re
 	return next(req)
 }
 
-// linger lets time pass. On the stock runtime the caller may hold a lock that would stop the clock.
-func linger(ctx context.Context, d time.Duration) {
+// sleepIfScheduled sleeps only under the scheduler. On the stock runtime the caller may hold a
+// lock that would stop the clock.
+func sleepIfScheduled(ctx context.Context, d time.Duration) {
 	if !sched.On() {
 		return
 	}
@@ -94,7 +95,7 @@ func (l httpLink) RoundTrip(req *http.Request) (*http.Response, error) {
 			return l.deliver(req)
 		}
 		// A duplicate to a pod would be a second request there through no fault of the service.
-		if toService && l.spring(opDuplicate, at) != nil {
+		if toService && l.trigger(opDuplicate, at) != nil {
 			l.fire(opDuplicate, 0, "%s is sent twice", at)
 			req = l.duplicate(req)
 		}
@@ -102,13 +103,14 @@ func (l httpLink) RoundTrip(req *http.Request) (*http.Response, error) {
 		if err != nil {
 			return nil, err
 		}
-		if l.spring(opLoseReply, at) != nil {
+		if l.trigger(opLoseReply, at) != nil {
 			l.fire(opLoseReply, 0, "the reply to %s is lost", at)
 			return nil, drop(resp, nil)
 		}
-		if s := l.spring(opDelayReply, at); s != nil {
+		if s := l.trigger(opDelayReply, at); s != nil {
 			d := delay.In(s.Args)
-			if l.fire(opDelayReply, d, "the reply to %s takes %v", at, d); !l.pause(req.Context(), d) {
+			l.fire(opDelayReply, d, "the reply to %s takes %v", at, d)
+			if !l.pause(req.Context(), d) {
 				discard(resp.Body)
 				return nil, req.Context().Err()
 			}
@@ -117,7 +119,7 @@ func (l httpLink) RoundTrip(req *http.Request) (*http.Response, error) {
 	})
 }
 
-// duplicate delivers req once, unheard, and returns it ready to be sent again.
+// duplicate delivers req once, discards the reply, and returns it ready to be sent again.
 func (l httpLink) duplicate(req *http.Request) *http.Request {
 	var body []byte
 	if req.Body != nil {

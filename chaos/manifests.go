@@ -20,7 +20,7 @@ import (
 	"github.com/shakedown/shakedown/chaos/kube"
 )
 
-// A declared object is one from the project's files.
+// A declared object comes from the project's files.
 type declared struct {
 	*unstructured.Unstructured
 	file       string
@@ -106,10 +106,11 @@ func locate(objects []manifest.Object, mapper meta.RESTMapper) (all []declared, 
 	return all, nil
 }
 
-// place creates an object in the namespace that it names, or else in this one. It reports
-// whether that was not there yet.
+// place creates an object in the namespace that it names, or else in the namespace given. It
+// reports whether the object is new.
 func (w *world) place(ctx context.Context, via http.RoundTripper, d declared, namespace string) (bool, error) {
-	if namespace = cmp.Or(d.GetNamespace(), namespace); !d.namespaced {
+	namespace = cmp.Or(d.GetNamespace(), namespace)
+	if !d.namespaced {
 		namespace = ""
 	} else if d.GetNamespace() != "" && w.namespace(namespace) == nil {
 		_ = w.cluster.CreateNamespace(namespace) // it may be there
@@ -117,8 +118,9 @@ func (w *world) place(ctx context.Context, via http.RoundTripper, d declared, na
 	o := d.DeepCopy()
 	o.SetResourceVersion("") // as kubectl get prints one
 	o.SetManagedFields(nil)
-	body, _ := o.MarshalJSON()                                                                                   // it has been decoded from that
-	err := request(ctx, via, http.MethodPost, pathOf(d.resource, namespace, "")+"?fieldValidation=Strict", body) // as kubectl asks
+	body, _ := o.MarshalJSON() // it was decoded from JSON
+	// kubectl asks for strict validation too.
+	err := request(ctx, via, http.MethodPost, pathOf(d.resource, namespace, "")+"?fieldValidation=Strict", body)
 	if apierrors.IsAlreadyExists(err) {
 		return false, nil
 	} else if err != nil {
@@ -143,7 +145,7 @@ var errNothingToDo = errors.New("the samples are there already")
 // service has written something in answer.
 func (w *world) submitSamples(ctx context.Context, namespace string) error {
 	var before int
-	w.locked(func() { before = w.answers })
+	w.locked(func() { before = w.serviceWriteCount })
 	created := false
 	for _, d := range w.samples {
 		fresh, err := w.place(ctx, apiLink{link{world: w}}, d, namespace)
@@ -159,7 +161,7 @@ func (w *world) submitSamples(ctx context.Context, namespace string) error {
 	if !created {
 		return errNothingToDo
 	}
-	for nap := 100 * time.Millisecond; w.is(func() bool { return w.answers == before }); nap *= 2 {
+	for nap := 100 * time.Millisecond; w.is(func() bool { return w.serviceWriteCount == before }); nap *= 2 {
 		select {
 		case <-time.After(min(nap, startupTime)):
 		case <-ctx.Done():

@@ -18,7 +18,7 @@ import (
 // startupTime is how long a service may take to serve a new namespace or version.
 const startupTime = steady.StartupTime
 
-// A namespace is one life of a name. Only the driver changes it, with the lock.
+// A namespace lasts from its creation to its deletion, and another may then take its name. Only the driver changes it, with the lock.
 type namespace struct {
 	name string
 	// ready says that Setup succeeded, and late that the service was there first.
@@ -33,7 +33,7 @@ type namespace struct {
 	mostPods, mostWork int
 	// watched says that the service was watching it when it was deleted.
 	watched bool
-	// labels are those that a step has taken from it, and unlabelled says that it was ready until then.
+	// labels holds the labels that a step has taken from it, and unlabelled says that it was ready until then.
 	labels     map[string]string
 	unlabelled bool
 }
@@ -71,7 +71,7 @@ func (w *world) create(name string) *namespace {
 	w.namespaces = append(w.namespaces, ns)
 	for _, u := range w.units {
 		if u.ns.name == name {
-			u.heirs = append(u.heirs, ns)
+			u.successors = append(u.successors, ns)
 			ns.demand.Begin(w.run.Now())
 		}
 	}
@@ -99,7 +99,7 @@ func (w *world) change(ns *namespace, name string, f func(context.Context, *Env,
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	ns.ready, ns.changed, w.restless = err == nil, w.run.Now(), max(w.restless, w.run.Now()+startupTime)
+	ns.ready, ns.changed, w.busyUntil = err == nil, w.run.Now(), max(w.busyUntil, w.run.Now()+startupTime)
 	if err != nil && w.fired == 0 {
 		w.run.Fail(steadyState, "%s failed in %s with no fault injected: %v", name, ns.name, err)
 	}
@@ -107,12 +107,12 @@ func (w *world) change(ns *namespace, name string, f func(context.Context, *Env,
 
 func (w *world) delete(ns *namespace) {
 	watched := w.cluster.Watches(ns.name) > 0
-	w.locked(func() { ns.live, ns.watched, w.restless = false, watched, max(w.restless, w.run.Now()+startupTime) })
+	w.locked(func() { ns.live, ns.watched, w.busyUntil = false, watched, max(w.busyUntil, w.run.Now()+startupTime) })
 	_ = w.cluster.DeleteNamespace(ns.name) // the service may have deleted it first
 }
 
-// temporary creates a namespace with a name that is never used again.
-func (w *world) temporary() *namespace {
+// temporaryNamespace creates a namespace with a name that is never used again.
+func (w *world) temporaryNamespace() *namespace {
 	ns := w.create("passing-" + strconv.Itoa(len(w.namespaces)))
 	w.setUp(ns)
 	return ns
@@ -128,7 +128,7 @@ func (w *world) storm(n int, lasting time.Duration) {
 	w.run.Fired(opStorm, "%d namespaces come, and go after %v", n, lasting)
 	storm := make([]*namespace, n)
 	for i := range storm {
-		storm[i] = w.temporary()
+		storm[i] = w.temporaryNamespace()
 		w.startWork(storm[i])
 	}
 	w.run.Sleep(lasting)
@@ -138,9 +138,9 @@ func (w *world) storm(n int, lasting time.Duration) {
 }
 
 // cycle gives the service one namespace after another, and counts its goroutines
-// after each. A count that rises every time is no pool warming up.
+// after each. A pool that is warming up levels off, and a leak rises every time.
 func (w *world) cycle() {
-	if len(w.namespaces) > maxNamespaces || !w.is(func() bool { return w.quiet() && !w.strained() && len(w.units) == 0 && len(w.armed) == 0 }) {
+	if len(w.namespaces) > maxNamespaces || !w.is(func() bool { return w.quiet() && !w.slowWorkRecent() && len(w.units) == 0 && len(w.armed) == 0 }) {
 		return
 	}
 	w.run.Fired(opCycle, "namespaces come and go, one at a time")
@@ -148,7 +148,7 @@ func (w *world) cycle() {
 	var counts []int
 	var born [2]map[string]int // at the last two counts
 	for len(counts) < 2 || len(counts) < 4 && counts[len(counts)-1] > counts[len(counts)-2] {
-		ns := w.temporary()
+		ns := w.temporaryNamespace()
 		w.run.Sleep(startupTime)
 		w.work(ns)
 		w.delete(ns)

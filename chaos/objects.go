@@ -21,15 +21,16 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-// These are the steps in which someone else changes an object.
+// This file has the steps in which someone else changes an object.
 
-// request makes one of the API server. A body with a PATCH is a merge patch.
+// request sends a request to the API server. A body with a PATCH is a merge patch.
 func request(ctx context.Context, via http.RoundTripper, method, path string, body []byte) error {
 	req, err := http.NewRequestWithContext(ctx, method, "http://"+apiHost+path, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
-	if req.Header.Set("Content-Type", "application/json"); method == http.MethodPatch {
+	req.Header.Set("Content-Type", "application/json")
+	if method == http.MethodPatch {
 		req.Header.Set("Content-Type", "application/merge-patch+json")
 	}
 	resp, err := via.RoundTrip(req)
@@ -64,8 +65,8 @@ func (w *world) deleteVia(via http.RoundTripper, o kube.Object) {
 	_ = request(w.ctx, via, http.MethodDelete, pathTo(o), []byte(`{"propagationPolicy":"Background"}`)) // it may be gone
 }
 
-// pick returns one of the objects that these authors have made and no one has deleted, counted
-// from the newest, of the resource that the step names.
+// pick returns the object that a step is aimed at. It chooses among the live objects of the
+// step's resource that these authors have made, counting from the newest.
 func (w *world) pick(s *contract.Step, authors ...author) (o kube.Object, from origin, ok bool) {
 	objects := w.cluster.Objects()
 	w.mu.Lock()
@@ -81,8 +82,8 @@ func (w *world) pick(s *contract.Step, authors ...author) (o kube.Object, from o
 	return o, *w.origins[o.GetUID()], true
 }
 
-// disposable reports whether a fault may do away with an object. Of the cluster's own only pods
-// come back, and what the service runs once need not.
+// disposable reports whether a fault may delete an object. Of the cluster's own objects only pods
+// are made again, and the service need not repeat a Job or a pod that runs once.
 func disposable(o kube.Object, from author) bool {
 	switch {
 	case o.GetDeletionTimestamp() != nil || o.Kind == "Namespace":
@@ -102,13 +103,13 @@ func (w *world) deleteObject(s *contract.Step) {
 		return
 	}
 	w.run.Fired(opDeleteObject, "the workload is done with %v", nameOf(o))
-	w.unsettle(o, !from.inWork)
+	w.allowForChange(o, !from.inWork)
 	w.deleteVia(apiLink{link{world: w}}, o)
 }
 
-// unsettle gives the service time to take in a change to an object. If work rests on what is
-// lost by it, nothing more is demanded of work there.
-func (w *world) unsettle(o kube.Object, lost bool) {
+// allowForChange gives the service time to respond to a change to an object. If the change has
+// removed something that work needs, work in that namespace is no longer judged.
+func (w *world) allowForChange(o kube.Object, lost bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	own := w.namespace(o.GetNamespace())
@@ -117,7 +118,7 @@ func (w *world) unsettle(o kube.Object, lost bool) {
 			ns.changed, ns.ready = w.run.Now(), ns.ready && !lost
 		}
 	}
-	w.restless = max(w.restless, w.run.Now()+startupTime)
+	w.busyUntil = max(w.busyUntil, w.run.Now()+startupTime)
 }
 
 // recreate deletes an object, and creates it again as soon as it has gone. The cluster
@@ -146,9 +147,9 @@ func (w *world) recreate(s *contract.Step) {
 	objects := w.cluster.Objects()
 	i := slices.IndexFunc(objects, func(other kube.Object) bool { return nameOf(other) == nameOf(o) })
 	changed := err != nil || from.rewritten || i < 0
-	w.unsettle(o, changed && !from.inWork)
+	w.allowForChange(o, changed && !from.inWork)
 	w.locked(func() {
-		w.upset(startupTime)
+		w.countFault(startupTime)
 		if changed {
 			w.incomparable = fmt.Sprint("a ", o.Kind, " could not be created again as it had been")
 		}
@@ -184,7 +185,8 @@ func (w *world) editChild(s *contract.Step) {
 		Data map[string]string
 	}
 	var field, mark string
-	switch _ = json.Unmarshal(o.JSON, &content); { // a part of another shape stays zero
+	_ = json.Unmarshal(o.JSON, &content) // a part of another shape stays zero
+	switch {
 	case content.Spec.Replicas != nil:
 		field, mark = "spec", fmt.Sprintf(`"replicas":%d`, *content.Spec.Replicas+1)
 	case len(content.Data) > 0:
@@ -242,7 +244,7 @@ func (w *world) stepFor(o kube.Object) contract.Step {
 	}
 }
 
-// relabel takes a namespace's labels away, or gives them back. One that has none gains one.
+// relabel takes a namespace's labels away, or gives them back. A namespace that never had a label gains one.
 func (w *world) relabel(ns *namespace) {
 	if ns == nil || !ns.live {
 		return
@@ -270,7 +272,7 @@ func (w *world) relabel(ns *namespace) {
 	w.run.Fired(opRelabel, "namespace %s %s the labels %v", ns.name, verb, slices.Sorted(maps.Keys(labels)))
 	patch, _ := json.Marshal(map[string]map[string]map[string]*string{"metadata": {"labels": labels}})
 	_ = request(w.ctx, apiLink{link{world: w}}, http.MethodPatch, "/api/v1/namespaces/"+ns.name, patch) // it may be going
-	w.locked(func() { ns.changed, w.restless = w.run.Now(), max(w.restless, w.run.Now()+startupTime) })
+	w.locked(func() { ns.changed, w.busyUntil = w.run.Now(), max(w.busyUntil, w.run.Now()+startupTime) })
 }
 
 // touch has someone else write the object at a path, and leave it as it was.

@@ -54,7 +54,7 @@ func (w *world) caught(v any, where string) {
 func (w *world) point(name string) { w.maybePanic(opPanicAtPoint, name) }
 
 func (w *world) maybePanic(op *contract.Op, at string) {
-	if recovered() && w.spring(op, at) != nil {
+	if recovered() && w.trigger(op, at) != nil {
 		w.panicNow(op, at)
 	}
 }
@@ -96,7 +96,8 @@ func (w *writer) WriteHeader(status int) {
 func (w *writer) Write(p []byte) (int, error) {
 	w.begin()
 	first := !w.inTheBody && len(p) > 0
-	if w.inTheBody = w.inTheBody || first; first && recovered() && w.world.spring(opPanicMidBody, w.at) != nil {
+	w.inTheBody = w.inTheBody || first
+	if first && recovered() && w.world.trigger(opPanicMidBody, w.at) != nil {
 		_, _ = w.ResponseWriter.Write(p[:len(p)/2])
 		w.Flush()
 		w.world.panicNow(opPanicMidBody, w.at)

@@ -60,7 +60,8 @@ func (w *world) visit(req *http.Request, from *instance) (end func()) {
 		if u != nil {
 			p.ns, u.newPod = u.ns, true
 		}
-		if w.served[pod.UID] = p; p.ns != nil {
+		w.served[pod.UID] = p
+		if p.ns != nil {
 			p.version, p.unsure = p.ns.version, p.ns.version > 0 && (u == nil || u.version != p.ns.version)
 		}
 	}
@@ -80,10 +81,10 @@ func (w *world) hold(req *http.Request) bool {
 	return left <= 0 || w.pods.IsWork != nil && !w.pods.IsWork(req) || w.pause(req.Context(), left)
 }
 
-// The rest need the lock.
+// The functions below need the lock.
 
-// strained reports whether the service may still be getting over slow work.
-func (w *world) strained() bool { return w.slowed && w.run.Now() < w.slowUntil+w.Recovery }
+// slowWorkRecent reports whether the service may still be getting over slow work.
+func (w *world) slowWorkRecent() bool { return w.slowed && w.run.Now() < w.slowUntil+w.Recovery }
 
 // load counts the requests whose callers are still there.
 func (p *servedPod) load() (n int) {

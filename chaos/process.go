@@ -19,12 +19,12 @@ import (
 // restartDelay is how long a kubelet waits to start a container again.
 const restartDelay = 10 * time.Second
 
-// An instance is one life of the service. Under the scheduler it is a process too, and its
+// An instance is the service from one start to its end. Under the scheduler it is a process too, and its
 // exported methods stand in for that process's operating system.
 type instance struct {
 	world   *world
 	process sched.Process
-	// ctx is the one that Start gets, and life ends only with the instance.
+	// ctx is the context that Start gets, and life ends only with the instance.
 	ctx, life    context.Context
 	cancel, kill context.CancelFunc
 
@@ -32,7 +32,7 @@ type instance struct {
 	unserve     func()
 	listeners   []chan<- os.Signal
 	up, crashed bool
-	// stopping says that it has been asked to, and exited that a goroutine of its own has called os.Exit.
+	// stopping says that it has been asked to stop, and exited that a goroutine of its own has called os.Exit.
 	stopping, exited bool
 }
 
@@ -41,7 +41,7 @@ func (w *world) newInstance() *instance {
 	in.process.Host = in
 	in.life, in.kill = context.WithCancel(fault.WithHook(w.ctx, w.point))
 	in.ctx, in.cancel = context.WithCancel(in.life)
-	w.locked(func() { w.instance, w.lives = in, append(w.lives, in) })
+	w.locked(func() { w.instance, w.instances = in, append(w.instances, in) })
 	return in
 }
 
@@ -80,13 +80,15 @@ func (in *instance) start() {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if in.up = true; handler != nil && !in.crashed {
+	in.up = true
+	if handler != nil && !in.crashed {
 		w.handles = true
 		in.unserve = w.network.Serve(serviceHost, in.handler(handler))
 	}
 }
 
-// excusePanic is for a start that differs from an earlier one only by coming after it.
+// excusePanic gives no verdict on a panic in a start with no fault, if an earlier start in this
+// process succeeded. The cause is then package-level state.
 func (in *instance) excusePanic() {
 	v := recover()
 	if v == nil {
@@ -209,7 +211,8 @@ func (in *instance) Print(text []byte) bool {
 		// Later lines of one write are a stack trace, or the like.
 		line, _, _ := strings.Cut(strings.TrimSpace(string(text)), "\n")
 		const most = 240
-		if line = strings.Join(strings.Fields(line), " "); len(line) > most {
+		line = strings.Join(strings.Fields(line), " ")
+		if len(line) > most {
 			line = strings.ToValidUTF8(line[:most], "") + "..."
 		}
 		in.world.run.Log(line)

@@ -6,10 +6,10 @@ import (
 	"github.com/shakedown/shakedown/internal/results/steady"
 )
 
-// A check counts only where it could have failed. These say where that is, and
-// those of a world need its lock.
+// A check counts only where it could have failed, and this file says where that is.
+// Its methods of world need the lock.
 
-// room returns how much work so many pods can take at once, besides the spare ones.
+// room returns how much work this many pods can take at once, besides the spare ones.
 func (p *plan) room(pods int) int {
 	return (min(p.pods.Spare, mostUnits) + min(pods, mostUnits)) * min(max(p.pods.PerPod, 1), mostUnits)
 }
@@ -29,9 +29,9 @@ func (p *plan) crowd() int {
 	return 0
 }
 
-// pressed reports whether ns, which has n pods, has had the work for more than its
+// boundTested reports whether ns, which has n pods, has had the work for more than its
 // bound. Where there is a cap, nothing short of the cap counts.
-func (w *world) pressed(ns *namespace, n int, bound steady.Bound) bool {
+func (w *world) boundTested(ns *namespace, n int, bound steady.Bound) bool {
 	if limit := w.pods.Max; limit > 0 {
 		return n >= limit && ns.mostWork > w.room(limit)
 	}

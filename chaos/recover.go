@@ -28,7 +28,7 @@ func (w *world) recover() (end *ending) {
 		end.blame = w.run.Later()
 	}
 	if w.Work == nil && w.is(func() bool { return w.fired > 0 }) { // the other namespaces have their samples
-		w.temporary()
+		w.temporaryNamespace()
 		w.run.Sleep(startupTime)
 	}
 	for _, ns := range w.namespaces {
@@ -55,7 +55,7 @@ func (w *world) restTime() time.Duration {
 	defer w.mu.Unlock()
 	switch {
 	case w.fired > 0 && w.declarative():
-		return w.Recovery + min(w.upsetUntil-w.upsetSince, longestBackoff)
+		return w.Recovery + min(w.faultsEnd-w.faultsBegan, longestBackoff)
 	case w.fired > 0 || w.slowed || w.finalized || slices.ContainsFunc(w.namespaces, func(ns *namespace) bool { return !ns.live }):
 		return w.Recovery
 	}
@@ -63,7 +63,7 @@ func (w *world) restTime() time.Duration {
 }
 
 func (w *world) untilRested() (d time.Duration) {
-	w.locked(func() { d = w.restless - w.run.Now() })
+	w.locked(func() { d = w.busyUntil - w.run.Now() })
 	return d
 }
 

@@ -38,7 +38,8 @@ func (f *farm) take(namespace string) (number int, ok bool) {
 	defer f.mu.Unlock()
 	number = slices.IndexFunc(f.loads[namespace], func(load int) bool { return load < f.perPod })
 	if number < 0 {
-		if number = len(f.loads[namespace]); number == f.maxPods || time.Since(f.grown) < f.pace {
+		number = len(f.loads[namespace])
+		if number == f.maxPods || time.Since(f.grown) < f.pace {
 			return 0, false
 		}
 		f.loads[namespace], f.grown = append(f.loads[namespace], 0), time.Now()

@@ -43,7 +43,7 @@ func (in *instance) Wrap(next http.Handler) http.Handler {
 		next := next
 		if next == http.DefaultServeMux && w.Main != nil {
 			if _, pattern := http.DefaultServeMux.Handler(r); pattern == "" {
-				next = pristine().mux
+				next = originalGlobals().mux
 			}
 		}
 		if !fromWork { // it may be a fake that the service talks to

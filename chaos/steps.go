@@ -18,11 +18,11 @@ var (
 	many   = contract.Int("namespaces", 2, 1, 12)
 	limit  = contract.Int("pods", 0, 0, 100)
 	site   = contract.Site("at")
-	skip   = contract.Int("skip", 0, 0, 20) // so many calls pass first
+	skip   = contract.Int("skip", 0, 0, 20) // how many calls pass first
 	times  = contract.Int("times", 1, 1, 6)
 	when   = contract.Choice("when", "before", "after")
 	kind   = contract.Choice("kind", apiFails, apiThrottles, apiLosesReply)
-	back   = contract.Int("back", 1, 1, 20) // so many writes ago
+	back   = contract.Int("back", 1, 1, 20) // how many writes ago
 	down   = contract.Duration("for", 30*time.Second, 0, 10*time.Minute)
 	resume = contract.Choice("resume", "allowed", "expired")
 )
@@ -33,7 +33,7 @@ func step(name string, fields ...*contract.Field) *contract.Op {
 	return &contract.Op{Name: name, Fields: fields}
 }
 
-func faulty(name string, fields ...*contract.Field) *contract.Op {
+func faultStep(name string, fields ...*contract.Field) *contract.Op {
 	terse := len(fields) > 0 && (fields[0] == site.Field || fields[0].Kind == contract.KindInt)
 	return &contract.Op{Name: name, Fields: fields, Fault: true, Terse: terse}
 }
@@ -44,53 +44,53 @@ var (
 	opSleep     = step("sleep", length.Field)
 	opStartWork = &contract.Op{Name: "start-work", Fields: []*contract.Field{where.Field}, Races: true}
 	opUpdate    = step("update", where.Field)
-	// opSlowWork has the pods hold all work until so long from now. It is load, and
-	// no fault: work may fail, but the cap on pods still applies.
+	// opSlowWork has the pods hold all work for a time. It is load and
+	// not a fault: work may fail, but the cap on pods still applies.
 	opSlowWork = step("slow-work", length.Field)
 
 	// opCreate deletes the namespace first, if it is there.
-	opCreate = faulty("create-namespace", fresh.Field)
-	opDelete = faulty("delete-namespace", fresh.Field)
+	opCreate = faultStep("create-namespace", fresh.Field)
+	opDelete = faultStep("delete-namespace", fresh.Field)
 	// opStorm creates and deletes several namespaces at once, under load.
-	opStorm = faulty("storm", many.Field, length.Field)
-	// opCycle does so slowly, one by one, and counts what each leaves behind.
-	opCycle = faulty("cycle-namespaces")
+	opStorm = faultStep("storm", many.Field, length.Field)
+	// opCycle creates and deletes namespaces one by one, and counts what each leaves behind.
+	opCycle = faultStep("cycle-namespaces")
 
 	// These set a trap for the next call at a site, or at any.
-	opPanicOnEntry = faulty("panic-on-entry", site.Field, skip.Field)
-	opPanicAtWrite = faulty("panic-at-write", site.Field, skip.Field)
-	opPanicMidBody = faulty("panic-mid-body", site.Field, skip.Field)
-	opPanicInCall  = faulty("panic-in-call", site.Field, skip.Field, when.Field)
-	opPanicAtPoint = faulty("panic-at-point", site.Field, skip.Field)
-	opAPIError     = faulty("api-error", site.Field, skip.Field, kind.Field, times.Field)
-	opLoseReply    = faulty("lose-reply", site.Field, skip.Field)
-	opDelayReply   = faulty("delay-reply", site.Field, skip.Field, delay.Field)
-	opDuplicate    = faulty("duplicate", site.Field, skip.Field)
+	opPanicOnEntry = faultStep("panic-on-entry", site.Field, skip.Field)
+	opPanicAtWrite = faultStep("panic-at-write", site.Field, skip.Field)
+	opPanicMidBody = faultStep("panic-mid-body", site.Field, skip.Field)
+	opPanicInCall  = faultStep("panic-in-call", site.Field, skip.Field, when.Field)
+	opPanicAtPoint = faultStep("panic-at-point", site.Field, skip.Field)
+	opAPIError     = faultStep("api-error", site.Field, skip.Field, kind.Field, times.Field)
+	opLoseReply    = faultStep("lose-reply", site.Field, skip.Field)
+	opDelayReply   = faultStep("delay-reply", site.Field, skip.Field, delay.Field)
+	opDuplicate    = faultStep("duplicate", site.Field, skip.Field)
 	// These are for the next pod that is created.
-	opSlowPod  = faulty("slow-pod", delay.Field)
-	opStuckPod = faulty("stuck-pod")
+	opSlowPod  = faultStep("slow-pod", delay.Field)
+	opStuckPod = faultStep("stuck-pod")
 
-	opLeave       = faulty("leave", which.Field)
-	opKillPod     = faulty("kill-pod", which.Field)
-	opQuota       = faulty("quota", where.Field, limit.Field)
-	opDropWatches = faulty("drop-watches", resume.Field)
-	opLagWatches  = faulty("lag-watches", delay.Field)
-	opRestart     = faulty("restart")
-	opOutage      = faulty("api-outage", down.Field)
+	opLeave       = faultStep("leave", which.Field)
+	opKillPod     = faultStep("kill-pod", which.Field)
+	opQuota       = faultStep("quota", where.Field, limit.Field)
+	opDropWatches = faultStep("drop-watches", resume.Field)
+	opLagWatches  = faultStep("lag-watches", delay.Field)
+	opRestart     = faultStep("restart")
+	opOutage      = faultStep("api-outage", down.Field)
 
 	// These are traps for a write: the service crashes, or someone else has written first.
-	opCrash    = faulty("crash", site.Field, skip.Field, when.Field)
-	opConflict = faulty("conflict", site.Field, skip.Field)
+	opCrash    = faultStep("crash", site.Field, skip.Field, when.Field)
+	opConflict = faultStep("conflict", site.Field, skip.Field)
 	// The site of these is a resource, such as "pods".
-	opLagWatch     = faulty("lag-watch", site.Field, delay.Field)
-	opStaleRestart = faulty("stale-restart", site.Field, back.Field, down.Field)
-	opMissDeletion = faulty("miss-deletion", site.Field, which.Field)
-	// An object is one that the workload has made, and a child one that the service has.
-	opDeleteObject = faulty("delete-object", site.Field, which.Field)
-	opRecreate     = faulty("recreate-object", site.Field, which.Field)
-	opDeleteChild  = faulty("delete-child", site.Field, which.Field)
-	opEditChild    = faulty("edit-child", site.Field, which.Field)
-	opRelabel      = faulty("relabel-namespace", where.Field)
+	opLagWatch     = faultStep("lag-watch", site.Field, delay.Field)
+	opStaleRestart = faultStep("stale-restart", site.Field, back.Field, down.Field)
+	opMissDeletion = faultStep("miss-deletion", site.Field, which.Field)
+	// An object is one that the workload has made, and a child is one that the service has made.
+	opDeleteObject = faultStep("delete-object", site.Field, which.Field)
+	opRecreate     = faultStep("recreate-object", site.Field, which.Field)
+	opDeleteChild  = faultStep("delete-child", site.Field, which.Field)
+	opEditChild    = faultStep("edit-child", site.Field, which.Field)
+	opRelabel      = faultStep("relabel-namespace", where.Field)
 
 	// changes undo or replace what the workload has asked for.
 	changes = []*contract.Op{opUpdate, opCreate, opDelete, opStorm, opDeleteObject, opRelabel}
@@ -106,7 +106,7 @@ var (
 		opDeleteObject, opRelabel, opRecreate, opDeleteChild, opEditChild, opOutage, opCrash, opConflict, opLagWatch, opMissDeletion, opStaleRestart,
 	}
 
-	// These are no steps, but things that a service may lack.
+	// These are not steps. Each is a trait that a service may lack, and that some invariant needs.
 	opShutdown    = step("shutdown")
 	hasPods       = step("pods")
 	callsPods     = step("calls-to-pods")
@@ -188,7 +188,7 @@ func (w *world) declare() {
 	w.run.Offer(callsPods, len(w.served) > 0)
 	w.run.Offer(opSlowWork, len(w.served) > 0)
 	w.run.Offer(hasHandler, w.handles)
-	w.run.Offer(hasWrites, w.answers > 0)
+	w.run.Offer(hasWrites, w.serviceWriteCount > 0)
 	w.run.Offer(hasFinalizers, w.finalizers)
 	w.run.Offer(opShutdown, w.Main == nil)
 	w.run.Offer(opRelabel, slices.Contains(w.watched, "namespaces"))

@@ -8,8 +8,8 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-// A survey tells the run where faults could go. Besides the sites of traps, which spring tells,
-// each finding is a line that begins with one of these words.
+// A survey tells the run where faults could go, in lines of text. The function trigger adds the
+// sites of traps, and every other line begins with one of these words.
 const (
 	// sawWrite and sawChange go on with a phase, a site or a resource, and a count.
 	sawWrite, sawChange = "write", "change"
@@ -43,7 +43,7 @@ func (w *world) enterPhase(s *contract.Step) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.stir()
+	w.resetChurn()
 	clear(w.refusals)
 	w.steps++
 	if s == nil || w.steps > 2 || w.steps > 1 && w.phase == "" || slices.Contains(traps, s.Op) {
@@ -100,8 +100,8 @@ func (w *world) sayWhatIsNotSwept() {
 }
 
 // seen returns what follows a word in the lines that begin with it.
-func (d drawer) seen(word string) (rest []string) {
-	for _, line := range d.Seen {
+func (g generator) seen(word string) (rest []string) {
+	for _, line := range g.Seen {
 		if after, ok := strings.CutPrefix(line, word+" "); ok {
 			rest = append(rest, after)
 		}
@@ -110,8 +110,8 @@ func (d drawer) seen(word string) (rest []string) {
 }
 
 // counted calls f for each write or change that a phase has been seen to make, numbered from 1.
-func (d drawer) counted(word string, phase []contract.Step, f func(at string, n int)) {
-	for _, line := range d.seen(word) {
+func (g generator) counted(word string, phase []contract.Step, f func(at string, n int)) {
+	for _, line := range g.seen(word) {
 		if rest, ok := strings.CutPrefix(line, phaseName(phase)+"|"); ok {
 			at, count, _ := strings.Cut(rest, "|")
 			var n int

@@ -21,9 +21,9 @@ type unit struct {
 	lane   string
 	ns     *namespace
 	cancel context.CancelFunc
-	// heirs were created under the name of ns while it ran, and may serve it.
-	heirs []*namespace
-	// version is the one that it must reach, or 0 if an older will still do.
+	// successors are namespaces that took the name of ns while the unit ran, and may serve it.
+	successors []*namespace
+	// version is the version that it must reach, or 0 if an older one will still do.
 	version int
 	// newPod says that it reached a pod which had not served before.
 	newPod, done bool
@@ -44,7 +44,7 @@ func (w *world) startWork(ns *namespace) *unit {
 		return nil
 	}
 	w.calls++
-	w.stir()
+	w.resetChurn()
 	u := &unit{lane: "caller " + strconv.Itoa(w.calls), ns: ns}
 	if w.settled(ns) {
 		u.version = ns.version
@@ -68,10 +68,10 @@ func (w *world) startWork(ns *namespace) *unit {
 		defer w.mu.Unlock()
 		u.done, u.err = true, err
 		w.units = slices.DeleteFunc(w.units, func(other *unit) bool { return other == u })
-		for _, ns := range append(u.heirs, ns) {
+		for _, ns := range append(u.successors, ns) {
 			ns.demand.End(w.run.Now())
 		}
-		w.restless = max(w.restless, w.run.Now()+steady.ReleaseTime)
+		w.busyUntil = max(w.busyUntil, w.run.Now()+steady.ReleaseTime)
 	})
 	return u
 }
@@ -86,7 +86,7 @@ func (w *world) perform(ctx context.Context, namespace string) error {
 
 // settled reports whether work in ns has no excuse to fail. It needs the lock.
 func (w *world) settled(ns *namespace) bool {
-	return w.quiet() && !w.strained() && ns.live && ns.ready && w.run.Now() >= ns.changed+startupTime
+	return w.quiet() && !w.slowWorkRecent() && ns.live && ns.ready && w.run.Now() >= ns.changed+startupTime
 }
 
 func (w *world) work(ns *namespace) {
@@ -106,7 +106,7 @@ func (w *world) batch(ns *namespace, n int) {
 	)
 	w.locked(func() {
 		judged, fired, idle = w.settled(ns) && len(w.units) == 0, w.fired, w.reusable(ns, pods)
-		rested, gap = w.run.Now() >= w.restless, w.run.Now()-w.restless
+		rested, gap = w.run.Now() >= w.busyUntil, w.run.Now()-w.busyUntil
 	})
 	var units []*unit
 	for range n {

@@ -34,7 +34,7 @@ type world struct {
 	run     *worldRun
 	cluster *kube.Cluster
 	network *kube.Network
-	// client is the Env for Work, and owner the one that meets no faults at all.
+	// client is the Env for Work, and owner is an Env that meets no faults at all.
 	client, owner *Env
 	// ctx ends with the world.
 	ctx context.Context
@@ -48,10 +48,10 @@ type world struct {
 	// mu guards all below, and what that points to. It is never held across a call
 	// into the service or the cluster.
 	mu         sync.Mutex
-	instance   *instance // the last of lives
-	lives      []*instance
-	namespaces []*namespace // every one that there has been, oldest first
-	units      []*unit      // those under way
+	instance   *instance // the last of instances
+	instances  []*instance
+	namespaces []*namespace // deleted ones too, oldest first
+	units      []*unit      // the units under way
 	// calls counts the units that have begun.
 	calls  int
 	served map[types.UID]*servedPod
@@ -59,17 +59,18 @@ type world struct {
 	faults
 	ledger
 	lateness steady.Lateness
-	// called says that work has sent the service a request.
+	// madePods says that a pod has been created, handles that the service has a handler or a
+	// Reconcile, and called that work has sent it a request.
 	madePods, handles, called bool
-	// restless is when the last unit of work or change of namespace has played out.
-	restless time.Duration
+	// busyUntil is when the service should have finished with the last unit of work or change of namespace.
+	busyUntil time.Duration
 	// slowed says that the pods have been told to hold work, until slowUntil.
 	slowed    bool
 	slowUntil time.Duration
 }
 
-// ballast lets so much more garbage gather. A scenario leaves megabytes of it and little else,
-// and with so small a heap the collector would run in each. Its own pages are never touched.
+// ballast makes the garbage collector run less often. A scenario leaves megabytes of garbage and
+// a tiny live heap, so the collector would run in every one. The ballast's pages are never touched.
 var ballast = sync.OnceValue(func() []byte { return make([]byte, 64<<20) })
 
 func (p *plan) play(run contract.Run) {
@@ -99,7 +100,7 @@ func (p *plan) play(run contract.Run) {
 	if !w.run.silent() && w.is(func() bool { return w.hasInert && (w.fired == 0 || !p.probed.Load()) }) {
 		p.probeInert(run, w.workload)
 	}
-	if p.Main == nil && !slices.ContainsFunc(w.lives, func(in *instance) bool { return in.exited || in.process.Maimed }) {
+	if p.Main == nil && !slices.ContainsFunc(w.instances, func(in *instance) bool { return in.exited || in.process.Maimed }) {
 		run.Closed()
 	}
 }
@@ -138,8 +139,9 @@ func (p *plan) inWorld(run *worldRun, variant int, f func(*world)) *world {
 	if w.account != nil {
 		_ = w.account.Remove() // the next run sweeps away what is left
 	}
-	if run.Settle(); p.Main != nil {
-		pristine().install()
+	run.Settle()
+	if p.Main != nil {
+		originalGlobals().install()
 	}
 	return w
 }

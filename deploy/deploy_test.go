@@ -118,7 +118,8 @@ func startExperiment(t *testing.T, p *controlplane.Plane, user string) error {
 
 	cluster := rest.CopyConfig(p.Config)
 	cluster.Impersonate.UserName = user
-	if _, err = e.Run(ctx, cluster, mesh.Options{Progress: t.Output(), CleanupTimeout: time.Minute}); err == nil && ctx.Err() == nil {
+	_, err = e.Run(ctx, cluster, mesh.Options{Progress: t.Output(), CleanupTimeout: time.Minute})
+	if err == nil && ctx.Err() == nil {
 		t.Fatal("the experiment ended without a request")
 	}
 	return err

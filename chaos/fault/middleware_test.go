@@ -61,7 +61,8 @@ func TestMiddleware(t *testing.T) {
 		if (panicked != nil) != c.panics || reached != c.reached || reply.Body.String() != c.body {
 			t.Errorf("%+v: got panic %v, step %d, body %q", c, panicked, reached, reply.Body)
 		}
-		if reply, _ = serve(h, c.sent, ""); (reply.Header().Get("Shakedown-Panicked") == "1") != c.panics {
+		reply, _ = serve(h, c.sent, "")
+		if (reply.Header().Get("Shakedown-Panicked") == "1") != c.panics {
 			t.Errorf("%+v: asked, and got %v", c, reply.Header())
 		}
 	}

@@ -62,7 +62,7 @@ func (r *resource) track(w pastWrite, fields []metav1.ManagedFieldsEntry) []meta
 	return tracked.(object).GetManagedFields()
 }
 
-// managedFields returns those of e, whether or not its object shows them.
+// managedFields returns the managed fields of e, whether or not its object shows them.
 func (e *entry) managedFields() (fields []metav1.ManagedFieldsEntry) {
 	if e.tracked {
 		return e.GetManagedFields()

@@ -39,7 +39,8 @@ func TestCustomResourceKeepsSpecAndStatusApart(t *testing.T) {
 			t.Errorf("a spec update left %v", w)
 		}
 		w.SetResourceVersion("")
-		if _, err = widgets.Update(t.Context(), w, metav1.UpdateOptions{}); !apierrors.IsInvalid(err) {
+		_, err = widgets.Update(t.Context(), w, metav1.UpdateOptions{})
+		if !apierrors.IsInvalid(err) {
 			t.Errorf("an update with no version got the error %v, want Invalid", err)
 		}
 	})

@@ -69,7 +69,7 @@ func (c *Cluster) syncDeployment(e *entry) {
 	}
 }
 
-// annotations returns those of the current set: the Deployment's, and a revision above all others.
+// annotations returns the current ReplicaSet's annotations: the Deployment's, and a revision above all others.
 func (r rollout) annotations() map[string]string {
 	revision := 1
 	for _, set := range r.old {

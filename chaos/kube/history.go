@@ -58,7 +58,7 @@ func (c *Cluster) trimRevisions(owner *entry, limit int32, live ...*entry) {
 	c.trimHistory(c.controlled(owner, controllerRevisions), limit, func(e *entry) bool { return slices.Contains(live, e) })
 }
 
-// trimHistory deletes the first of those that are not in use, until limit of them are left.
+// trimHistory deletes the oldest unused revisions, until limit of them are left.
 func (c *Cluster) trimHistory(history []*entry, limit int32, inUse func(*entry) bool) {
 	if len(history) <= int(limit) {
 		return

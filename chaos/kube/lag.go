@@ -45,7 +45,8 @@ func (c *Cluster) Rewind(plural string, writes int, d time.Duration) bool {
 		if ev.res.plural != plural {
 			continue
 		}
-		if writes--; writes == 0 {
+		writes--
+		if writes == 0 {
 			c.setLag(plural, lag{stale: true, version: ev.version - 1}, d)
 			return true
 		}
@@ -63,19 +64,19 @@ func (c *Cluster) setLag(plural string, l lag, d time.Duration) {
 	if d > 0 {
 		l.timer = c.after(d, func() {
 			delete(c.lags, plural)
-			c.letGo()
+			c.deliverHeld()
 		})
 		c.lags[plural] = l
 	}
-	c.letGo()
+	c.deliverHeld()
 }
 
 func (c *Cluster) lagging(res *resource) bool {
 	return c.lags[""].timer != nil || c.lags[res.plural].timer != nil
 }
 
-// letGo delivers the events that no lag holds back any more.
-func (c *Cluster) letGo() {
+// deliverHeld delivers the events that no lag holds back any more.
+func (c *Cluster) deliverHeld() {
 	for _, w := range c.openWatches() {
 		if c.lagging(w.res) {
 			continue

@@ -41,7 +41,7 @@ func (c *Cluster) deploymentStatus(e *entry, r rollout) appsv1.DeploymentStatus 
 	return status
 }
 
-// condition returns one that the Deployment has, or zero.
+// condition returns the Deployment's condition of this type, or zero.
 func (r rollout) condition(kind appsv1.DeploymentConditionType) appsv1.DeploymentCondition {
 	for _, condition := range r.Status.Conditions {
 		if condition.Type == kind {

@@ -16,11 +16,11 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// A statefulSet is one as its controller finds it.
+// A statefulSet is a StatefulSet as its controller finds it.
 type statefulSet struct {
 	*appsv1.StatefulSet
 	entry *entry
-	// pods has them by ordinal, with those that are Terminating.
+	// pods is by ordinal, and includes Terminating pods.
 	pods map[int]*entry
 	// It wants the ordinals from first, and below end.
 	first, end int

@@ -67,7 +67,8 @@ func connect(o options) (kubernetes.Interface, error) {
 	var err error
 	switch {
 	case o.kubeconfig == "" && o.context == "":
-		if config, err = rest.InClusterConfig(); errors.Is(err, rest.ErrNotInCluster) {
+		config, err = rest.InClusterConfig()
+		if errors.Is(err, rest.ErrNotInCluster) {
 			err = errors.New("outside a cluster, give --kubeconfig and --context")
 		}
 	case o.kubeconfig == "" || o.context == "":

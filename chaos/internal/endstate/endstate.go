@@ -25,7 +25,7 @@ func (n Name) String() string {
 type Object struct {
 	Name
 	UID, GenerateName string
-	// JSON is nil for one that is not compared, though others may refer to it.
+	// JSON is nil for an object that is not compared, though others may refer to it.
 	JSON []byte
 	// OwnStatus says that its status is the controller's work, and not the cluster's.
 	OwnStatus bool
@@ -40,11 +40,11 @@ type State struct {
 	Deleted []Name
 }
 
-// A Comparison is of one state with some that are as they should be.
+// A Comparison is of one state with those of runs that had no faults.
 type Comparison struct {
 	got  view
 	want []view
-	// varies holds the fields, as Kind.path, and the groups, whose values or sizes do.
+	// These hold the fields, as Kind.path, and the groups whose values or sizes vary between those runs.
 	variesField map[string]bool
 	variesSize  map[Name]bool
 }
@@ -126,7 +126,7 @@ func (c *Comparison) differing(kind string, a, b map[string]string) (before, aft
 	return before, after
 }
 
-// Lives reports whether every run that is as it should be has left the object alone, and ends with it.
+// Lives reports whether every run with no faults has left the object alone, and ends with it.
 func (c *Comparison) Lives(name Name) bool {
 	return !slices.ContainsFunc(c.want, func(v view) bool { return v.groups[name].size == 0 || slices.Contains(v.deleted, name) })
 }

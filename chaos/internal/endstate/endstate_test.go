@@ -15,7 +15,8 @@ func state(lines ...string) (s endstate.State) {
 		parts := strings.SplitN(line, " ", 3)
 		prefix, suffix, generated := strings.Cut(parts[1], "~")
 		o := endstate.Object{Name: endstate.Name{Kind: parts[0], Namespace: "ns", Name: prefix + suffix}, JSON: []byte(parts[2]), OwnStatus: true}
-		if o.UID = "uid-of-" + o.Name.Name; generated {
+		o.UID = "uid-of-" + o.Name.Name
+		if generated {
 			o.GenerateName = prefix
 		}
 		if o.Kind == strings.ToLower(o.Kind) {

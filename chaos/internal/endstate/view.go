@@ -13,7 +13,7 @@ type view struct {
 	deleted []Name
 }
 
-// A group is the objects that share a name, once what was made up in it has become a star.
+// A group is the objects that share a name, once its generated part is replaced by a star.
 type group struct {
 	size int
 	// fields holds, by path, the values that they have.

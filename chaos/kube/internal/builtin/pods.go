@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Containers returns those of a pod, its init containers first.
+// Containers returns a pod's containers, its init containers first.
 func Containers(spec *corev1.PodSpec) (all []*corev1.Container) {
 	for _, list := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
 		for i := range list {

@@ -66,7 +66,7 @@ func (r *runner) lateNamespace(ctx context.Context, f spec.Fault, until time.Tim
 		return err
 	}
 	name, keep := ns.GetName(), false
-	if err = r.furnish(ctx, name, f.NamespaceChurn.Template); err == nil {
+	if err = r.applyTemplate(ctx, name, f.NamespaceChurn.Template); err == nil {
 		r.log.fired(f, 1, "creates namespace %s", name)
 		keep = perNamespace(r.Experiment) && r.tryLate(ctx, name)
 	}
@@ -77,7 +77,7 @@ func (r *runner) lateNamespace(ctx context.Context, f spec.Fault, until time.Tim
 	return err
 }
 
-func (r *runner) furnish(ctx context.Context, namespace string, template []*unstructured.Unstructured) error {
+func (r *runner) applyTemplate(ctx context.Context, namespace string, template []*unstructured.Unstructured) error {
 	for _, t := range template {
 		at, object := r.cluster.fromTemplate(t, namespace)
 		create := func() error {

@@ -45,7 +45,7 @@ func (c *cluster) owned(ctx context.Context, p place, run string) ([]unstructure
 
 // findEnded fills in c.ended, and returns an error for each thing that must stay.
 // A run that begins later is not in c.ended, and so is left alone too.
-func (c *cluster) findEnded(ctx context.Context, vouched string) (spared []error) {
+func (c *cluster) findEnded(ctx context.Context, knownEnded string) (spared []error) {
 	c.ended = map[string]bool{}
 	alive := map[string]bool{}
 	for _, p := range c.places() {
@@ -56,7 +56,7 @@ func (c *cluster) findEnded(ctx context.Context, vouched string) (spared []error
 		for _, o := range objects {
 			run := o.GetLabels()[runLabel]
 			held, _ := isLocked(markPath(run))
-			if why := whyAlive(&o); why != "" && (run != vouched || held) {
+			if why := whyAlive(&o); why != "" && (run != knownEnded || held) {
 				alive[run] = true
 				spared = append(spared, fmt.Errorf("spared %s, as %s", p.describe(o.GetName()), why))
 			}

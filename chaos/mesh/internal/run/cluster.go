@@ -56,7 +56,7 @@ type cluster struct {
 	lifetime time.Duration
 	// ended holds the runs that a clean-up may remove things of.
 	ended map[string]bool
-	// kinds holds those of the templates, as preflight found them.
+	// kinds holds the kinds of the templates' objects, as preflight found them.
 	kinds map[schema.GroupVersionKind]schema.GroupVersionResource
 
 	mu sync.Mutex

@@ -47,7 +47,7 @@ func (r *runner) apply(ctx context.Context, f spec.Fault) error {
 	if f.NamespaceChurn != nil {
 		return r.churn(ctx, f)
 	}
-	r.work.setUpset()
+	r.work.setCapOnly()
 	defer r.late.disturb(r.Recovery)()
 	switch {
 	case f.PodKill != nil:
@@ -68,7 +68,8 @@ func (r *runner) killPods(ctx context.Context, f spec.Fault) error {
 		for err != nil && time.Until(next) > poll && sleep(ctx, poll) {
 			name, err = r.killOne(ctx, kill)
 		}
-		if trouble = err; err == nil {
+		trouble = err
+		if err == nil {
 			killed++
 			r.log.fired(f, 1, "kills pod %s/%s", kill.Namespace, name)
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/shakedown/shakedown/internal/text/human"
 )
 
-// invariants returns those that apply to e.
+// invariants returns the invariants that apply to e.
 func invariants(e *spec.Experiment) (list []contract.Invariant) {
 	pods := e.Invariants.Pods
 	applies := map[string]bool{

@@ -78,7 +78,8 @@ func (j *journal) note(lane, format string, args ...any) {
 // add needs the lock. It keeps the first events and the latest.
 func (j *journal) add(e report.Event) {
 	e.At = j.now()
-	if j.events = append(j.events, e); len(j.events) > maxEvents {
+	j.events = append(j.events, e)
+	if len(j.events) > maxEvents {
 		const middle = maxEvents / 2
 		j.events[middle+1].Omitted = j.events[middle].Omitted + 1
 		j.events = slices.Delete(j.events, middle, middle+1)
@@ -86,7 +87,7 @@ func (j *journal) add(e report.Event) {
 	_, _ = fmt.Fprintf(j.opts.Progress, "%7.1fs  %s: %s\n", e.At.Seconds(), e.Lane, e.Text)
 }
 
-// fired counts n times that a fault really happened, and tells of the first few.
+// fired counts n occurrences of a fault, and adds the first few to the timeline.
 func (j *journal) fired(f spec.Fault, n int, format string, args ...any) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -120,7 +121,8 @@ func (j *journal) measure(name string, value, bound float64) {
 	defer j.mu.Unlock()
 	i := slices.IndexFunc(j.gauges, func(g report.Gauge) bool { return g.Name == name })
 	if i < 0 {
-		if i = len(j.gauges); i >= maxGauges && name != failedGauge && name != slowestGauge {
+		i = len(j.gauges)
+		if i >= maxGauges && name != failedGauge && name != slowestGauge {
 			return
 		}
 		j.gauges = append(j.gauges, report.Gauge{Name: name})
@@ -159,7 +161,8 @@ func (j *journal) pass(inv contract.Invariant, checks int64) {
 // fail keeps the first violation, with the story up to it.
 func (j *journal) fail(inv contract.Invariant, format string, args ...any) {
 	j.update(inv, func(row *report.Result) {
-		if row.Checks++; row.Violation != nil {
+		row.Checks++
+		if row.Violation != nil {
 			return
 		}
 		row.Violation = &report.Violation{

@@ -76,8 +76,9 @@ func (o *observer) sampleMetric(ctx context.Context, i int, decisive bool) {
 		s.begun = true
 		return
 	case err != nil:
-		if s.missed++; decisive || o.due(m.When) && s.missed >= maxMissed || m.Increase && !s.begun {
-			log.doubt(steady.Metric, "%s could not be read: %v", m.Name, o.r.work.discreet(err))
+		s.missed++
+		if decisive || o.due(m.When) && s.missed >= maxMissed || m.Increase && !s.begun {
+			log.doubt(steady.Metric, "%s could not be read: %v", m.Name, o.r.work.withoutLiterals(err))
 		}
 		return
 	}

@@ -49,7 +49,7 @@ type observer struct {
 	r         *runner
 	recovered atomic.Bool
 
-	// sampling is a lock that is held across requests, and guards the next three.
+	// sampling is a lock that is held across requests, and guards atStart, missed and metrics.
 	sampling chan struct{}
 	atStart  map[podSet]int
 	missed   map[podSet]int
@@ -122,7 +122,7 @@ func (o *observer) baseline(ctx context.Context) {
 	for _, set := range o.sets() {
 		var err error
 		if o.atStart[set], err = o.r.count(ctx, set); err != nil {
-			o.r.work.setUpset()
+			o.r.work.setCapOnly()
 		}
 	}
 	for i := range o.metrics {
@@ -132,7 +132,8 @@ func (o *observer) baseline(ctx context.Context) {
 
 func (o *observer) follow(ctx context.Context) {
 	for saved := time.Now(); sleep(ctx, sampleEvery); {
-		if o.sample(ctx, false); time.Since(saved) >= saveEvery {
+		o.sample(ctx, false)
+		if time.Since(saved) >= saveEvery {
 			o.r.log.save()
 			saved = time.Now()
 		}
@@ -142,9 +143,13 @@ func (o *observer) follow(ctx context.Context) {
 // watchAPIServer stops a run that could no longer see its faults, or heal them.
 func (r *runner) watchAPIServer(ctx context.Context) {
 	for missed := 0; sleep(ctx, sampleEvery); {
-		if err := r.cluster.reach(ctx); err == nil || ctx.Err() != nil {
+		err := r.cluster.reach(ctx)
+		if err == nil || ctx.Err() != nil {
 			missed = 0
-		} else if missed++; missed == maxUnreachable {
+			continue
+		}
+		missed++
+		if missed == maxUnreachable {
 			r.stop(err)
 		}
 	}
@@ -172,7 +177,8 @@ func (o *observer) samplePods(ctx context.Context, set podSet, decisive bool) {
 		return
 	}
 	if err != nil {
-		if o.missed[set]++; judged && (decisive || o.missed[set] >= maxMissed) {
+		o.missed[set]++
+		if judged && (decisive || o.missed[set] >= maxMissed) {
 			r.log.doubt(steady.PodsWithinBounds, "the pods in %s could not be counted: %v", set.namespace, withoutURL(err))
 		}
 		if r.Abort.PodsAbove > 0 && o.missed[set] >= maxMissed {

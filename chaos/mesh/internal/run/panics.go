@@ -11,7 +11,7 @@ import (
 	"github.com/shakedown/shakedown/chaos/mesh/internal/spec"
 )
 
-// asks is how often a panic is asked after, since another replica may answer.
+// asks is how often the service is asked whether it panicked, since another replica may answer.
 const asks = 3
 
 // A panicOrder asks fault.Middleware for one panic, in the headers that it documents.
@@ -67,7 +67,8 @@ func (w *workload) nextOrder() (*panicking, panicOrder) {
 	defer w.mu.Unlock()
 	var due *panicking
 	for _, p := range w.panics {
-		if p.owed += p.HandlerPanic.Share; p.owed > 1-1e-9 && (due == nil || p.owed > due.owed) {
+		p.owed += p.HandlerPanic.Share
+		if p.owed > 1-1e-9 && (due == nil || p.owed > due.owed) {
 			due = p
 		}
 	}
@@ -88,7 +89,8 @@ func (w *workload) confirm(ctx context.Context, namespace string, p *panicking, 
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if p.settled++; confirmed {
+	p.settled++
+	if confirmed {
 		p.confirmed++
 		w.r.log.fired(p.Fault, 1, "a request%s panics at %s", in(namespace), order.where)
 	}

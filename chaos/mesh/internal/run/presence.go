@@ -27,7 +27,7 @@ func (c *cluster) announce() (leave func(clean bool)) {
 	}
 	mark, err := os.OpenFile(markPath(c.run), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
-		return func(bool) {} // the annotation must do
+		return func(bool) {} // clean-ups will go by the annotation
 	}
 	leave = func(clean bool) {
 		_ = mark.Close()

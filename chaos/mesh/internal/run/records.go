@@ -51,7 +51,8 @@ func countInjections(records []*v1alpha1.Record) (int, error) {
 	n := 0
 	var missed []string
 	for _, record := range records {
-		if n += record.InjectedCount; record.InjectedCount == 0 {
+		n += record.InjectedCount
+		if record.InjectedCount == 0 {
 			missed = append(missed, record.Id+": "+whyMissed(record))
 		}
 	}

@@ -112,7 +112,8 @@ func (g *rig) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func (g *rig) must(err error) {
-	if g.Helper(); err != nil {
+	g.Helper()
+	if err != nil {
 		g.Fatal(err)
 	}
 }

@@ -177,7 +177,7 @@ func (r *runner) cleanUp(ctx context.Context) bool {
 // out. The caller may vouch for one that this machine knows nothing of. It gives up
 // when ctx ends, or after two minutes if that has no deadline, and the error names
 // what is left.
-func Cleanup(ctx context.Context, e *spec.Experiment, config *rest.Config, vouched string, out io.Writer) error {
+func Cleanup(ctx context.Context, e *spec.Experiment, config *rest.Config, knownEnded string, out io.Writer) error {
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, defaultCleanupTimeout)
@@ -191,7 +191,7 @@ func Cleanup(ctx context.Context, e *spec.Experiment, config *rest.Config, vouch
 	if err := c.reach(ctx); err != nil {
 		return err
 	}
-	spared := errors.Join(c.findEnded(ctx, vouched)...)
+	spared := errors.Join(c.findEnded(ctx, knownEnded)...)
 	if err := c.sweep(ctx, func(what string) { _, _ = fmt.Fprintln(out, "deleting", what) }); err != nil {
 		return errors.Join(err, spared)
 	}

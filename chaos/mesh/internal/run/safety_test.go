@@ -91,8 +91,8 @@ func TestCleanup(t *testing.T) {
 			}
 		})
 	}
-	for vouched, wait := range map[string]time.Duration{"earlier": 0, "": 2 * time.Hour} {
-		scene(t, "a run that died elsewhere "+vouched, func(g *rig) {
+	for knownEnded, wait := range map[string]time.Duration{"earlier": 0, "": 2 * time.Hour} {
+		scene(t, "a run that died elsewhere "+knownEnded, func(g *rig) {
 			g.addChurn(1)
 			g.lifetime = time.Hour
 			_, err := g.create(g.Context(), namespaces, g.newNamespace(g.e.Faults[0].NamespaceChurn))
@@ -101,7 +101,7 @@ func TestCleanup(t *testing.T) {
 				g.Errorf("got %v, want the run named", err)
 			}
 			time.Sleep(wait)
-			g.must(Cleanup(g.Context(), g.e, g.config, vouched, nil))
+			g.must(Cleanup(g.Context(), g.e, g.config, knownEnded, nil))
 			g.isClean()
 		})
 	}
@@ -110,7 +110,8 @@ func TestCleanup(t *testing.T) {
 		g.must(err)
 		ns.SetUID("of-an-earlier-one")
 		gone := g.remove(g.Context(), namespaces, ns)
-		if time.Sleep(time.Minute); !gone || !g.sim.HasNamespace(ns.GetName()) {
+		time.Sleep(time.Minute)
+		if !gone || !g.sim.HasNamespace(ns.GetName()) {
 			g.Error("want the earlier one gone and its namesake kept")
 		}
 	})
@@ -122,7 +123,8 @@ func TestCleanup(t *testing.T) {
 		rep, err := g.try(ctx)
 		g.must(err)
 		g.check(rep, contract.Inconclusive, verdicts{"service.steady-state": "held", steady.CleanedUp.Name: "held", steady.TookHold.Name: "inconclusive: interrupted"})
-		if g.isClean(); !rep.Partial || g.writes.Load() != 4 {
+		g.isClean()
+		if !rep.Partial || g.writes.Load() != 4 {
 			g.Errorf("partial is %v after %d changes, want true after 4", rep.Partial, g.writes.Load())
 		}
 	})
@@ -159,7 +161,8 @@ func TestAbort(t *testing.T) {
 			g.e.Invariants.Pods = []spec.Pods{{Namespace: "staging", Selector: web.AsSelector(), Max: 9}}
 			g.e.Abort, g.e.Abort.Window = abort, 4*time.Second
 			g.expect(contract.Inconclusive, verdicts{"service.steady-state": "held", steady.CleanedUp.Name: "held", "service.recovers": "inconclusive: " + why})
-			if g.isClean(); !g.between(6, 10) {
+			g.isClean()
+			if !g.between(6, 10) {
 				g.Errorf("it took %v", time.Since(g.began))
 			}
 		})

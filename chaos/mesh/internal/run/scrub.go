@@ -41,10 +41,10 @@ func spellings(value string) []string {
 	return []string{value, quoted[1 : len(quoted)-1], url.QueryEscape(value), value[strings.LastIndex(value, " ")+1:]}
 }
 
-// discreet is for an error that may quote a peer, which may have quoted the request.
+// withoutLiterals is for an error that may quote a peer, which may have quoted the request.
 // Only such errors lose the file's literal values, as one may also be a name that
 // the rest of the report needs.
-func (w *workload) discreet(err error) error {
+func (w *workload) withoutLiterals(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -97,7 +97,8 @@ func (h histogram) add(took time.Duration) {
 // nth returns the end of the class that has the nth shortest time, or 0 if there is none.
 func (h histogram) nth(n int64) time.Duration {
 	for _, class := range slices.Sorted(maps.Keys(h)) {
-		if n -= h[class]; n <= 0 {
+		n -= h[class]
+		if n <= 0 {
 			return time.Duration(math.Pow(classRatio, float64(class)))
 		}
 	}

@@ -91,12 +91,14 @@ func (g *guard) add(now time.Duration, failed bool) error {
 		g.buckets = append(g.buckets, bucket{from: now})
 	}
 	last := &g.buckets[len(g.buckets)-1]
-	if last.sent++; !failed {
+	last.sent++
+	if !failed {
 		g.inARow = 0
 		return nil
 	}
 	last.failed++
-	if g.inARow++; g.ConsecutiveFailures > 0 && g.inARow >= g.ConsecutiveFailures {
+	g.inARow++
+	if g.ConsecutiveFailures > 0 && g.inARow >= g.ConsecutiveFailures {
 		return fmt.Errorf("%w: %d requests in a row failed", errAborted, g.inARow)
 	}
 	if good, sent := g.recent(); now-g.since >= g.Window && good < atLeast(g.SuccessRateBelow, sent) {

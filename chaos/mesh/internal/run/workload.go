@@ -33,16 +33,16 @@ type workload struct {
 	// is spared by HTTPChaos, and over HTTP/2 is kept long after its peer has died.
 	// And net/http silently repeats a request that dies on one.
 	client *http.Client
-	// scraper does, so that a counter is read from the same replica each time.
+	// scraper reuses its connection, so that a counter is read from the same replica each time.
 	scraper *http.Client
 	scrub   *strings.Replacer
 
 	mu     sync.Mutex
 	demand map[string]*steady.Demand
-	// upset says that a fault or a failure may have cost pods that the demand does not explain.
-	upset  bool
-	panics []*panicking
-	guard  guard
+	// capOnly says that a fault or a failure may have cost pods that the demand does not explain.
+	capOnly bool
+	panics  []*panicking
+	guard   guard
 	// windows are by the fault's name, and second is what the chart has yet to draw.
 	windows map[string]*window
 	second  *tally
@@ -159,7 +159,7 @@ func (w *workload) send(ctx context.Context, namespace string, prepare func(http
 	address := spec.WithQuery(strings.ReplaceAll(want.URL, spec.Placeholder, namespace), want.Query)
 	req, err := http.NewRequestWithContext(ctx, want.Method, address, strings.NewReader(want.Body))
 	if err != nil {
-		return nil, w.discreet(err)
+		return nil, w.withoutLiterals(err)
 	}
 	for name, value := range want.Headers {
 		req.Header.Set(name, value)
@@ -173,11 +173,11 @@ func (w *workload) send(ctx context.Context, namespace string, prepare func(http
 	prepare(req.Header)
 	resp, err := w.client.Do(req)
 	if err != nil {
-		return nil, w.discreet(err)
+		return nil, w.withoutLiterals(err)
 	}
 	defer func() { _ = resp.Body.Close() }()
 	if _, err = io.Copy(io.Discard, resp.Body); err != nil {
-		return resp.Header, w.discreet(err)
+		return resp.Header, w.withoutLiterals(err)
 	}
 	if !slices.Contains(want.Status, resp.StatusCode) {
 		return resp.Header, fmt.Errorf("status %d, want %v", resp.StatusCode, want.Status)
@@ -200,13 +200,13 @@ func (w *workload) end(namespace string, err error) {
 	defer w.mu.Unlock()
 	w.demand[namespace].End(w.r.log.now())
 	// The service may still be working on a request that we gave up.
-	w.upset = w.upset || errors.Is(err, errTimedOut)
+	w.capOnly = w.capOnly || errors.Is(err, errTimedOut)
 }
 
-func (w *workload) setUpset() {
+func (w *workload) setCapOnly() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.upset = true
+	w.capOnly = true
 }
 
 // bound returns the most pods that p may select in a namespace, which had some
@@ -223,7 +223,7 @@ func (w *workload) bound(p spec.Pods, namespace string, atStart int) steady.Boun
 	}
 	capped := demand.Bound(p.Spare, p.Max, true)
 	needed := demand.Bound(max(p.Spare, atStart), p.Max, false)
-	if w.upset || !p.Reuse || capped.Known && capped.Pods < needed.Pods {
+	if w.capOnly || !p.Reuse || capped.Known && capped.Pods < needed.Pods {
 		return capped
 	}
 	return needed

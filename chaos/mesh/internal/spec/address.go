@@ -34,7 +34,7 @@ func (v value) url() string {
 func (v value) query() map[string]Secret {
 	query := map[string]Secret{}
 	for _, e := range v.entries() {
-		e.path = v.below(stem(e.key))
+		e.path = v.below(withoutValue(e.key))
 		query[e.key] = e.secret()
 	}
 	return query
@@ -84,8 +84,8 @@ func shownURL(address string, query map[string]Secret) string {
 	return shown
 }
 
-// stem cuts a mistaken key where a value may have run into it, as in {X-Key:value}.
-func stem(key string) string {
+// withoutValue cuts a mistaken key where a value may have run into it, as in {X-Key:value}.
+func withoutValue(key string) string {
 	if i := strings.IndexAny(key, ":= "); i >= 0 && i < len(key)-1 {
 		return key[:i+1] + "…"
 	}

@@ -121,7 +121,7 @@ func namespaceChurn(v value) *NamespaceChurn {
 	for _, item := range m.get("template").list() {
 		docs := []value{item}
 		if item.is(yaml.ScalarNode) {
-			docs = unlisted(item.include(item.peek()))
+			docs = expandLists(item.include(item.peek()))
 		}
 		for _, doc := range docs {
 			churn.Template = append(churn.Template, templateObject(doc))

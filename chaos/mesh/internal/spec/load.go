@@ -17,7 +17,7 @@ import (
 func Load(path string) (*Experiment, error) { return newLoader().load(path) }
 
 func newLoader() *loader {
-	return &loader{said: map[problem]bool{}, keys: map[string][]string{}, further: map[string]value{}, used: map[string]bool{}}
+	return &loader{reported: map[problem]bool{}, keys: map[string][]string{}, extraDocs: map[string]value{}, used: map[string]bool{}}
 }
 
 func (l *loader) load(path string) (*Experiment, error) {
@@ -39,14 +39,14 @@ func (l *loader) load(path string) (*Experiment, error) {
 		return nil, l.problems
 	}
 	for _, doc := range slices.Concat(docs[:i], docs[i+1:]) {
-		l.addFurther(doc)
+		l.addExtraDoc(doc)
 	}
 	e := l.experiment(docs[i])
 	// Another mistake may be the reason why no fault names a document.
 	if len(l.problems) == 0 {
-		for _, name := range slices.Sorted(maps.Keys(l.further)) {
+		for _, name := range slices.Sorted(maps.Keys(l.extraDocs)) {
 			if !l.used[name] {
-				l.further[name].fail("no fault uses this document; add one with chaosMesh: %s, or remove it", name)
+				l.extraDocs[name].fail("no fault uses this document; add one with chaosMesh: %s, or remove it", name)
 			}
 		}
 	}
@@ -56,15 +56,15 @@ func (l *loader) load(path string) (*Experiment, error) {
 	return e, nil
 }
 
-func (l *loader) addFurther(doc value) {
+func (l *loader) addExtraDoc(doc value) {
 	name := doc.find("metadata", "name").peek()
-	switch first, twice := l.further[name]; {
+	switch first, twice := l.extraDocs[name]; {
 	case name == "":
 		doc.fail("a file holds one experiment; each further document must be a Chaos Mesh manifest with a metadata.name")
 	case twice:
 		doc.fail("the document on line %d is also named %q; rename one", first.line, name)
 	default:
-		l.further[name] = doc
+		l.extraDocs[name] = doc
 	}
 }
 

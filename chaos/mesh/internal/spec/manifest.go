@@ -20,16 +20,16 @@ func manifestAt(v value) value {
 	if !v.is(yaml.ScalarNode) {
 		return v
 	}
-	if doc, ok := v.l.further[v.peek()]; ok {
+	if doc, ok := v.l.extraDocs[v.peek()]; ok {
 		v.l.used[v.peek()] = true
 		return doc
 	}
-	if near := nearest(v.peek(), slices.Sorted(maps.Keys(v.l.further))); near != "" && !strings.Contains(v.peek(), ".") {
+	if near := nearest(v.peek(), slices.Sorted(maps.Keys(v.l.extraDocs))); near != "" && !strings.Contains(v.peek(), ".") {
 		v.fail("no document is named %q; did you mean %q?", v.peek(), near)
 		return value{}
 	}
 	path, name, _ := strings.Cut(v.peek(), "#")
-	docs := unlisted(v.include(path))
+	docs := expandLists(v.include(path))
 	var names []string
 	for _, doc := range docs {
 		names = append(names, doc.find("metadata", "name").peek())
@@ -48,8 +48,8 @@ func manifestAt(v value) value {
 	return value{}
 }
 
-// unlisted puts the items in place of each List, which kubectl prints for several objects.
-func unlisted(docs []value) (objects []value) {
+// expandLists puts the items in place of each List, which kubectl prints for several objects.
+func expandLists(docs []value) (objects []value) {
 	for _, doc := range docs {
 		items := doc.find("items")
 		switch {
@@ -107,7 +107,8 @@ func scheduled(v value, others ...string) (kind string, body value) {
 		m.get(key)
 	}
 	given := m.need("type", "the kind of chaos, such as PodChaos")
-	if kind = given.kind(others...); kind != "" {
+	kind = given.kind(others...)
+	if kind != "" {
 		body = m.need(bodyKey(kind), "what the fault selects and does")
 	} else if given.set() {
 		return "", body

@@ -15,7 +15,7 @@ type entry struct {
 
 func (v value) below(key string) string { return strings.TrimPrefix(v.path+"."+key, ".") }
 
-// entries returns those of a mapping, and then those that it merges in with <<.
+// entries returns a mapping's own entries, and then the entries that it merges in with <<.
 func (v value) entries() []entry {
 	if !v.is(yaml.MappingNode) {
 		if v.set() {
@@ -111,7 +111,7 @@ func (m *mapping) done() bool {
 	for _, e := range m.given {
 		if !slices.Contains(m.known, e.key) {
 			e.path = m.path
-			e.fail("unknown key %.60q; %s", stem(e.key), suggest(e.key, m.known))
+			e.fail("unknown key %.60q; %s", withoutValue(e.key), suggest(e.key, m.known))
 			meant[nearest(e.key, m.known)] = true
 		}
 	}

@@ -29,7 +29,7 @@ const (
 // A loader gathers the mistakes in one experiment and the files that it includes.
 type loader struct {
 	problems problems
-	said     map[problem]bool // nil in a loader that keeps quiet
+	reported map[problem]bool // nil in a loader that keeps quiet
 	mistakes int              // repeats included
 
 	bytes, values, text int
@@ -37,16 +37,17 @@ type loader struct {
 	keys map[string][]string
 
 	namespaces []string
-	// further holds the documents that follow the experiment, by name.
-	further map[string]value
-	used    map[string]bool
+	// extraDocs holds the documents that follow the experiment, by name.
+	extraDocs map[string]value
+	used      map[string]bool
 }
 
 func (l *loader) report(file string, line int, format string, args ...any) {
 	// A value may be read more than once, but its mistake is one.
 	p := problem{file, line, fmt.Sprintf(format, args...)}
-	if l.mistakes++; l.said != nil && !l.said[p] {
-		l.problems, l.said[p] = append(l.problems, p), true
+	l.mistakes++
+	if l.reported != nil && !l.reported[p] {
+		l.problems, l.reported[p] = append(l.problems, p), true
 	}
 }
 
@@ -65,7 +66,8 @@ func (l *loader) read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.bytes += len(data); l.bytes > maxBytes {
+	l.bytes += len(data)
+	if l.bytes > maxBytes {
 		return nil, errors.New("it is too large: an experiment and the files that it includes may have 1 MiB in all")
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
@@ -108,7 +110,7 @@ func (l *loader) reportSyntax(file string, data []byte, err error) {
 	m := syntaxError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(m[1])
 	hint := "check the indentation and the quotes, here and just below"
-	if at, advice := pasted(data, line); at > 0 {
+	if at, advice := findPasteError(data, line); at > 0 {
 		line, hint = at, advice
 	}
 	if anchor := unknownAnchor.FindStringSubmatch(m[2]); anchor != nil {
@@ -118,9 +120,9 @@ func (l *loader) reportSyntax(file string, data []byte, err error) {
 	l.report(file, max(line, 1), "not valid YAML: %s; %s", m[2], hint)
 }
 
-// pasted looks around a syntax error for what editors and web pages slip in,
+// findPasteError looks around a syntax error for what editors and web pages slip in,
 // and returns its line, or 0.
-func pasted(data []byte, near int) (int, string) {
+func findPasteError(data []byte, near int) (int, string) {
 	lines := strings.Split(string(data), "\n")
 	for i := max(near-2, 0); i < min(near+1, len(lines)); i++ {
 		switch line := strings.TrimLeft(lines[i], " "); {
@@ -163,7 +165,8 @@ func (v value) include(path string) []value {
 	if v.l.bytes > maxBytes || v.l.values > maxValues || v.l.text > maxText {
 		return nil // said already
 	}
-	if path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/")); !filepath.IsAbs(path) {
+	path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/"))
+	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(v.file), path)
 	}
 	data, err := v.l.read(path)

@@ -42,7 +42,7 @@ func headers(v value) (map[string]string, map[string]Secret) {
 		name := http.CanonicalHeaderKey(e.key)
 		switch {
 		case !httpguts.ValidHeaderFieldName(name):
-			e.path = v.below(stem(e.key))
+			e.path = v.below(withoutValue(e.key))
 			e.fail("this is not the name of a header; use letters, digits and hyphens, and a space after the colon")
 		case seen[name]:
 			e.fail("this header is given twice; keep one of the two")
@@ -66,7 +66,8 @@ func (v value) secret() Secret {
 	}
 	m := v.mapping("secret")
 	env := m.need("env", "the name of an environment variable")
-	if m.done(); env.set() && !envName.MatchString(env.peek()) {
+	m.done()
+	if env.set() && !envName.MatchString(env.peek()) {
 		env.fail("want the name of an environment variable, with no $, such as API_TOKEN")
 	}
 	return Secret{Env: env.peek()}
