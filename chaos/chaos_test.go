@@ -15,6 +15,7 @@ import (
 
 	"github.com/shakedown/shakedown/chaos"
 	"github.com/shakedown/shakedown/chaos/fault"
+	"github.com/shakedown/shakedown/chaos/kube"
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/props"
 )
@@ -131,6 +132,7 @@ func TestBadExperiments(t *testing.T) {
 		"a Work function or Samples": func(e *chaos.Experiment) { e.Work = nil },
 		"Recovery is -1s":            func(e *chaos.Experiment) { e.Recovery = -time.Second },
 		"negative number":            func(e *chaos.Experiment) { e.Pods = &chaos.Pods{Max: -1} },
+		`Without is ["CEL"]`:         func(e *chaos.Experiment) { e.Without = []kube.Feature{"CEL"} },
 		"needs a Check":              func(e *chaos.Experiment) { e.Invariants = []chaos.Invariant{{Name: "mine"}} },
 	} {
 		e := guestbook(false)

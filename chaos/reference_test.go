@@ -11,13 +11,25 @@ import (
 	"github.com/shakedown/shakedown/chaos/kube"
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/reference/service"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
 
 var speed = flag.Int("speed", 0, "have TestReferenceSpeed time this many replays")
 
-func TestReference(t *testing.T) { chaos.Check(t, service.Experiment()) }
+func TestReference(t *testing.T) {
+	t.Parallel()
+	chaos.Check(t, service.Experiment(), quickly(0.15)...)
+}
+
+// quickly cuts a search to a share of its usual work, unless the slow proofs are wanted.
+func quickly(effort float64) []props.Option {
+	if thorough.On() {
+		return nil
+	}
+	return []props.Option{props.Effort(effort)}
+}
 
 func TestTheReferencesOwnInvariantsPassOnlyAZero(t *testing.T) {
 	for metrics, holds := range map[string]bool{

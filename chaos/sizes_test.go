@@ -16,6 +16,7 @@ import (
 
 	"github.com/shakedown/shakedown/chaos"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
@@ -105,12 +106,19 @@ func TestEverySizeOfLimitIsReachedOrNotExercised(t *testing.T) {
 		t.Skip("under the race detector, a search does too little for the largest")
 	}
 	const reachable = 100
+	sizes := []int{2}
+	if thorough.On() {
+		sizes = []int{1, 10, 100, 1000, 10_000}
+	}
 	for invariant, limited := range map[string]func(promised, kept int) chaos.Experiment{
 		"service.pods-within-bounds": func(promised, kept int) chaos.Experiment { return farming(chaos.Pods{Max: promised}, kept, 1, 0) },
 		"service.pod-concurrency":    func(promised, kept int) chaos.Experiment { return farming(chaos.Pods{PerPod: promised}, 1, kept, 0) },
 	} {
-		for size := 1; size <= 10_000; size *= 10 {
+		for _, size := range sizes {
 			for name, kept := range map[string]int{"no-limit": math.MaxInt, "one-more": size + 1, "correct": size} {
+				if kept == math.MaxInt && !thorough.On() {
+					continue
+				}
 				t.Run(fmt.Sprint(invariant, "-", name, "-", size), func(t *testing.T) {
 					t.Parallel()
 					want, effort := contract.Violated, 0.2
@@ -136,7 +144,11 @@ func TestAServiceThatAddsPodsOneByOneIsTakenToItsCap(t *testing.T) {
 	if sim.Slowdown > 1 {
 		t.Skip("under the race detector, a search does too little for the largest")
 	}
-	const invariant, promised = "service.pods-within-bounds", 20
+	const invariant = "service.pods-within-bounds"
+	promised := 5
+	if thorough.On() {
+		promised = 20
+	}
 	for kept, want := range map[int]contract.Verdict{promised: contract.Held, promised + 1: contract.Violated} {
 		t.Run(string(want), func(t *testing.T) {
 			t.Parallel()

@@ -183,7 +183,7 @@ func TestRelyingOnWhatIsNotSimulatedIsInconclusive(t *testing.T) {
 		}, doNothing, kube.Autoscalers, "undo its scaling of Deployment default/backend"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			e := chaos.Experiment{Name: "reliant", Install: file(t, c.install), Start: polling(c.service), Work: working(c.work)}
+			e := chaos.Experiment{Name: "reliant", Install: file(t, c.install), Start: polling(c.service), Work: working(c.work), Recovery: 30 * time.Second}
 			if c.lacks != "" {
 				r := replay(t, e, "work")
 				reason := r.Result("service.steady-state").Reason

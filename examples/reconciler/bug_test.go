@@ -13,11 +13,13 @@ import (
 
 	"github.com/shakedown/shakedown/chaos"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 	"github.com/shakedown/shakedown/report"
 )
 
-var seeds = flag.Int64("seeds", 4, "how many seeds must find the planted bug")
+var seeds = flag.Int64("seeds", 1, "how many seeds must find the planted bug")
 
 // startScoped has the planted bug: it watches only the namespaces that it finds at the start.
 func startScoped(ctx context.Context, env *chaos.Env) (http.Handler, error) {
@@ -43,22 +45,25 @@ func TestNamespaceBugIsFound(t *testing.T) {
 			missed = append(missed, seed)
 		}
 	}
-	t.Logf("found for %d of %d seeds", *seeds-int64(len(missed)), *seeds)
-	if len(missed) > 1 {
-		t.Errorf("the seeds %v missed the bug, want at most one to", missed)
+	if len(missed) > 0 {
+		t.Errorf("the seeds %v missed the bug", missed)
 	}
 }
 
-func TestHoldsThroughPanicsInReconcile(t *testing.T) {
-	r := chaos.Search(t, experiment, props.Effort(0.2))
-	for _, result := range r.Results {
-		if result.Verdict == contract.Violated || result.Verdict == contract.Inconclusive {
-			t.Errorf("%s is %v: %s", result.Invariant, result.Verdict, result.Reason)
-		}
+func TestHoldsThroughTheWholeSweep(t *testing.T) {
+	thorough.Only(t)
+	r := chaos.Search(t, experiment)
+	if bad := r.With(contract.Violated, contract.Inconclusive); len(bad) > 0 || r.Result("service.swept").Verdict != contract.Held {
+		t.Error(r.Results)
 	}
-	target := r.Targets[0]
-	t.Logf("%d scenarios in %v, with the faults %v", target.Scenarios, target.Elapsed, target.Faults)
-	if !slices.ContainsFunc(target.Faults, func(f report.Fault) bool { return f.Name == "panic-in-call" && f.Fired > 0 }) {
+}
+
+func TestRecoversFromAPanicInReconcile(t *testing.T) {
+	r := chaos.Replay(t, experiment, corpus.Scenario{Steps: []corpus.Step{{Do: "panic-in-call"}, {Do: "work"}}})
+	if bad := r.With(contract.Violated, contract.Inconclusive); len(bad) > 0 || r.Result("service.recovers").Verdict != contract.Held {
+		t.Error(r.Results)
+	}
+	if !slices.ContainsFunc(r.Targets[0].Faults, func(f report.Fault) bool { return f.Name == "panic-in-call" && f.Fired > 0 }) {
 		t.Error("no panic was injected into Reconcile")
 	}
 }

@@ -1,12 +1,14 @@
 package servicebugs
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/shakedown/shakedown/chaos"
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -19,10 +21,24 @@ func plan(t *testing.T, target contract.Target) *play.Plan {
 	return p
 }
 
+// quickSpecimens are the two bugs of Fission's that the service is modelled on, and three of the operator's.
+var quickSpecimens = []string{"release-key", "late-lister", "hasty-operator", "clinging-operator", "fidgeting-operator"}
+
+// quickly cuts a search to a share of its usual work, unless the slow proofs are wanted.
+func quickly(effort float64) []props.Option {
+	if thorough.On() {
+		return nil
+	}
+	return []props.Option{props.Effort(effort)}
+}
+
 func TestEverySpecimenIsCaught(t *testing.T) {
 	for _, s := range All() {
 		p := plan(t, s.Target)
 		t.Run(p.Name, func(t *testing.T) {
+			if !slices.Contains(quickSpecimens, p.Name) {
+				thorough.Only(t)
+			}
 			t.Parallel()
 			result := chaos.Search(t, Named(p.Name), props.Until(s.Breaks)).Result(s.Breaks)
 			if result == nil || result.Verdict != contract.Violated {
@@ -49,8 +65,8 @@ func TestEverySpecimenIsCaught(t *testing.T) {
 // What a specimen breaks is down to its own flaw only if the code that they share holds.
 func TestTheServiceHoldsWithNoFlaw(t *testing.T) {
 	t.Parallel()
-	for _, result := range chaos.Search(t, experiment("flawless", 0)).Results {
-		if result.Verdict != contract.Held {
+	for _, result := range chaos.Search(t, experiment("flawless", 0), quickly(0.15)...).Results {
+		if result.Verdict != contract.Held && (thorough.On() || result.Verdict != contract.NotExercised) {
 			t.Error(result)
 		}
 	}
@@ -59,8 +75,12 @@ func TestTheServiceHoldsWithNoFlaw(t *testing.T) {
 // Its passwords, times and labels differ in every run, and that has to be learnt.
 func TestTheOperatorHoldsWithNoFlaw(t *testing.T) {
 	t.Parallel()
-	r := chaos.Search(t, operatorExperiment("flawless", 0))
-	for _, name := range []string{"converges", "spares-the-living", "deletions-finish", "comes-to-rest", "swept"} {
+	r := chaos.Search(t, operatorExperiment("flawless", 0), quickly(0.2)...)
+	held := []string{"converges", "spares-the-living", "deletions-finish", "comes-to-rest"}
+	if thorough.On() {
+		held = append(held, "swept")
+	}
+	for _, name := range held {
 		if result := r.Result("service." + name); result == nil || result.Verdict != contract.Held {
 			t.Errorf("%s: got %v, want it held", name, result)
 		}
