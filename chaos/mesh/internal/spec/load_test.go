@@ -155,6 +155,8 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		"empty documents":  "---\n# note\n---\n" + clean + "---\n",
 		"bare placeholder": strings.Replace(clean, "'{namespace}'", "{namespace}", 1),
 		"percent":          strings.Replace(clean, "0.999", "99.9%", 1),
+		"quoted numbers":   strings.NewReplacer("0.999", "'0.999'", "max: 2", "max: '2'", "version: 1", "version: '1'").Replace(clean),
+		"empty keys":       clean + "faults:\nabort:\nsteady:\n",
 		"anchors":          "x-base: &base {selector: a=b, namespace: staging}\n" + strings.Replace(clean, "selector: a=b", "<<: *base", 1),
 	} {
 		if diff := cmp.Diff(want, planOf(t, text)); diff != "" {
