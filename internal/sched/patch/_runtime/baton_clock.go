@@ -225,7 +225,8 @@ func batonOversleep() {
 func batonStep(gp *g) {
 	sh := &batonShared
 	sh.steps++
-	if sh.restless++; sh.restless > batonClock.patience || gp.baton.frozen {
+	sh.restless++
+	if sh.restless > batonClock.patience || gp.baton.frozen {
 		batonTire(gp)
 	}
 }

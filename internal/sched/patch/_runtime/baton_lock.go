@@ -43,7 +43,8 @@ func batonUnlocked(lock unsafe.Pointer, read bool) {
 	last, found := len(batonHolds)-1, -1
 	for i := last; i >= 0; i-- {
 		if h := &batonHolds[i]; h.lock == lock && h.read == read {
-			if found = i; !read || h.goid == gp.goid {
+			found = i
+			if !read || h.goid == gp.goid {
 				break
 			}
 		}

@@ -22,7 +22,8 @@ func batonSpawn(fn *funcval, parent *g, pc uintptr) bool {
 	site, process := &batonTimer, batonFiring
 	if parent == parent.m.curg {
 		process = parent.baton.process
-		if site = batonCaller(OpGo); parent.baton.frozen {
+		site = batonCaller(OpGo)
+		if parent.baton.frozen {
 			batonFreeze()
 		}
 	}

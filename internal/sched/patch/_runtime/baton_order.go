@@ -137,7 +137,8 @@ func batonDecide(gp *g, object uintptr) {
 func batonStandBack(gp *g) {
 	b := &baton
 	batonOrder.lowest--
-	if gp.baton.rank = batonOrder.lowest; batonOrder.Strategy == POS {
+	gp.baton.rank = batonOrder.lowest
+	if batonOrder.Strategy == POS {
 		gp.baton.rank = 0
 	}
 	if gp.baton.background || !b.background.empty() && b.fast.size+b.slow.size == 0 {
@@ -237,7 +238,8 @@ func batonSleeps(gp *g, rivals bool) (sleep bool) {
 	if o.sleeps == batonMaxSleeps || !timed && !rivals {
 		return false
 	}
-	if site.naps++; o.Strategy == Listed {
+	site.naps++
+	if o.Strategy == Listed {
 		sleep = site.lists(site.naps, true)
 	} else if timed || o.starves {
 		sleep = batonFavours(site, gp.baton.op, batonForSleep) && batonDraw(site, batonForSleep, site.naps)%o.every == 0

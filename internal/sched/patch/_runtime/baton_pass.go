@@ -157,7 +157,8 @@ func batonCollect() {
 func batonAdmit(gp *g) {
 	b, me := &baton, &gp.baton
 	wait := me.wait
-	if me.wait = batonRuns; me.member == 0 {
+	me.wait = batonRuns
+	if me.member == 0 {
 		batonEnlist(gp, nil)
 	}
 	if me.background {
@@ -203,7 +204,8 @@ func batonDispatch(gp *g) {
 	if gp == nil {
 		return
 	}
-	if baton.streak = 0; gp == baton.driver || gp.baton.born == &batonHarness {
+	baton.streak = 0
+	if gp == baton.driver || gp.baton.born == &batonHarness {
 		batonClock.unattended = 0
 	}
 	batonShared.switches++
@@ -229,7 +231,8 @@ func batonNext() *g {
 	}
 	if b.busy {
 		b.busy = false
-		if batonFire(); b.waiting {
+		batonFire()
+		if b.waiting {
 			return batonWakeDriver(Busy)
 		}
 	}

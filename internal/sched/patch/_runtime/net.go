@@ -58,7 +58,8 @@ func batonFD(socket any, network string, family int) *netFD {
 		return TCPAddrFromAddrPort(netip.MustParseAddrPort(text))
 	}
 	local, remote := fd.pfd.Socket.Addresses()
-	if fd.laddr = addr(local); remote != "" {
+	fd.laddr = addr(local)
+	if remote != "" {
 		fd.raddr, fd.isConnected = addr(remote), true
 	}
 	return fd
