@@ -211,6 +211,7 @@ func batonDispatch(gp *g) {
 	batonShared.switches++
 	mp := acquirem()
 	trace := traceAcquire()
+	batonSkipLatencySample(gp)
 	casgstatus(gp, _Gwaiting, _Grunnable)
 	if trace.ok() {
 		trace.GoUnpark(gp, 0)
