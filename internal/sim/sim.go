@@ -128,18 +128,8 @@ func (w *World) guard(f func()) {
 			w.exited.Store(true)
 		}
 	}()
-	growStack(0)
 	f()
 	returned = true
-}
-
-// growStack has a new goroutine's stack doubled while it is empty. Most calls into
-// a target need that much, and copying a stack costs more with every frame on it.
-//
-//go:noinline
-func growStack(i int) byte {
-	var room [1200]byte
-	return room[i]
 }
 
 func leaked(goroutines int) string {
