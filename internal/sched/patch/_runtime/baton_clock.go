@@ -227,12 +227,13 @@ func batonStep(gp *g) {
 	sh.steps++
 	sh.restless++
 	if sh.restless > batonClock.patience || gp.baton.frozen {
-		batonTire(gp)
+		batonCheckSpin(gp)
 	}
 }
 
-// batonTire deals with goroutines that do not come to rest.
-func batonTire(gp *g) {
+// batonCheckSpin is for goroutines that run on without progress. It moves the clock a little,
+// lets the others run, and in the end reports a spin.
+func batonCheckSpin(gp *g) {
 	sh := &batonShared
 	if gp.baton.frozen {
 		batonFreeze()
@@ -265,7 +266,7 @@ func batonTire(gp *g) {
 		return
 	}
 	gp.baton.site, baton.busy = site, true
-	batonStandBack(gp)
+	batonLetOthersRun(gp)
 }
 
 // batonRead returns the clock of the caller, if that is not the machine's. While a

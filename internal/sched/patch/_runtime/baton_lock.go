@@ -79,14 +79,14 @@ func batonEachHolder(gp *g, f func(*batonHold)) {
 	}
 }
 
-// batonJamsBeyond reports whether a member waits for a lock that is held outside
+// batonForeignLocks reports whether a member waits for a lock that is held outside
 // the bubble, or by what an earlier run left.
-func batonJamsBeyond() (outside, stale bool) {
+func batonForeignLocks() (outside, stale bool) {
 	if batonShared.jammed == 0 {
 		return false, false
 	}
 	for _, gp := range baton.members {
-		if gp.baton.wait != batonJams || gp.baton.background {
+		if gp.baton.wait != batonOnLock || gp.baton.background {
 			continue
 		}
 		held := false

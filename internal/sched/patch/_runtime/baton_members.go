@@ -34,8 +34,8 @@ func batonSpawn(fn *funcval, parent *g, pc uintptr) bool {
 			return
 		}
 		gp.baton.background, gp.baton.process = parent.baton.background, process
-		batonEnlist(gp, site)
-		batonAdmit(gp)
+		batonAddMember(gp, site)
+		batonEnqueue(gp)
 	})
 	batonPoint(OpGo, 0)
 	return true
@@ -52,11 +52,11 @@ func batonBorn(gp *g) {
 func batonCoroutine(gp *g) {
 	if batonOwns(gp.bubble) {
 		gp.baton.background, gp.baton.process = getg().baton.background, getg().baton.process
-		batonEnlist(gp, batonCaller(OpGo))
+		batonAddMember(gp, batonCaller(OpGo))
 	}
 }
 
-func batonEnlist(gp *g, born *batonSite) {
+func batonAddMember(gp *g, born *batonSite) {
 	b, me := &baton, &gp.baton
 	b.members = append(b.members, gp)
 	me.member, me.gen = len(b.members), b.gen
@@ -70,7 +70,7 @@ func batonEnlist(gp *g, born *batonSite) {
 	}
 }
 
-func batonStrike(gp *g) {
+func batonRemoveMember(gp *g) {
 	b, me := &baton, &gp.baton
 	if me.member == 0 {
 		return
@@ -88,7 +88,7 @@ func batonExit(gp *g) {
 	if !batonOwns(gp.bubble) || gp.baton.frozen {
 		return
 	}
-	batonStrike(gp)
+	batonRemoveMember(gp)
 	if gp == baton.driver {
 		batonDispatch(batonFinish(Returned))
 	} else {
@@ -99,15 +99,15 @@ func batonExit(gp *g) {
 // batonForget clears a g that is to be used again.
 func batonForget(gp *g) {
 	if !gp.baton.frozen {
-		batonStrike(gp)
+		batonRemoveMember(gp)
 	}
 	gp.baton = batonG{}
 }
 
-// batonDismiss clears up after a run. What it left is kept for the next only if it
-// may be the process's own: the first to be left by its go statement. When that
-// leaves another, they were both the scenario's.
-func batonDismiss() {
+// batonCleanUp clears up after a run. A goroutine that the run left stays a member only if
+// it may belong to the process: it is the first that its go statement has left. Once that
+// statement leaves a goroutine in a second run, both are taken to belong to their scenarios.
+func batonCleanUp() {
 	b := &baton
 	b.left = b.left[:0]
 	for _, gp := range b.members {
@@ -123,11 +123,11 @@ func batonDismiss() {
 	lock(&b.mu)
 	for i := len(b.members) - 1; i >= 0; i-- {
 		gp := b.members[i]
-		batonStrike(gp)
+		batonRemoveMember(gp)
 		me := &gp.baton
 		me.background, me.paused = true, false
 		if me.resident = me.resident && !me.frozen && !me.born.recurs && me.wait == batonBlocks; me.resident {
-			batonEnlist(gp, nil)
+			batonAddMember(gp, nil)
 		}
 	}
 	woken := b.inbox
@@ -148,7 +148,7 @@ func batonDismiss() {
 
 // batonRelease lets a goroutine out of the bubble. Between runs it needs baton.mu.
 func batonRelease(gp *g) {
-	batonStrike(gp)
+	batonRemoveMember(gp)
 	gp.bubble, gp.baton = nil, batonG{}
 }
 
@@ -173,7 +173,7 @@ func batonAdopts(gp *g) bool {
 func batonAdopt(gp *g) {
 	gp.bubble = &batonBubble
 	gp.baton = batonG{background: true, resident: true, wait: batonBlocks}
-	batonEnlist(gp, &batonProcess)
+	batonAddMember(gp, &batonProcess)
 }
 
 // batonAdoptEarly brings in the goroutines that packages started for themselves,
@@ -186,7 +186,7 @@ func batonAdoptEarly() {
 	stw := stopTheWorld(stwAllGoroutinesStack)
 	forEachGRace(func(gp *g) {
 		switch status := readgstatus(gp) &^ _Gscan; {
-		case !gp.baton.early || batonIsQuiet(funcname(findfunc(gp.gopc)), ""):
+		case !gp.baton.early || batonIsHarness(funcname(findfunc(gp.gopc)), ""):
 		case status == _Gwaiting && batonAdopts(gp):
 			batonAdopt(gp)
 			batonEachTimer(gp, batonMoveIn)
@@ -197,7 +197,7 @@ func batonAdoptEarly() {
 	startTheWorld(stw)
 }
 
-func batonIsQuiet(function, file string) bool {
+func batonIsHarness(function, file string) bool {
 	for _, prefix := range batonShared.quiet {
 		if stringslite.HasPrefix(function, prefix) {
 			return !stringslite.HasSuffix(file, "_test.go")
@@ -217,12 +217,12 @@ func batonList() (list []Goroutine) {
 		}
 		one := Goroutine{
 			Actor: batonActor(gp), ID: gp.goid, Place: me.site.Place, Op: me.op, Since: me.since, Mark: me.mark,
-			Blocked: me.wait != batonRuns, Driver: gp == baton.driver, Outside: me.wait == batonAway,
+			Blocked: me.wait != batonRuns, Driver: gp == baton.driver, Outside: me.wait == batonOnIO,
 		}
 		switch me.wait {
 		case batonBlocks:
 			batonEachTimer(gp, func(t *timer) { one.Timed = one.Timed || t.when > 0 })
-		case batonJams:
+		case batonOnLock:
 			batonEachHolder(gp, func(h *batonHold) { one.Holders = append(one.Holders, Holder{h.goid, h.site.Place}) })
 			one.Outside = one.Holders == nil
 		}

@@ -24,8 +24,8 @@ var batonOrder struct {
 	rarity, every uint64
 	lowest        uint32
 	sleeps        int
-	// telling is the driver's mark at the last pause, plus one.
-	telling int64
+	// tracedMark is the driver's mark at the last pause, plus one.
+	tracedMark int64
 }
 
 func batonMix(z uint64) uint64 {
@@ -54,7 +54,7 @@ const (
 func batonResetOrder(s Schedule) {
 	o, sh := &batonOrder, &batonShared
 	knobs := batonMix(s.Seed)
-	o.Schedule, o.lowest, o.sleeps, o.telling = s, 1<<30, 0, 0
+	o.Schedule, o.lowest, o.sleeps, o.tracedMark = s, 1<<30, 0, 0
 	o.rarity, o.every = 3<<(knobs%4), 1+knobs>>8%3
 	o.decides = s.Strategy != Listed || len(s.Pauses) > 0
 	o.sleepy = sh.maxDelay > 0 && o.decides && (s.Strategy == Listed || knobs>>16%2 == 0)
@@ -114,7 +114,7 @@ func batonDecide(gp *g, object uintptr) {
 	}
 	switch {
 	case b.streak >= batonTurn:
-		batonStandBack(gp)
+		batonLetOthersRun(gp)
 	case o.sleepy && batonSleeps(gp, rivals):
 		b.sleepers.pushBack(gp)
 		batonHandOver(waitReasonSynctestRun)
@@ -122,7 +122,7 @@ func batonDecide(gp *g, object uintptr) {
 		b.slow.pushBack(gp)
 		batonHandOver(waitReasonSynctestRun)
 	default:
-		batonTell(gp, Does)
+		batonAddEvent(gp, Does)
 	}
 	if o.Strategy == POS && object != 0 {
 		batonEachRival(func(rival *batonG) {
@@ -133,8 +133,8 @@ func batonDecide(gp *g, object uintptr) {
 	}
 }
 
-// batonStandBack lets everyone else run first, as a loop that waits for them needs.
-func batonStandBack(gp *g) {
+// batonLetOthersRun lets everyone else run first, as a loop that waits for them needs.
+func batonLetOthersRun(gp *g) {
 	b := &baton
 	batonOrder.lowest--
 	gp.baton.rank = batonOrder.lowest
@@ -164,8 +164,8 @@ func batonYield() bool {
 	}
 	if waits || batonContended() || b.mail.Load() {
 		gp.baton.op, gp.baton.site = OpYield, batonCaller(OpYield)
-		batonTell(gp, Does)
-		batonStandBack(gp)
+		batonAddEvent(gp, Does)
+		batonLetOthersRun(gp)
 	} else if batonOrder.sleepy {
 		batonPoint(OpYield, 0)
 	}
@@ -185,8 +185,8 @@ func batonChoose() *g {
 			continue
 		}
 		if gp.baton.paused {
-			gp.baton.paused, batonOrder.telling = false, batonShared.mark+1
-			batonTell(gp, Resumes)
+			gp.baton.paused, batonOrder.tracedMark = false, batonShared.mark+1
+			batonAddEvent(gp, Resumes)
 		}
 		return gp
 	}
@@ -238,15 +238,15 @@ func batonSleeps(gp *g, rivals bool) (sleep bool) {
 	if o.sleeps == batonMaxSleeps || !timed && !rivals {
 		return false
 	}
-	site.naps++
+	site.sleepVisits++
 	if o.Strategy == Listed {
-		sleep = site.lists(site.naps, true)
+		sleep = site.lists(site.sleepVisits, true)
 	} else if timed || o.starves {
-		sleep = batonFavours(site, gp.baton.op, batonForSleep) && batonDraw(site, batonForSleep, site.naps)%o.every == 0
+		sleep = batonFavours(site, gp.baton.op, batonForSleep) && batonDraw(site, batonForSleep, site.sleepVisits)%o.every == 0
 	}
 	if sleep {
 		o.sleeps++
-		batonRecord(gp, Pause{site.Place, site.naps, true}, Sleeps)
+		batonRecord(gp, Pause{site.Place, site.sleepVisits, true}, Sleeps)
 	}
 	return sleep
 }
@@ -266,14 +266,14 @@ func batonRecord(gp *g, p Pause, act Act) {
 	if sh.overflow = len(sh.pauses) == batonMaxPauses; !sh.overflow {
 		sh.pauses = append(sh.pauses, p)
 	}
-	gp.baton.paused, batonOrder.telling = true, sh.mark+1
-	batonTell(gp, act)
+	gp.baton.paused, batonOrder.tracedMark = true, sh.mark+1
+	batonAddEvent(gp, act)
 }
 
-// batonTell adds to the story of a traced run, from a pause to the end of its step.
-func batonTell(gp *g, act Act) {
+// batonAddEvent adds to the story of a traced run, from a pause to the end of its step.
+func batonAddEvent(gp *g, act Act) {
 	sh, me := &batonShared, &gp.baton
-	if sh.trace && batonOrder.telling == sh.mark+1 && !me.background && len(sh.events) < batonMaxEvents {
+	if sh.trace && batonOrder.tracedMark == sh.mark+1 && !me.background && len(sh.events) < batonMaxEvents {
 		sh.events = append(sh.events, Event{batonActor(gp), me.site.Place, act, me.op, batonBubble.now})
 	}
 }

@@ -6,10 +6,10 @@ import "unsafe"
 type batonWait uint8
 
 const (
-	batonRuns   batonWait = iota // it has not, or is ready
+	batonRuns   batonWait = iota // it is running or ready
 	batonBlocks                  // on a channel, a timer, a Cond or a WaitGroup
-	batonJams                    // on a lock
-	batonAway                    // for input or output
+	batonOnLock                  // on a lock
+	batonOnIO                    // for input or output
 )
 
 // batonSlice is the steps after which a waiting driver is told of the work done.
@@ -46,9 +46,9 @@ func batonWaitOf(reason waitReason) batonWait {
 	case OpStart:
 		return batonRuns
 	case OpLock, OpRLock:
-		return batonJams
+		return batonOnLock
 	case OpIO:
-		return batonAway
+		return batonOnIO
 	}
 	return batonBlocks
 }
@@ -62,13 +62,13 @@ func batonPark(reason waitReason) {
 	}
 	me.op = batonOpOf(reason)
 	me.site, me.since, me.mark = batonCaller(me.op), batonBubble.now, batonShared.mark
-	batonTell(gp, Blocks)
+	batonAddEvent(gp, Blocks)
 	batonPublish(gp)
 	me.wait, me.gen = wait, baton.gen
 	switch {
-	case wait == batonJams && !me.background:
+	case wait == batonOnLock && !me.background:
 		batonShared.jammed++
-	case wait == batonAway:
+	case wait == batonOnIO:
 		if me.background {
 			batonRelease(gp)
 		} else {
@@ -80,11 +80,11 @@ func batonPark(reason waitReason) {
 }
 
 // batonParked reports whether gp, which is parking, is to pass the baton.
-func batonParked(gp *g) bool { return gp.baton.wait == batonBlocks || gp.baton.wait == batonJams }
+func batonParked(gp *g) bool { return gp.baton.wait == batonBlocks || gp.baton.wait == batonOnLock }
 
 // batonUnpark has a goroutine that was away wait for its turn.
 func batonUnpark() {
-	if getg().baton.wait == batonAway {
+	if getg().baton.wait == batonOnIO {
 		gopark(batonRejoin, nil, waitReasonSynctestRun, traceBlockSynctest, 1)
 	}
 }
@@ -109,7 +109,7 @@ func batonReady(gp *g) bool {
 	case !holder:
 		return batonPost(gp)
 	}
-	batonAdmit(gp)
+	batonEnqueue(gp)
 	return true
 }
 
@@ -118,12 +118,12 @@ func batonReady(gp *g) bool {
 func batonPost(gp *g) bool {
 	b := &baton
 	lock(&b.mu)
-	if !b.live && b.driver == nil || gp.baton.wait == batonAway && gp.baton.member == 0 {
+	if !b.live && b.driver == nil || gp.baton.wait == batonOnIO && gp.baton.member == 0 {
 		batonRelease(gp)
 		unlock(&b.mu)
 		return false
 	}
-	if !b.live && gp.baton.wait == batonAway {
+	if !b.live && gp.baton.wait == batonOnIO {
 		unlock(&b.mu) // its run is ending, and it ends with it
 		return true
 	}
@@ -149,26 +149,26 @@ func batonCollect() {
 	b.mail.Store(false)
 	unlock(&b.mu)
 	for gp := woken.pop(); gp != nil; gp = woken.pop() {
-		batonAdmit(gp)
+		batonEnqueue(gp)
 	}
 }
 
-// batonAdmit queues a goroutine that has become ready.
-func batonAdmit(gp *g) {
+// batonEnqueue queues a goroutine that has become ready.
+func batonEnqueue(gp *g) {
 	b, me := &baton, &gp.baton
 	wait := me.wait
 	me.wait = batonRuns
 	if me.member == 0 {
-		batonEnlist(gp, nil)
+		batonAddMember(gp, nil)
 	}
 	if me.background {
 		b.background.pushBack(gp)
 		return
 	}
 	switch wait {
-	case batonJams:
+	case batonOnLock:
 		batonShared.jammed--
-	case batonAway:
+	case batonOnIO:
 		b.away--
 	}
 	b.fast.pushBack(gp)
@@ -244,7 +244,7 @@ func batonNext() *g {
 		if gp := batonChoose(); gp != nil {
 			return gp
 		}
-		outside, stale := batonJamsBeyond()
+		outside, stale := batonForeignLocks()
 		switch {
 		case batonFire():
 		case stale:

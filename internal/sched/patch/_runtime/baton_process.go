@@ -29,7 +29,7 @@ func batonHost() any {
 	return nil
 }
 
-// batonInitialised says that every package is.
+// batonInitialised says that every package has been initialised.
 var batonInitialised bool
 
 // batonClosedByAnother reports whether c is a package-level channel that the caller's process

@@ -86,7 +86,7 @@ func batonRun(s Schedule, body func()) End {
 		b.driver = newproc1(*(**funcval)(unsafe.Pointer(&body)), b.root, b.root.startpc, true, waitReasonSynctestRun)
 	})
 	b.driver.bubble = &batonBubble
-	batonEnlist(b.driver, &batonHarness)
+	batonAddMember(b.driver, &batonHarness)
 	b.waiting, b.alarm = true, Epoch
 	batonHandOver(waitReasonSynctestRun)
 
@@ -94,7 +94,7 @@ func batonRun(s Schedule, body func()) End {
 		raceacquireg(b.root, batonBubble.raceaddr())
 	}
 	batonShared.left = batonList()
-	batonDismiss()
+	batonCleanUp()
 	return b.end
 }
 

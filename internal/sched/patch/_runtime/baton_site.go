@@ -17,9 +17,9 @@ type batonSite struct {
 	left   uint32
 	recurs bool
 
-	gen                         uint32
-	visits, naps, values, ranks int
-	listed                      []Pause
+	gen                                uint32
+	visits, sleepVisits, values, ranks int
+	listed                             []Pause
 }
 
 // The sites that stand for code which is not the target's.
@@ -31,7 +31,7 @@ var (
 
 func (s *batonSite) fresh() *batonSite {
 	if s.gen != baton.gen {
-		s.gen, s.visits, s.naps, s.values, s.ranks, s.listed = baton.gen, 0, 0, 0, 0, s.listed[:0]
+		s.gen, s.visits, s.sleepVisits, s.values, s.ranks, s.listed = baton.gen, 0, 0, 0, 0, s.listed[:0]
 	}
 	return s
 }
@@ -107,7 +107,7 @@ func batonCaller(op Op) *batonSite {
 			frame = frame.next
 		}
 		if frame == nil {
-			frame = batonLearn(pc)
+			frame = batonResolveFrame(pc)
 		}
 		if inner && frame.std {
 			return &batonHarness
@@ -123,7 +123,7 @@ func batonCaller(op Op) *batonSite {
 	return &batonTimer
 }
 
-func batonLearn(pc uintptr) *batonFrame {
+func batonResolveFrame(pc uintptr) *batonFrame {
 	bucket := &batonFrames[pc%batonBuckets]
 	frame := &batonFrame{pc: pc, atomic: true, next: *bucket}
 	*bucket = frame
@@ -147,7 +147,7 @@ func batonLearn(pc uintptr) *batonFrame {
 			// Input and output is named by its caller.
 		case stringslite.HasPrefix(function, batonSocket):
 			frame.net = true
-		case std && batonHasPrefix(function, "internal/", "testing.", "testing/internal/"), batonIsQuiet(function, file):
+		case std && batonHasPrefix(function, "internal/", "testing.", "testing/internal/"), batonIsHarness(function, file):
 			frame.site = &batonHarness
 		default:
 			frame.site = batonSiteAt(Place{file, line})
