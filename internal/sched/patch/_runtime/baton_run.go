@@ -112,10 +112,13 @@ func batonBegin(s Schedule) {
 // batonAlone reports whether the driver is all that is left of the run.
 func batonAlone() bool { return batonShared.members == 1 && batonBubble.timers.wakeTime() == 0 }
 
-// batonRestart begins a new run on the driver of one that is batonAlone.
+// batonRestart begins a new run on the driver of one that is batonAlone. The driver is
+// added as batonRun adds it, so that a schedule means the same after either.
 func batonRestart(s Schedule) {
+	batonRemoveMember(baton.driver)
 	batonBegin(s)
-	baton.births, baton.driver.baton.gen, baton.driver.baton.name = 1, baton.gen, ""
+	baton.driver.baton = batonG{}
+	batonAddMember(baton.driver, &batonHarness)
 	if len(baton.members) > 1 {
 		batonWaitUntil(Epoch)
 	}
