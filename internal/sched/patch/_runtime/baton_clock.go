@@ -223,12 +223,17 @@ func batonOversleep() {
 
 // batonStep counts a step of the running goroutine.
 func batonStep(gp *g) {
-	sh := &batonShared
-	sh.steps++
-	sh.restless++
-	if sh.restless > batonClock.patience || gp.baton.frozen {
+	if batonCountStep(gp) {
 		batonCheckSpin(gp)
 	}
+}
+
+// batonCountStep is the part of batonStep that is small enough to be inlined. It reports
+// whether batonCheckSpin is due.
+func batonCountStep(gp *g) bool {
+	batonShared.steps++
+	batonShared.restless++
+	return batonShared.restless > batonClock.patience || gp.baton.frozen
 }
 
 // batonCheckSpin is for goroutines that run on without progress. It moves the clock a little,

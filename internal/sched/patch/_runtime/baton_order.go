@@ -1,6 +1,6 @@
 package runtime
 
-import _ "unsafe" // for go:linkname
+import "unsafe"
 
 const (
 	// batonMaxPauses and batonMaxEvents bound what a run records.
@@ -77,6 +77,7 @@ func batonMayStop(gp *g) bool {
 // batonPoint is called before each operation that another goroutine can observe.
 //
 //go:linkname batonPoint
+//go:noinline
 func batonPoint(op Op, object uintptr) {
 	gp := getg()
 	if !batonOwns(gp.bubble) || !batonMayStop(gp) {
@@ -86,8 +87,8 @@ func batonPoint(op Op, object uintptr) {
 		return // it is a counter of -cover
 	}
 	b, me := &baton, &gp.baton
-	if op != OpMapWrite { // a loop that fills a map is work, not a wait
-		batonStep(gp)
+	if op != OpMapWrite && batonCountStep(gp) { // a loop that fills a map is work, not a wait
+		batonCheckSpin(gp)
 	}
 	me.op = op
 	if batonContended() {
@@ -96,16 +97,20 @@ func batonPoint(op Op, object uintptr) {
 		return
 	}
 	if b.streak >= batonTurn || batonOrder.decides && !me.background {
-		batonDecide(gp, object)
+		// Most points are in the harness, so the walk up the stack starts as late as it can.
+		if site := batonCallerOf(unsafe.Pointer(getfp()), op); site.Line > 0 {
+			batonDecide(gp, site, object)
+		}
 	}
 }
 
 func batonContended() bool { return baton.fast.size+baton.slow.size+baton.background.size > 0 }
 
-func batonDecide(gp *g, object uintptr) {
+// batonDecide pauses gp at a line of the target, if the schedule says so.
+func batonDecide(gp *g, site *batonSite, object uintptr) {
 	b, me, o := &baton, &gp.baton, &batonOrder
-	site, rivals := batonCaller(me.op), b.fast.size+b.slow.size > 0
-	if site.Line == 0 || me.frozen || me.op == OpMapWrite && site.std {
+	rivals := b.fast.size+b.slow.size > 0
+	if me.frozen || me.op == OpMapWrite && site.std {
 		return
 	}
 	me.site, me.object = site, object

@@ -98,9 +98,12 @@ func batonSiteAt(p Place) *batonSite {
 // not plumbing. The standard library's own atomics show only under -race, and never count.
 //
 //go:noinline
-func batonCaller(op Op) *batonSite {
+func batonCaller(op Op) *batonSite { return batonCallerOf(unsafe.Pointer(getfp()), op) }
+
+// batonCallerOf is batonCaller, and starts at the caller of the frame fp.
+func batonCallerOf(fp unsafe.Pointer, op Op) *batonSite {
 	inner := op == OpAtomic
-	for fp := unsafe.Pointer(getfp()); fp != nil; fp = *(*unsafe.Pointer)(fp) {
+	for ; fp != nil; fp = *(*unsafe.Pointer)(fp) {
 		pc := *(*uintptr)(add(fp, goarch.PtrSize))
 		frame := batonFrames[pc%batonBuckets]
 		for frame != nil && frame.pc != pc {
