@@ -227,7 +227,7 @@ func (g *generator) mixed() []contract.Step {
 		most = 40
 	}
 	steps := make([]contract.Step, 2+g.Count(most))
-	g.args = make(contract.Args, 0, 2*min(len(steps), variety))
+	g.args = make(contract.Args, 0, 2+min(len(steps), variety)) // few steps have more than one
 	for i := range steps {
 		if i < variety {
 			steps[i] = g.step(contract.OneOf(g.Gen, mix...))

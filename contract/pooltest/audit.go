@@ -24,7 +24,7 @@ func (d *driver) readStats(key string) (got, want Stats, atRest bool) {
 	var c *call
 	d.perform(func() func() {
 		c = d.begin("Stats", owner)
-		return d.making(c, func() error { read = d.ops.Stats(key); return nil }, func() { d.run.Pass(callsReturn) })
+		return d.invocation(c, func() error { read = d.ops.Stats(key); return nil }, func() { d.run.Pass(callsReturn) })
 	})
 	d.lock()
 	defer d.mu.Unlock()

@@ -84,32 +84,36 @@ func (d *driver) begin(kind string, by caller) *call {
 	return c
 }
 
-// making returns a function that calls do without the lock, and then done with it.
-func (d *driver) making(c *call, do func() error, done func()) func() {
-	return func() {
-		if d.run.Tracing() {
-			d.run.Name(c.by.String())
-		}
-		err := errAborted
-		defer func() {
-			v := recover()
-			d.lock()
-			defer d.mu.Unlock()
-			if _, ours := v.(injected); v != nil && !ours && !d.panicked {
-				panic(v)
-			}
-			c.err, c.returned, d.calls = err, true, remove(d.calls, c)
-			if done != nil {
-				done()
-			}
-		}()
-		err = do()
+// invoke makes the call c by running do, and then runs done with the lock held. It is for
+// the call's own goroutine, and takes the lock.
+func (d *driver) invoke(c *call, do func() error, done func()) {
+	if d.run.Tracing() {
+		d.run.Name(c.by.String())
 	}
+	err := errAborted
+	defer func() {
+		v := recover()
+		d.lock()
+		defer d.mu.Unlock()
+		if _, ours := v.(injected); v != nil && !ours && !d.panicked {
+			panic(v)
+		}
+		c.err, c.returned, d.calls = err, true, remove(d.calls, c)
+		done()
+	}()
+	err = do()
+}
+
+// invocation returns a function that calls invoke. Its arguments then live on the heap, so
+// Acquire and Release, which are most of the calls, call invoke from closures of their own.
+func (d *driver) invocation(c *call, do func() error, done func()) func() {
+	return func() { d.invoke(c, do, done) }
 }
 
 // simple is a call that takes and returns nothing.
 func (d *driver) simple(kind string, by caller, do func()) func() {
-	return d.making(d.begin(kind, by), func() error { do(); return nil }, func() { d.run.Pass(callsReturn) })
+	c := d.begin(kind, by)
+	return func() { d.invoke(c, func() error { do(); return nil }, func() { d.run.Pass(callsReturn) }) }
 }
 
 func (d *driver) newCaller() caller {
@@ -147,9 +151,14 @@ func (d *driver) acquire(req Request, cancelled bool, timeout time.Duration) fun
 	if d.Connect != nil {
 		return d.makeRequest(ctx, c)
 	}
+	return func() { d.callAcquire(ctx, c) }
+}
+
+// callAcquire takes the lock.
+func (d *driver) callAcquire(ctx context.Context, c *call) {
 	var got Lease
-	return d.making(c, func() (err error) {
-		got, err = d.ops.Acquire(ctx, req)
+	d.invoke(c, func() (err error) {
+		got, err = d.ops.Acquire(ctx, c.Request)
 		return err
 	}, func() {
 		if c.err != nil {
@@ -232,7 +241,13 @@ func (d *driver) giveBack(l *lease, discard bool) func() {
 		return d.simple("Discard", l.by, l.Discard)
 	}
 	d.note(l.by, "releases")
-	return d.making(d.begin(releasing, l.by), func() error { l.Release(); return nil }, func() {
+	c := d.begin(releasing, l.by)
+	return func() { d.callRelease(c, l) }
+}
+
+// callRelease takes the lock.
+func (d *driver) callRelease(c *call, l *lease) {
+	d.invoke(c, func() error { l.Release(); return nil }, func() {
 		d.ended = l
 		d.run.Pass(callsReturn)
 	})
@@ -299,7 +314,7 @@ func (d *driver) prewarm(key string, cancelled bool) func() {
 	if d.run.Tracing() {
 		d.note(c.by, "pre-warms%s", d.describe(c.Request, cancelled))
 	}
-	return d.making(c, func() error { return d.ops.Prewarm(ctx, key) }, func() {
+	return d.invocation(c, func() error { return d.ops.Prewarm(ctx, key) }, func() {
 		d.stirred = d.run.Now()
 		d.run.Pass(callsReturn)
 	})
@@ -317,7 +332,7 @@ func (d *driver) resize(n int) func() {
 	d.size, d.limit, d.disturbed, d.stirred = n, max(d.limit, n), true, d.run.Now()
 	d.setbacks++ // a request may have become too large
 	d.note(owner, "resizes to %d", n)
-	return d.making(d.begin(resizing, owner), func() error { d.ops.Resize(n); return nil }, func() {
+	return d.invocation(d.begin(resizing, owner), func() error { d.ops.Resize(n); return nil }, func() {
 		d.run.Pass(callsReturn)
 		d.resizedIn = d.step
 	})
@@ -334,7 +349,7 @@ func (d *driver) retire(key string) func() {
 	}
 	d.disturbed = true
 	d.note(owner, "retires what it has%s", d.describeKey(key))
-	return d.making(d.begin(retiring, owner), func() error { d.ops.Retire(key); return nil }, func() {
+	return d.invocation(d.begin(retiring, owner), func() error { d.ops.Retire(key); return nil }, func() {
 		d.run.Pass(callsReturn)
 		d.retiredIn = d.step
 		d.setbacks++ // those who were waiting may fail
@@ -358,7 +373,7 @@ func (d *driver) close() func() {
 		d.idleAtClose = slices.DeleteFunc(slices.Clone(d.resources), func(r *Resource) bool { return !idle(r) })
 	}
 	d.closer = d.begin("Close", owner)
-	return d.making(d.closer, func() error { d.ops.Close(); return nil }, func() {
+	return d.invocation(d.closer, func() error { d.ops.Close(); return nil }, func() {
 		d.note(owner, "has closed")
 		if d.CloseWaits {
 			d.checkClosed()

@@ -69,7 +69,7 @@ func (d *driver) dial(ctx context.Context, address string, connect func() (netwo
 // makeRequest is acquire for a pool with Connect.
 func (d *driver) makeRequest(ctx context.Context, c *call) func() {
 	d.requests[c.by] = c
-	return d.making(c, func() error { return d.send(ctx, c.by.tag()) }, func() {
+	return d.invocation(c, func() error { return d.send(ctx, c.by.tag()) }, func() {
 		delete(d.requests, c.by)
 		timedOut := c.over(d.run.Now()) || isTimeout(c.err)
 		if r := c.cutOff; r != nil && !timedOut {

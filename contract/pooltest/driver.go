@@ -175,8 +175,9 @@ func (d *driver) do(step *contract.Step) {
 	d.step++
 	before := len(d.calls)
 	work := make([]func(), 0, 4)
-	for _, part := range step.Parts() {
-		if f := d.start(&part); f != nil {
+	parts := step.Parts()
+	for i := range parts {
+		if f := d.start(&parts[i]); f != nil {
 			work = append(work, f)
 		}
 	}

@@ -68,7 +68,9 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 		return g.shutdown()
 	}
 	racy := g.Chance(0.25)
-	for range 2 + g.Count(40) {
+	n := 2 + int(g.Count(40))
+	steps = slices.Grow(steps, n)
+	for range n {
 		switch {
 		case racy && g.Chance(0.25):
 			steps = append(steps, g.race(mix))

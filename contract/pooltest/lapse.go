@@ -42,7 +42,7 @@ func (d *driver) renew(l *lease) func() {
 	l.lapses = d.run.Now() + d.LeaseTTL
 	var renewed bool
 	wasOver := l.over
-	return d.making(d.begin("Renew", l.by), func() error { renewed = l.Renew(); return nil }, func() {
+	return d.invocation(d.begin("Renew", l.by), func() error { renewed = l.Renew(); return nil }, func() {
 		if d.run.Pass(callsReturn); wasOver {
 			d.check(renews, !renewed, "it renewed the lease of %s, which had ended", l.by)
 		} else {
