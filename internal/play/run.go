@@ -48,7 +48,7 @@ type run struct {
 	timeline timeline
 	faults   []report.Fault
 	covered  Coverage
-	seen     []string
+	seen     []string // sorted
 
 	unconfirmed map[string]string
 	unswept     string
@@ -258,12 +258,12 @@ func (r *run) Measure(name string, value, bound float64) {
 }
 
 func (r *run) Saw(site string) {
-	const most = 500
-	if len(r.scenario.Steps) == 0 || r.opts.Sweeping {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if len(r.seen) < most && !slices.Contains(r.seen, site) {
-			r.seen = append(r.seen, site)
-		}
+	if len(r.scenario.Steps) > 0 && !r.opts.Sweeping {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if i, known := slices.BinarySearch(r.seen, site); !known {
+		r.seen = slices.Insert(r.seen, i, site)
 	}
 }
