@@ -57,6 +57,9 @@ func (r *run) prepare(step *contract.Step) *contract.Step {
 	if slices.Contains(r.lacking, step.Op) {
 		return nil
 	}
+	if !step.Op.Fault && !step.IsTogether() {
+		return step
+	}
 	if slices.ContainsFunc(step.Steps, r.lacks) {
 		step = new(contract.Together(slices.DeleteFunc(slices.Clone(step.Steps), r.lacks)...))
 		if len(step.Steps) == 0 {
