@@ -199,7 +199,7 @@ func (r *run) conclude(end sim.Ending) *sim.Stall {
 		}
 	case !refused:
 		r.passCommon()
-		if p.NoLeak == nil || !r.IsClosed() || r.stopped.Load() || r.Cut() {
+		if !r.judgesLeaks() {
 			break
 		}
 		if end.Leak != nil {
@@ -236,6 +236,11 @@ func (r *run) prove(inv *contract.Invariant, stacks string) bool {
 		r.record(inv, sim.Trouble{Message: why, Stacks: stacks}, at)
 	}
 	return why != ""
+}
+
+// judgesLeaks reports whether the scenario came to its end and shut the target down.
+func (r *run) judgesLeaks() bool {
+	return r.plan.NoLeak != nil && r.IsClosed() && !r.stopped.Load() && !r.Cut()
 }
 
 func (r *run) passCommon() {

@@ -110,6 +110,9 @@ func (r *run) advance(still *bool) bool {
 	}
 	if r.refusal == "" {
 		r.passCommon()
+		if r.judgesLeaks() {
+			r.Pass(r.plan.NoLeak)
+		}
 	}
 	out := &r.scratch
 	r.collect(out)

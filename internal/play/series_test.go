@@ -64,7 +64,7 @@ var opts = play.Options{Allowance: time.Second}
 func TestSharingABubbleChangesNoCount(t *testing.T) {
 	plan, s := toy(t), series(opSkip, opSkip, opSkip)
 	if sched.On() {
-		s = series(opSettle, opDoze, opSettle)
+		s = series(opSettle, opClose, opDoze)
 	}
 	var want play.Tally
 	for _, scenario := range s.Scenarios {
@@ -79,8 +79,8 @@ func TestSharingABubbleChangesNoCount(t *testing.T) {
 	}
 }
 
-func TestASeriesEndsAtTheFirstTrace(t *testing.T) {
-	traces := []*contract.Op{opFail, opSpawn, opClose, opArm}
+func TestASeriesEndsWhenAScenarioLeavesSomething(t *testing.T) {
+	traces := []*contract.Op{opFail, opSpawn, opArm}
 	if !sched.On() { // its clock cannot be put back, and its timers cannot be seen
 		traces = []*contract.Op{opFail, opSpawn, opClose, opSettle, opDoze}
 	}
@@ -95,6 +95,42 @@ func TestASeriesEndsAtTheFirstTrace(t *testing.T) {
 		}
 		if diff := cmp.Diff(want, got.Last.Findings); diff != "" {
 			t.Errorf("%s: findings (-want +got):\n%s", op.Name, diff)
+		}
+	}
+}
+
+func TestAShutDownCountsOnlyForItsOwnScenario(t *testing.T) {
+	if !sched.On() {
+		t.Skip("on the stock runtime a shutdown ends the series")
+	}
+	got := toy(t).RunSeries(t, series(opClose, opSpawn), opts)
+	if got.Count != 2 || len(got.Last.Findings) > 0 {
+		t.Errorf("played %d and found %v, want 2 and no leak, as the second was not shut down", got.Count, got.Last.Findings)
+	}
+}
+
+func TestAScheduleGivesTheSameOrderAnywhereInASeries(t *testing.T) {
+	if !sched.On() {
+		t.Skip("it needs the scheduler")
+	}
+	plan := toy(t)
+	var orders [][]int
+	plan.Play = func(r contract.Run) {
+		var order []int
+		for i := range 4 {
+			r.Go(func() { order = append(order, i) })
+		}
+		r.Settle()
+		orders = append(orders, order)
+	}
+	for _, strategy := range []contract.Strategy{contract.Sites, contract.POS, contract.PCT} {
+		for seed := range uint32(10) {
+			orders = nil
+			s := contract.Scenario{Schedule: contract.Schedule{Strategy: strategy, Seed: seed}}
+			plan.RunSeries(t, play.Series{Scenarios: []contract.Scenario{s, s}, Work: time.Second}, opts)
+			if len(orders) != 2 || !slices.Equal(orders[0], orders[1]) {
+				t.Errorf("%s %d: the orders are %v, want the same twice", strategy, seed, orders)
+			}
 		}
 	}
 }

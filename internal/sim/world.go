@@ -85,7 +85,7 @@ func (w *World) Still() bool {
 	switch {
 	case w.scheduled:
 		w.count()
-		return !w.Over() && !w.closed.Load() && sched.Alone()
+		return !w.Over() && sched.Alone()
 	case w.Over() || w.closed.Load():
 		return false
 	}
@@ -99,6 +99,7 @@ func (w *World) Rewind() {
 		n.Store(0)
 	}
 	w.stirred.Store(false)
+	w.closed.Store(false)
 	w.OnJam = nil
 	w.limit.Store(int64(w.Limit))
 	if w.scheduled {
