@@ -25,6 +25,17 @@ func declarations(t *testing.T, target contract.Target) []contract.Declaration {
 	return spec.Declarations()
 }
 
+// withoutHint spares a search that finds a violation the further searches for a declaration.
+func withoutHint(t *testing.T, target contract.Target) contract.Target {
+	t.Helper()
+	spec, err := target.Spec()
+	if err != nil {
+		t.Fatal(err)
+	}
+	spec.Declarations = nil
+	return spec
+}
+
 func declared(t *testing.T, target contract.Target, line string) contract.Target {
 	t.Helper()
 	list := declarations(t, target)
@@ -112,7 +123,7 @@ func TestADeclarationClearsWhatIsMeantAndNoMore(t *testing.T) {
 		t.Run(c.line, func(t *testing.T) {
 			t.Parallel()
 			c.Name = "declaring"
-			blamed := props.Search(t, c.target, props.Effort(0.05)).With(contract.Violated)
+			blamed := props.Search(t, withoutHint(t, c.target), props.Effort(0.05)).With(contract.Violated)
 			if len(blamed) == 0 {
 				t.Fatal("it holds without the declaration")
 			}
@@ -125,10 +136,11 @@ func TestADeclarationClearsWhatIsMeantAndNoMore(t *testing.T) {
 					t.Errorf("replayed with the declaration: %v", left)
 				}
 			}
-			for _, result := range props.Search(t, meant, props.Effort(0.05)).With(contract.Violated) {
+			for _, result := range props.Search(t, meant, effortForCorrect(0.05)).With(contract.Violated) {
 				t.Error(result)
 			}
-			if meant.New = c.faulty; c.faulty == nil {
+			meant.New = c.faulty
+			if c.faulty == nil {
 				meant.New = oneMore(c.New)
 			}
 			breaks := "limiter.within-rate"

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/limitertest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -82,7 +83,7 @@ func TestCorrectKeyedLimitersPass(t *testing.T) {
 	} {
 		t.Run(target.Name, func(t *testing.T) {
 			t.Parallel()
-			r := props.Search(t, target, props.Effort(0.1))
+			r := props.Search(t, target, effortForCorrect(0.1))
 			for _, result := range r.With(contract.Violated) {
 				t.Error(result)
 			}
@@ -100,6 +101,9 @@ func TestATableThatForgetsTooSoonIsCaught(t *testing.T) {
 		"one short of 1k": {Name: "lru", New: lru(999, floatBucket), MaxKeys: 1000},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if target.MaxKeys == 0 {
+				thorough.Only(t) // it takes the largest crowd, which comes late
+			}
 			t.Parallel()
 			if result := props.Search(t, target, props.Until(keysIndependent)).Result(keysIndependent); result.Verdict != contract.Violated {
 				t.Errorf("got %v, want it violated", result)
@@ -109,7 +113,8 @@ func TestATableThatForgetsTooSoonIsCaught(t *testing.T) {
 }
 
 func TestAFlawOfEveryKeyIsNotBlamedOnTheOthers(t *testing.T) {
-	r := props.Search(t, limitertest.Target{Name: "generous", New: lru(0, oneMore(floatBucket))}, props.Effort(0.1))
+	target := limitertest.Target{Name: "generous", New: lru(0, oneMore(floatBucket))}
+	r := props.Search(t, withoutHint(t, target), props.Effort(0.1))
 	if r.Result("limiter.within-rate").Verdict != contract.Violated || r.Result(keysIndependent).Verdict == contract.Violated {
 		t.Errorf("got %v, want only within-rate violated", r.With(contract.Violated))
 	}

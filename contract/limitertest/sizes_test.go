@@ -12,6 +12,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/limitertest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
@@ -50,6 +51,10 @@ func TestTooGenerousALimiterIsNeverHeld(t *testing.T) {
 		for _, w := range ways {
 			for burst := 1; burst <= min(10*w.reach, 1e7); burst *= 10 {
 				t.Run(fmt.Sprint(flaw, "/", w.name, "/", burst), func(t *testing.T) {
+					// AllowN takes any burst in one call, and Allow's largest shows the verdict beyond reach.
+					if quick := burst <= 100 || w.name == "AllowN" || w.name == "Allow" && burst > w.reach; !quick {
+						thorough.Only(t)
+					}
 					t.Parallel()
 					result := props.Search(t, w.target(burst, build), props.Until(withinRate), props.Effort(0.5)).Result(withinRate)
 					if burst <= w.reach && result.Verdict != contract.Violated {
@@ -91,6 +96,9 @@ func TestALargeLimiterHoldsAndSaysForHowLong(t *testing.T) {
 	}
 	for _, w := range ways {
 		t.Run(w.name, func(t *testing.T) {
+			if w.name != "Allow" {
+				thorough.Only(t)
+			}
 			t.Parallel()
 			target := w.target(w.reach/10, func(c limitertest.Config) *rate.Limiter { return rate.NewLimiter(rate.Limit(c.Rate), c.Burst) })
 			r := props.Search(t, target)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/pooltest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
@@ -57,6 +58,9 @@ func TestAClientThatFreesBeforeCloseIsStillHeldToItsSize(t *testing.T) {
 	for flaw, limit := range map[string]func(int) int{"no limit": func(int) int { return 0 }, "one more": func(n int) int { return n + 1 }} {
 		for size := 1; size <= 1000/sim.Slowdown; size *= 10 {
 			t.Run(fmt.Sprint(flaw, " ", size), func(t *testing.T) {
+				if size > 10 {
+					thorough.Only(t)
+				}
 				t.Parallel()
 				target := httpClient(limit, 0)
 				target.Configs = []pooltest.Config{{Size: size}}

@@ -40,7 +40,8 @@ func coarse(pause time.Duration) func(pooltest.Config, pooltest.Hooks) (pooltest
 			mu.Lock()
 			defer mu.Unlock()
 			for r == nil && len(idle) > 0 {
-				if r, idle = idle[0], idle[1:]; !h.Valid(r) {
+				r, idle = idle[0], idle[1:]
+				if !h.Valid(r) {
 					h.Destroy(r)
 					r = nil
 				}

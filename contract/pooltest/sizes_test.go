@@ -11,6 +11,7 @@ import (
 	"github.com/shakedown/shakedown/contract/pooltest"
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/corpus/bugs"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
@@ -38,8 +39,12 @@ func TestTheLimitIsTestedAtEverySize(t *testing.T) {
 	if sim.Slowdown > 1 {
 		t.Skip("under the race detector, a search does too little for the largest")
 	}
+	largest := 100 // which is a large pool to the generator already
+	if thorough.On() {
+		largest = 10_000
+	}
 	for _, kind := range kinds {
-		for size := 1; size <= 10_000; size *= 10 {
+		for size := 1; size <= largest; size *= 10 {
 			effort := props.Effort(0.03 + float64(size)/40_000)
 			for flaw, extra := range map[string]int{"no-limit": 1 << 30, "off-by-one": 1} {
 				t.Run(fmt.Sprint(kind.Name, "/", size, "/", flaw), func(t *testing.T) {

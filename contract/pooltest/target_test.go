@@ -8,6 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/pooltest"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -26,6 +27,9 @@ func TestWhatIsMeantGetsItsLines(t *testing.T) {
 		"FreesBeforeClose: true,":                         strict,
 	} {
 		t.Run(target.Name, func(t *testing.T) {
+			if target.Connect != nil {
+				thorough.Only(t)
+			}
 			t.Parallel()
 			var lines []string
 			if hint := props.Search(t, target, props.Effort(0.2)).Targets[0].Hint; hint != nil {
