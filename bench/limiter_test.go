@@ -92,8 +92,8 @@ func (l limiter) ordinary() work {
 	}
 	return work{"limiter-ordinary", []harness{
 		{"shakedown", 0, func(t *testing.T, in trial) tally { return search(t, in, ordinary(t, l.target())) }},
-		{"bare", 0.5, m.bare},
-		{"rapid", 4, m.rapid},
+		{"bare", 0.4, m.bare},
+		{"rapid", 0, m.rapid},
 		{"gopter", 0, m.gopter},
 	}}
 }
@@ -115,7 +115,8 @@ type steady struct {
 }
 
 func (s *steady) do(_, _ int) error {
-	if s.asked = !s.asked; s.asked {
+	s.asked = !s.asked
+	if s.asked {
 		return s.allow(1)
 	}
 	s.sleep(10 * time.Second)
@@ -151,7 +152,7 @@ func (l limiter) repeats() work {
 		}},
 		{"rapid-actions", 4, short(m.rapid)},
 		// One who knows what to look for writes the loop inside the property.
-		{"rapid-loop", 4, func(t *testing.T, in trial) (n tally) {
+		{"rapid-loop", 0, func(t *testing.T, in trial) (n tally) {
 			checkRapid(t, in, func(t *rapid.T) {
 				must(t, loop())
 				n.steps, n.scenarios = n.steps+steps, n.scenarios+1

@@ -208,7 +208,7 @@ func (p pooler) work() work {
 			return search(t, in, ordinary(t, target, "close", "hand-off", "release-all", "fault", "slow", "hold", "resume"))
 		}},
 		{"bare", 0, m.bare},
-		{"rapid", 2, m.rapid},
+		{"rapid", 1, m.rapid},
 		{"gopter", 0, m.gopter},
 	}}
 }

@@ -51,8 +51,10 @@ func runnerWork(late time.Duration) work {
 	}
 	timer := func(_ *testing.T, fn func() bool) {
 		timer := time.NewTimer(period + late)
-		for <-timer.C; fn(); <-timer.C {
+		<-timer.C
+		for fn() {
 			timer.Reset(period + late)
+			<-timer.C
 		}
 	}
 	alone := func(t *testing.T, fn func() bool) {
