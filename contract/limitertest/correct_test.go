@@ -215,7 +215,8 @@ func stepped(c limitertest.Config) (limitertest.Ops, error) {
 	ops := polling(func(now time.Time, n int) time.Duration {
 		mu.Lock()
 		defer mu.Unlock()
-		if refill(now); tokens < n {
+		refill(now)
+		if tokens < n {
 			return tick.Add(c.Every).Sub(now)
 		}
 		tokens -= n

@@ -83,7 +83,8 @@ func (t *Target) play(run contract.Run) {
 	d.noteRate()
 	for step := range run.Steps() {
 		// Rounds with no sleep in them are a flood, and no steady traffic.
-		if d.round = run.Round(); d.calls > steadyRounds/2 {
+		d.round = run.Round()
+		if d.calls > steadyRounds/2 {
 			d.round = 0
 		}
 		d.do(step)
@@ -142,7 +143,8 @@ func (d *driver) ask(req request) {
 func (d *driver) judge(req request, asked int) {
 	// A limiter may take a stale request to be as late as the last that it saw,
 	// or as early as the last that it admitted. Each check assumes the kinder.
-	if d.lastSeen = max(d.lastSeen, req.at); req.ownClock {
+	d.lastSeen = max(d.lastSeen, req.at)
+	if req.ownClock {
 		d.lastSeen = d.now
 	}
 	if d.ops.AllowKey != nil {
@@ -151,7 +153,8 @@ func (d *driver) judge(req request, asked int) {
 	if req.at == d.now && len(d.pending) == 0 && d.floor.owes(d.now, asked) {
 		d.checkOwed(req)
 	}
-	if d.demand(d.lastSeen, req.n); req.admitted {
+	d.demand(d.lastSeen, req.n)
+	if req.admitted {
 		d.checkAdmitted(d.lastSeen, req)
 		d.everAdmitted, d.lastAdmitted = true, max(d.lastAdmitted, req.at)
 		d.ceiling.take(d.lastAdmitted, req.n)

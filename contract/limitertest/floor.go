@@ -30,7 +30,8 @@ func newFloor(t *Target, c Config) floor {
 	default:
 		f = &bucket{Target: t, ledger: ledger{capacity: float64(c.Burst), balance: float64(c.Burst)}}
 	}
-	if f.setRate(0, c.Rate); t.StartsEmpty {
+	f.setRate(0, c.Rate)
+	if t.StartsEmpty {
 		f.drain(0)
 	}
 	return f
@@ -71,7 +72,8 @@ func (b *bucket) take(t time.Duration, n int) {
 
 func (b *bucket) reserve(t time.Duration) time.Duration {
 	owed := b.owes(t, 1)
-	if b.take(t, 1); owed {
+	b.take(t, 1)
+	if owed {
 		return t
 	}
 	due := max(t, b.due(0))
@@ -90,7 +92,8 @@ func (b *bucket) setRate(t time.Duration, rate float64) {
 		b.reset(t, b.level(t-b.Slack))
 	}
 	// Correct limiters differ on whether one that never refills has a burst to give.
-	if b.perNs = slowest(rate, b.Tolerance); nanoseconds(b.capacity/b.perNs) == never {
+	b.perNs = slowest(rate, b.Tolerance)
+	if nanoseconds(b.capacity/b.perNs) == never {
 		b.drain(t)
 	}
 }

@@ -202,7 +202,8 @@ func (g *generator) contention() (steps []contract.Step) {
 		if g.Chance(0.2) {
 			ask = contract.OneOf(g.Gen, g.askers...)
 		}
-		if racers[i] = ask.With(); ask == opWait {
+		racers[i] = ask.With()
+		if ask == opWait {
 			racers[i] = opStartWait.With()
 		}
 	}

@@ -162,7 +162,8 @@ func (d *driver) checkOwed(req request) {
 	inv = d.aboutService(inv)
 	if req.admitted {
 		last := !d.floor.owes(d.now, req.n+1)
-		if d.served(inv, last); d.refusals > 0 && last {
+		d.served(inv, last)
+		if d.refusals > 0 && last {
 			d.run.Pass(d.about(refusalIsFree))
 		}
 		return

@@ -32,7 +32,8 @@ func lru(size int, build builder) builder {
 				ops, _ := build(c)
 				table[key] = order.PushFront(entry{key, ops})
 			}
-			if order.MoveToFront(table[key]); size > 0 && order.Len() > size {
+			order.MoveToFront(table[key])
+			if size > 0 && order.Len() > size {
 				delete(table, order.Remove(order.Back()).(entry).key)
 			}
 			return table[key].Value.(entry).AllowN(time.Now(), 1)
@@ -137,7 +138,8 @@ func TestKeysDoNotMixWithOtherOps(t *testing.T) {
 		t.Fatal(err)
 	}
 	var run refusal
-	if spec.Play(&run); run.err == nil || !strings.Contains(run.err.Error(), "belong in another target") {
+	spec.Play(&run)
+	if run.err == nil || !strings.Contains(run.err.Error(), "belong in another target") {
 		t.Errorf("got %v, want the Ops refused", run.err)
 	}
 }

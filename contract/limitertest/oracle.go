@@ -103,7 +103,8 @@ func newCeiling(t *Target, c Config) ceiling {
 
 func (c *ceiling) setRate(t time.Duration, rate float64) {
 	// Only a bucket says what becomes of its tokens when the rate changes.
-	if c.reset(t, c.level(t)); c.Policy != TokenBucket || c.unlimited {
+	c.reset(t, c.level(t))
+	if c.Policy != TokenBucket || c.unlimited {
 		c.fill(t)
 	}
 	c.perNs, c.unlimited = fastest(rate, c.Tolerance), rate >= math.MaxFloat64

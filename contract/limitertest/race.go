@@ -61,7 +61,8 @@ func (d *driver) race(steps []contract.Step) {
 	}
 	for _, a := range answers {
 		d.account = a.of
-		if d.judge(a.request, asked[a.of]); a.admitted {
+		d.judge(a.request, asked[a.of])
+		if a.admitted {
 			asked[a.of] -= a.n
 		}
 	}

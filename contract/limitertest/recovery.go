@@ -27,7 +27,8 @@ func (d *driver) recover() {
 	}
 	if d.ops.Close != nil {
 		d.run.Go(d.ops.Close)
-		if d.run.Settle(); idle {
+		d.run.Settle()
+		if idle {
 			d.run.Closed()
 		}
 	}

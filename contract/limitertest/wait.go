@@ -41,7 +41,8 @@ type waiter struct {
 // wait is a caller that blocks.
 func (d *driver) wait() {
 	if w := d.startWait(false, 0); w != nil && !w.returned {
-		if d.sleepUntil(add(d.due, d.Slack+1)); !w.returned {
+		d.sleepUntil(add(d.due, d.Slack+1))
+		if !w.returned {
 			d.end(w)
 		}
 	}
@@ -132,7 +133,8 @@ func (d *driver) collect() {
 
 // charge takes tokens from the floor, which puts off those who are waiting.
 func (d *driver) charge(n int) {
-	if d.floor.take(d.now, n); len(d.pending) > 0 {
+	d.floor.take(d.now, n)
+	if len(d.pending) > 0 {
 		d.due = max(d.due, d.floor.reserve(d.now))
 	}
 }

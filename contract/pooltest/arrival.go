@@ -62,7 +62,8 @@ func (d *driver) weigh(a *arrival) {
 		if r.phase == destroying || r.condemned > 0 || r.retired > 0 {
 			vacancies = 0
 		}
-		if possible += vacancies; !r.doubted && !r.spoiled && room >= 0 {
+		possible += vacancies
+		if !r.doubted && !r.spoiled && room >= 0 {
 			sure += vacancies
 		}
 		if !idle(r) {
@@ -77,7 +78,8 @@ func (d *driver) weigh(a *arrival) {
 // checkArrival is called when the step has settled. It takes the lock.
 func (d *driver) checkArrival() {
 	a := d.arrival // only the driver's own goroutine uses the field
-	if d.arrival = (arrival{}); a.call == nil {
+	d.arrival = (arrival{})
+	if a.call == nil {
 		return
 	}
 	if a.kind == prewarming && a.mustMake && d.is(func() bool { return d.calm() && (!a.returned || d.made == a.made) }) {

@@ -160,7 +160,8 @@ func (d *driver) lose(l *lease) {
 	r.wire.Stall(false)
 	r.doubted, d.disturbed, d.tainted, d.stirred = true, true, true, d.run.Now()
 	d.setbacks++
-	if c.lease = nil; !c.returned {
+	c.lease = nil
+	if !c.returned {
 		c.kind, c.judged, c.mustFit, c.mustReuse, d.calls = acquiring, false, false, false, append(d.calls, c)
 	}
 }

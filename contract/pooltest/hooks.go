@@ -49,7 +49,8 @@ type traps struct {
 }
 
 func (d *driver) arm(hook string, t trap) {
-	if t.hook = hook; len(d.armed) < maxCalls && (hook != hookValid || d.Validates || d.Connect != nil) {
+	t.hook = hook
+	if len(d.armed) < maxCalls && (hook != hookValid || d.Validates || d.Connect != nil) {
 		d.armed = append(d.armed, &t)
 	}
 }
@@ -262,7 +263,8 @@ func (d *driver) valid(r *Resource) bool {
 		return true
 	}
 	d.note(hooks, "finds %v invalid", r)
-	if d.setbacks++; r.condemned == 0 {
+	d.setbacks++
+	if r.condemned == 0 {
 		r.condemned, d.tainted = d.step, true
 	}
 	return false

@@ -220,7 +220,8 @@ func (d *driver) checkGrant(c *call, l *lease) {
 		return
 	}
 	flaw := d.flaw(c, r)
-	if d.checkIf(r != nil && d.tempted(r), handsOutSound, flaw == "", "it gave %s %v, %s", c.by, r, flaw); r == nil {
+	d.checkIf(r != nil && d.tempted(r), handsOutSound, flaw == "", "it gave %s %v, %s", c.by, r, flaw)
+	if r == nil {
 		return
 	}
 	if r.holders > d.config.PerResource {

@@ -23,7 +23,8 @@ func (d *driver) lapse() {
 		}
 		l := d.leases[i]
 		d.note(l.by, "has let its lease lapse")
-		if d.strike(l); l.Resource != nil {
+		d.strike(l)
+		if l.Resource != nil {
 			l.Resource.doubted = true
 		}
 		d.ended, d.disturbed = l, true
@@ -43,7 +44,8 @@ func (d *driver) renew(l *lease) func() {
 	var renewed bool
 	wasOver := l.over
 	return d.invocation(d.begin("Renew", l.by), func() error { renewed = l.Renew(); return nil }, func() {
-		if d.run.Pass(callsReturn); wasOver {
+		d.run.Pass(callsReturn)
+		if wasOver {
 			d.check(renews, !renewed, "it renewed the lease of %s, which had ended", l.by)
 		} else {
 			d.check(renews, renewed || l.over, "it would not renew the lease of %s, which was still out", l.by)

@@ -106,8 +106,8 @@ func (d *driver) fill(key string) (got, want int) {
 // out and make room, so it waits for the pool to recover with none held.
 func (d *driver) fillWithRequests() (got, want int) {
 	for try := 0; ; try++ {
-		want = d.size
-		for got = 0; got < want && d.addRequest(got); {
+		got, want = 0, d.size
+		for got < want && d.addRequest(got) {
 			got++
 		}
 		if got == want || try == 1 {

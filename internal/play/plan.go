@@ -148,7 +148,8 @@ func (p *Plan) Draw(rng *rand.Rand, index int64, traits Traits) contract.Scenari
 		s.Steps = p.DrawSteps(g)
 	}
 	// Steps that do not race one another may still race the target's own goroutines.
-	if s.Schedule = DrawSchedule(rng); g.Chance(0.25) && !p.Races(s.Steps) {
+	s.Schedule = DrawSchedule(rng)
+	if g.Chance(0.25) && !p.Races(s.Steps) {
 		s.Schedule.Strategy = ""
 	}
 	return s

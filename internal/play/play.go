@@ -148,7 +148,8 @@ func (r *run) outcome(end sim.Ending, stall *sim.Stall) Outcome {
 	if end.Missed != nil && len(out.Findings) > 0 {
 		out.Findings, out.Stall = nil, end.Missed
 	}
-	if r.collect(&out); len(out.Findings) > 0 {
+	r.collect(&out)
+	if len(out.Findings) > 0 {
 		out.Schedule = followed(r.scenario.Schedule, end)
 	}
 	if end.Spinning {

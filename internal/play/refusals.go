@@ -79,7 +79,8 @@ func (p *Plan) widestSpan(field int, answers []Answer) (widest Span, most int) {
 		if gap != lastGap {
 			span.From, n, lastGap = v, 0, gap
 		}
-		if span.To, n = v, n+1; n > most {
+		span.To, n = v, n+1
+		if n > most {
 			widest, most = span, n
 		}
 	}

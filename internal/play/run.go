@@ -143,7 +143,8 @@ func (r *run) record(inv *contract.Invariant, trouble sim.Trouble, at time.Durat
 		r.done.Store(true)
 		r.timeline.ended = true
 	}
-	if r.mu.Unlock(); !known && r.series.Found != nil {
+	r.mu.Unlock()
+	if !known && r.series.Found != nil {
 		r.series.Found(f)
 	}
 }
@@ -233,7 +234,8 @@ func (r *run) Log(line string) {
 func (r *run) Fired(op *contract.Op, format string, args ...any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.faults = addFault(r.faults, report.Fault{Name: op.Name, Fired: 1}); r.opts.Trace {
+	r.faults = addFault(r.faults, report.Fault{Name: op.Name, Fired: 1})
+	if r.opts.Trace {
 		r.timeline.add(note{r.Now(), r.World.Steps(), "fault", format, args, true})
 	}
 }

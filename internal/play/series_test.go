@@ -153,7 +153,8 @@ func TestARaceOfNothingThatIsOfferedIsNotPlayed(t *testing.T) {
 			played++
 		}
 	}
-	if plan.Run(t, contract.Scenario{Steps: []contract.Step{contract.Together(opFail.With(), opFail.With()), opSkip.With()}}, opts); played != 1 {
+	plan.Run(t, contract.Scenario{Steps: []contract.Step{contract.Together(opFail.With(), opFail.With()), opSkip.With()}}, opts)
+	if played != 1 {
 		t.Errorf("%d steps were played, want only the second", played)
 	}
 }

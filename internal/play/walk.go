@@ -38,7 +38,8 @@ func (r *run) walk(steps []contract.Step, times, first int64, yield func(*contra
 				return false
 			}
 			r.round = first + n
-			if r.Step(); !plain {
+			r.Step()
+			if !plain {
 				step = r.prepare(step)
 			}
 			if step != nil && !yield(step) {

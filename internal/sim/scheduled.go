@@ -48,7 +48,8 @@ func (w *World) runScheduled(body func()) Ending {
 	end := Ending{Spoiled: slices.ContainsFunc(result.Left, func(g sched.Goroutine) bool { return g.Op == sched.OpMapWrite })}
 	switch left := crowd(result.Left); result.End {
 	case sched.Returned:
-		if end.Deadlock = w.lockedForGood(left, ended); end.Deadlock == nil && len(left) > 0 {
+		end.Deadlock = w.lockedForGood(left, ended)
+		if end.Deadlock == nil && len(left) > 0 {
 			end.Leak = w.leak(left)
 		}
 	case sched.Blocked, sched.Ticking:
@@ -72,7 +73,8 @@ func (w *World) runScheduled(body func()) Ending {
 		stack = Tidy(stack)
 		end.Missed = &Stall{Stacks: stack, Why: fmt.Sprintf("at %s it %s; the machine's network is out of reach, so serve it from the adapter", Site(stack), what)}
 	}
-	if end.Pauses = sched.Pauses(); w.Trace {
+	end.Pauses = sched.Pauses()
+	if w.Trace {
 		end.Story = story(sched.Events())
 	}
 	return end

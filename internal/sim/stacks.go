@@ -126,7 +126,8 @@ func render(gs goroutines) string {
 	for _, g := range gs {
 		frames := g.frames()
 		state := g.state[:max(0, strings.IndexAny(g.state, ",]"))]
-		if state = strings.TrimSuffix(state, " (durable)"); state == "synctest.Run" {
+		state = strings.TrimSuffix(state, " (durable)")
+		if state == "synctest.Run" {
 			state = "running" // the scheduler has stopped it
 		}
 		text := "goroutine [" + state + "]:"

@@ -41,7 +41,8 @@ func (w *World) runStock(t *testing.T, body func()) Ending {
 			var driver sync.WaitGroup // package testing must not see a Goexit
 			driver.Go(func() { w.drive(body) })
 			driver.Wait()
-			if s.returned.Store(true); w.closed.Load() {
+			s.returned.Store(true)
+			if w.closed.Load() {
 				w.waitStock(shutdownGrace)
 			}
 		})
@@ -81,7 +82,8 @@ func (w *World) waitStock(d time.Duration) {
 			w.cut.Store(true)
 		}
 	}
-	if synctest.Wait(); w.stalled.Load() != nil {
+	synctest.Wait()
+	if w.stalled.Load() != nil {
 		select {}
 	}
 }
@@ -117,7 +119,8 @@ func (w *World) watchStock(done <-chan Ending) Ending {
 		}
 		members := w.members(snapshot())
 		busy, jammed := members.those(goroutine.busy), members.those(goroutine.onMutex)
-		if jams++; len(busy) > 0 || len(jammed) == 0 {
+		jams++
+		if len(busy) > 0 || len(jammed) == 0 {
 			jams = 0
 		}
 		waited, burnt := time.Since(current.began), (CPUTime()-current.cpu)/Slowdown

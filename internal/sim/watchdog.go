@@ -47,7 +47,8 @@ func watch(w *World) {
 	d := &watchdog
 	d.Lock()
 	defer d.Unlock()
-	if d.world = w; w != nil && !d.armed {
+	d.world = w
+	if w != nil && !d.armed {
 		d.armed = true
 		time.AfterFunc(watchEvery, look)
 	}

@@ -44,7 +44,8 @@ type World struct {
 func (w *World) Step() {
 	n := w.steps.Add(1)
 	if w.scheduled {
-		if sched.Mark(n); n == 1 {
+		sched.Mark(n)
+		if n == 1 {
 			sched.SetSpinSteps(w.spinSteps())
 		}
 	}
@@ -55,7 +56,8 @@ func (w *World) Steps() int64 { return w.steps.Load() }
 
 // Spend adds to the work done, and shows that the run is getting somewhere.
 func (w *World) Spend(cost time.Duration) {
-	if w.spend(cost); w.scheduled && !w.late.Load() {
+	w.spend(cost)
+	if w.scheduled && !w.late.Load() {
 		sched.Rest()
 	}
 }
@@ -161,7 +163,8 @@ func (w *World) Goroutines() int {
 
 // Go calls f on a goroutine of the run.
 func (w *World) Go(f func()) {
-	if w.stir(); w.skipped.Load() > 0 {
+	w.stir()
+	if w.skipped.Load() > 0 {
 		w.Sleep(0)
 	}
 	w.Spend(goCost)
@@ -186,7 +189,8 @@ func (w *World) Sleep(d time.Duration) {
 		d, cost = time.Duration(w.skipped.Swap(0)), cost+sleepCost
 		w.slept.Add(int64(d))
 	}
-	if w.Spend(cost); w.scheduled {
+	w.Spend(cost)
+	if w.scheduled {
 		w.waitScheduled(max(d, 0))
 	} else {
 		w.waitStock(d)

@@ -167,7 +167,8 @@ func (n *network) listen(at address) (*Socket, error) {
 	}
 	l := &Socket{network: n, local: at, touches: new(atomic.Int32)}
 	n.own(l, sched.Current())
-	if n.listeners = append(n.listeners, l); !slices.Contains(n.served, at) {
+	n.listeners = append(n.listeners, l)
+	if !slices.Contains(n.served, at) {
 		n.served = append(n.served, at)
 	}
 	return l, nil

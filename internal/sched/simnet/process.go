@@ -9,7 +9,8 @@ import (
 
 // own needs mu.
 func (n *network) own(s *Socket, p *sched.Process) {
-	if s.owner = p; p != nil {
+	s.owner = p
+	if p != nil {
 		n.owned[p] = append(n.owned[p], s)
 	}
 }

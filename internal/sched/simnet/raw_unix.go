@@ -49,7 +49,8 @@ func mirror(f func(uintptr) bool, waiting []byte, ended bool) (done bool, took i
 
 func peek(s *Socket, wait bool, waiting *[]byte, state *error) attempt {
 	return func() error {
-		if *state, *waiting = io.EOF, nil; s.peer != nil {
+		*state, *waiting = io.EOF, nil
+		if s.peer != nil {
 			*state = readable(s)
 		}
 		if *state == nil {

@@ -127,7 +127,8 @@ func receive(s *Socket, p []byte, n *int) attempt {
 		if len(p) == 0 {
 			return nil
 		}
-		if err, s.broken = readable(s), nil; err == nil {
+		err, s.broken = readable(s), nil
+		if err == nil {
 			*n = copy(p, s.received)
 			s.received = s.received[*n:]
 			wake(s.peer)
@@ -150,7 +151,8 @@ func send(s *Socket, p []byte, n *int) attempt {
 		}
 		room := min(len(p)-*n, bufferSize-len(s.peer.received))
 		s.peer.received = append(s.peer.received, p[*n:*n+room]...)
-		if *n += room; room > 0 {
+		*n += room
+		if room > 0 {
 			wake(s.peer)
 		}
 		if *n < len(p) {
