@@ -20,7 +20,7 @@ type driver struct {
 	round   int64
 	// Since the scenario last slept there have been so many calls, and the first key has
 	// asked for so many tokens.
-	calls, unslept int
+	calls, askedSinceSleep int
 	// periods is the most rounds of steady traffic that have been served.
 	periods int64
 
@@ -29,9 +29,10 @@ type driver struct {
 	keys
 	waits
 
-	unchanged bool // the rate is still the one configured
-	faltered  bool // a repeat has already failed
-	suspect   *contract.Invariant
+	unchanged    bool // the rate is still the one configured
+	repeatFailed bool // a repeat has already failed
+	// blamed, if set, is the invariant that every check from now on counts towards.
+	blamed *contract.Invariant
 }
 
 // An account is what is known of one limit. A limiter has one for each key, or just one.
@@ -72,17 +73,17 @@ func (t *Target) play(run contract.Run) {
 		now: run.Now(), unchanged: true, account: t.newAccount(config, firstKey),
 	}
 	d.first = d.account
-	pad := spare.Swap(nil)
-	if pad == nil {
-		pad = new([maxHistory]request)
+	buffer := spareHistory.Swap(nil)
+	if buffer == nil {
+		buffer = new([maxHistory]request)
 	}
-	defer spare.Store(pad)
-	d.requests = pad[:0]
+	defer spareHistory.Store(buffer)
+	d.requests = buffer[:0]
 	d.start = time.Now().Add(-d.now)
 	d.declare()
 	d.noteRate()
 	for step := range run.Steps() {
-		// Rounds with no sleep in them are a flood, and no steady traffic.
+		// Rounds with no sleep in them are a flood, not steady traffic.
 		d.round = run.Round()
 		if d.calls > steadyRounds/2 {
 			d.round = 0
@@ -97,7 +98,7 @@ func (t *Target) play(run contract.Run) {
 
 func (d *driver) noteRate() {
 	if extreme(d.rate, d.config.Burst) {
-		d.suspect = extremeRates
+		d.blamed = extremeRates
 	}
 }
 
@@ -120,8 +121,8 @@ func (req request) put(ops *Ops, key string, start time.Time) bool {
 }
 
 func (d *driver) ask(req request) {
-	if req.at < d.now && d.suspect == nil {
-		d.suspect = staleClock
+	if req.at < d.now && d.blamed == nil {
+		d.blamed = staleClock
 	}
 	if d.ops.AllowKey != nil {
 		d.arrive(d.account)
@@ -153,7 +154,7 @@ func (d *driver) judge(req request, asked int) {
 	if req.at == d.now && len(d.pending) == 0 && d.floor.owes(d.now, asked) {
 		d.checkOwed(req)
 	}
-	d.demand(d.lastSeen, req.n)
+	d.countDemand(d.lastSeen, req.n)
 	if req.admitted {
 		d.checkAdmitted(d.lastSeen, req)
 		d.everAdmitted, d.lastAdmitted = true, max(d.lastAdmitted, req.at)

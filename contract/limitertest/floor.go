@@ -38,7 +38,7 @@ func newFloor(t *Target, c Config) floor {
 }
 
 // A bucket is the floor of a token bucket, and with room for one token, of a
-// pacer. It runs late by the target's Slack. It is that of a stepped bucket too, as
+// pacer. It runs late by the target's Slack. It is the floor of a stepped bucket too, as
 // any stretch of time has a tick for each whole token that is earned in it.
 type bucket struct {
 	ledger

@@ -31,7 +31,7 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	}
 	switch p := g.Float64(); {
 	case g.Pinned && g.Index < 2, !g.Pinned && p > 0.98:
-		return g.brim(g.Index%2 == 1)
+		return g.wholeBurst(g.Index%2 == 1)
 	case g.Pinned && g.Index < 4:
 		return g.steady(g.askers[0], g.Index == 2, longest)
 	case p < 0.01 && g.Index > 200:
@@ -41,7 +41,7 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 	case g.Offers(opAllowKey) && (g.Index == crowdsFrom || g.Index == 2*crowdsFrom):
 		return g.overflow()
 	case t.Policy != TokenBucket && t.Policy != Pacer && g.Chance(0.01):
-		return g.hurried()
+		return g.slightlyTooFast()
 	case g.Offers(opAllowKey) && g.Chance(0.5):
 		return g.keyed()
 	case p < 0.2:
@@ -86,8 +86,8 @@ func (g *generator) drain(n int) []contract.Step {
 	}
 }
 
-// brim takes the whole burst, when new or after a rest, and then tries each way to get more.
-func (g *generator) brim(rested bool) (steps []contract.Step) {
+// wholeBurst takes the whole burst, when new or after a rest, and then tries each way to get more.
+func (g *generator) wholeBurst(rested bool) (steps []contract.Step) {
 	ask := g.askers[0].With()
 	if rested {
 		steps = append(steps, ask, opSleep.With(length.Is(g.timeFor(2.5*float64(g.config.Burst+2)))))
@@ -109,16 +109,16 @@ func (g *generator) steady(op *contract.Op, drain bool, periods int64) []contrac
 		unit *= 10
 	}
 	gap = gap.Truncate(unit) + unit*contract.OneOf[time.Duration](g.Gen, 1, 1, 2, 7)
-	periods = min(periods, max(steadyRounds+20, g.amidTimers(gap)))
+	periods = min(periods, max(steadyRounds+20, g.affordableSleeps(gap)))
 	return []contract.Step{contract.Repeat(periods, ask, opSleep.With(length.Is(gap)))}
 }
 
 // timerCost is the estimated CPU time of a tick that wakes one of the limiter's goroutines.
 const timerCost = 2 * time.Microsecond
 
-// amidTimers returns how many sleeps of this length a long scenario can afford, given that
+// affordableSleeps returns how many sleeps of this length a long scenario can afford, given that
 // a stepped bucket may wake on each tick, and a table of keys each minute to be swept.
-func (g *generator) amidTimers(sleep time.Duration) int64 {
+func (g *generator) affordableSleeps(sleep time.Duration) int64 {
 	var timers float64
 	if g.Policy == SteppedBucket {
 		timers += sleep.Seconds() * g.config.Rate
@@ -133,15 +133,15 @@ func (g *generator) amidTimers(sleep time.Duration) int64 {
 	return int64(min(float64(budget/timerCost)/timers, math.MaxInt32))
 }
 
-// hurried is the whole burst, period after period, a little over the rate. Ticks and windows
+// slightlyTooFast is the whole burst, period after period, a little over the rate. Ticks and windows
 // may run ahead by a token or a burst, so it takes many periods to show that they are short.
-func (g *generator) hurried() []contract.Step {
+func (g *generator) slightlyTooFast() []contract.Step {
 	body, size := g.drain(g.config.Burst), int64(g.config.Burst)
 	most := int64(10_000)
 	if g.askers[0] != opAllowN {
 		most /= size
 	}
-	most = min(most, g.amidTimers(g.timeFor(float64(size))))
+	most = min(most, g.affordableSleeps(g.timeFor(float64(size))))
 	if body == nil || most < 4 {
 		return g.flood()
 	}

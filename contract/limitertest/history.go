@@ -20,9 +20,9 @@ type history struct {
 	partial bool
 }
 
-// spare is room for a history, which costs more to allocate than to fill. A sync.Pool
+// spareHistory is room for a history, which costs more to allocate than to fill. A sync.Pool
 // would not keep it from one scenario to the next.
-var spare atomic.Pointer[[maxHistory]request]
+var spareHistory atomic.Pointer[[maxHistory]request]
 
 func (h *history) remember(req request) {
 	if req.n > 0 && !req.admitted {
@@ -36,7 +36,7 @@ func (h *history) remember(req request) {
 // blameRefusals replays the scenario on a second limiter, leaving out what was
 // refused. If that one admits last, the refusals were not free.
 func (d *driver) blameRefusals(last request) bool {
-	if d.refusals == 0 || d.partial || d.suspect != nil {
+	if d.refusals == 0 || d.partial || d.blamed != nil {
 		return false
 	}
 	requests := slices.DeleteFunc(slices.Clone(d.requests), func(req request) bool { return req.n > 0 && !req.admitted })

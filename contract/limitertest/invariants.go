@@ -92,42 +92,42 @@ func (t *Target) invariants() []*contract.Invariant {
 // to be drift, and not a flaw that shows at once.
 const steadyRounds = 100
 
-// about returns the invariant that a check counts towards. Once a scenario has
+// invariantFor returns the invariant that a check counts towards. Once a scenario has
 // gone where the target had to opt in, all that follows is put down to that.
-func (d *driver) about(inv *contract.Invariant) *contract.Invariant {
-	if d.suspect != nil {
-		return d.suspect
+func (d *driver) invariantFor(inv *contract.Invariant) *contract.Invariant {
+	if d.blamed != nil {
+		return d.blamed
 	}
 	return inv
 }
 
-// aboutService is like about for a request that is owed, which may be steady traffic.
-func (d *driver) aboutService(inv *contract.Invariant) *contract.Invariant {
+// serviceInvariantFor is like invariantFor, for a request that is owed, which may be steady traffic.
+func (d *driver) serviceInvariantFor(inv *contract.Invariant) *contract.Invariant {
 	if d.round >= steadyRounds {
 		inv = noDrift
 	}
-	return d.about(inv)
+	return d.invariantFor(inv)
 }
 
-// demand counts a check of within-rate if a request is for one token more than can be had,
+// countDemand counts a check of within-rate if a request is for one token more than can be had,
 // so that a limiter which is too generous by that much is caught by it. Those that are
 // made with no sleep between them add up, as a limiter that never waits would admit them all.
-func (d *driver) demand(at time.Duration, n int) {
+func (d *driver) countDemand(at time.Duration, n int) {
 	d.calls++
 	oneTooMany := false
 	if d.account == d.first {
-		d.unslept += n
-		oneTooMany = d.unslept == d.ceiling.most+1
+		d.askedSinceSleep += n
+		oneTooMany = d.askedSinceSleep == d.ceiling.most+1
 	}
-	onTheBrink := !d.ceiling.permits(at, n) && (n == 1 || d.ceiling.permits(at, n-1))
-	if n <= d.ceiling.most && !d.ceiling.unlimited && (onTheBrink || oneTooMany) {
-		d.run.Pass(d.about(withinRate))
+	justOver := !d.ceiling.permits(at, n) && (n == 1 || d.ceiling.permits(at, n-1))
+	if n <= d.ceiling.most && !d.ceiling.unlimited && (justOver || oneTooMany) {
+		d.run.Pass(d.invariantFor(withinRate))
 	}
 }
 
-// served counts a check of a request that was owed and served. It needs to have been for
+// countServed counts a check of a request that was owed and served. It needs to have been for
 // the last that was owed, unless it is steady traffic.
-func (d *driver) served(inv *contract.Invariant, last bool) {
+func (d *driver) countServed(inv *contract.Invariant, last bool) {
 	if inv == noDrift {
 		d.periods = max(d.periods, d.round+1)
 	}
@@ -149,7 +149,7 @@ func (d *driver) checkAdmitted(at time.Duration, req request) {
 		d.what(req), when, math.Floor(d.ceiling.left(at)*1e8)/1e8)
 	d.ceiling.drain(at)
 	if !d.blameKeys(req, message) {
-		d.run.Fail(d.about(withinRate), "%s", message)
+		d.run.Fail(d.invariantFor(withinRate), "%s", message)
 	}
 }
 
@@ -159,12 +159,12 @@ func (d *driver) checkOwed(req request) {
 	if d.now == 0 && d.unchanged && !d.StartsEmpty {
 		inv = startsFull
 	}
-	inv = d.aboutService(inv)
+	inv = d.serviceInvariantFor(inv)
 	if req.admitted {
 		last := !d.floor.owes(d.now, req.n+1)
-		d.served(inv, last)
+		d.countServed(inv, last)
 		if d.refusals > 0 && last {
-			d.run.Pass(d.about(refusalIsFree))
+			d.run.Pass(d.invariantFor(refusalIsFree))
 		}
 		return
 	}
@@ -185,10 +185,10 @@ func (d *driver) what(req request) string {
 // failService reports a request that was not served. Traffic that has failed in
 // earlier rounds says nothing new by failing in a late one.
 func (d *driver) failService(inv *contract.Invariant, message string) {
-	if d.faltered && d.round >= steadyRounds {
+	if d.repeatFailed && d.round >= steadyRounds {
 		return
 	}
-	d.faltered = d.faltered || d.round > 1
+	d.repeatFailed = d.repeatFailed || d.round > 1
 	if inv == noDrift {
 		message = fmt.Sprintf("in period %s it %s", human.Count(d.round+1), message)
 	}
@@ -211,19 +211,19 @@ func (d *driver) checkWait(w *waiter) {
 	switch {
 	case d.cancels() && at > add(w.ends, d.Slack) && !w.flagged:
 		w.flagged = true
-		d.run.Fail(d.about(waitHonoursContext), "%s was still blocked at %s, want it to return when its context ended at %s",
+		d.run.Fail(d.invariantFor(waitHonoursContext), "%s was still blocked at %s, want it to return when its context ended at %s",
 			w.name, human.Duration(at), human.Duration(w.ends))
 	case at > add(d.due, d.Slack) && !w.flagged:
 		w.flagged = true
-		d.failService(d.aboutService(waitOnTime), fmt.Sprintf("kept %s blocked until %s at least, want it served by %s",
+		d.failService(d.serviceInvariantFor(waitOnTime), fmt.Sprintf("kept %s blocked until %s at least, want it served by %s",
 			w.name, human.Duration(at), human.Duration(d.due)))
 	case !w.returned || w.flagged:
 	case w.err == nil:
-		d.served(d.aboutService(waitOnTime), w.throttled)
+		d.countServed(d.serviceInvariantFor(waitOnTime), w.throttled)
 	case at >= w.ends && d.cancels():
-		d.served(d.about(waitHonoursContext), w.throttled)
+		d.countServed(d.invariantFor(waitHonoursContext), w.throttled)
 	case w.alone && add(d.due, d.Slack) < w.ends:
 		// It may give up on a deadline that it cannot meet, or on a queue that is full.
-		d.failService(d.aboutService(waitOnTime), fmt.Sprintf("failed %s with %q, want it served by %s", w.name, w.err, human.Duration(d.due)))
+		d.failService(d.serviceInvariantFor(waitOnTime), fmt.Sprintf("failed %s with %q, want it served by %s", w.name, w.err, human.Duration(d.due)))
 	}
 }

@@ -113,14 +113,14 @@ func (d *driver) forget() {
 		d.floor.drain(d.now)
 	}
 	if d.account == d.first {
-		d.unslept = 0
+		d.askedSinceSleep = 0
 	}
 }
 
 // blameKeys replays this key's requests alone on a second limiter. If that one gives the
 // other answer to last, which was wrong, then other keys were the cause.
 func (d *driver) blameKeys(last request, message string) bool {
-	if d.ops.AllowKey == nil || d.partial || d.suspect != nil || d.turn == len(d.requests)+1 {
+	if d.ops.AllowKey == nil || d.partial || d.blamed != nil || d.turn == len(d.requests)+1 {
 		return false
 	}
 	answers := d.replay(append(slices.Clone(d.requests), last))
@@ -129,6 +129,6 @@ func (d *driver) blameKeys(last request, message string) bool {
 	}
 	d.run.Fail(keysIndependent, "a replay of this key alone was answered rightly, but among the others, at %s, it %s",
 		human.Duration(last.at), message)
-	d.suspect = keysIndependent // which spares a replay for each of a crowd
+	d.blamed = keysIndependent // which spares a replay for each of a crowd
 	return true
 }

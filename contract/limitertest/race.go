@@ -53,7 +53,7 @@ func (d *driver) race(steps []contract.Step) {
 		d.run.Sleep(delay)
 	}
 	if !d.await(len(racers), &answers) {
-		d.run.Stop() // they are blocked, and no-deadlock has the say
+		d.run.Stop() // they are blocked, which no-deadlock reports
 		return
 	}
 	if d.started > waits {
@@ -94,7 +94,7 @@ func (d *driver) approachTick(steps []contract.Step) time.Duration {
 	if i < 0 || d.nextTick(&steps[i]) >= contract.Horizon {
 		return 0
 	}
-	d.calls, d.unslept = 0, 0
+	d.calls, d.askedSinceSleep = 0, 0
 	d.sleepUntil(d.nextTick(&steps[i]) - 1)
 	return 1
 }

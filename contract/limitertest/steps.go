@@ -44,7 +44,7 @@ var (
 
 	allOps = []*contract.Op{opAllowN, opAllow, opStale, opSleep, opSleepUntil, opWait, opStartWait, opCancel, opSetRate, opAllowKey, opCrowd, opTick}
 
-	// opClose is no step: it ends every scenario.
+	// opClose is not a step: it ends every scenario.
 	opClose = &contract.Op{Name: "close"}
 )
 
@@ -72,10 +72,10 @@ func (d *driver) do(step *contract.Step) {
 	case opStale:
 		d.ask(request{at: d.now - ago.In(step.Args), n: tokens.In(step.Args)})
 	case opSleep:
-		d.calls, d.unslept = 0, 0
+		d.calls, d.askedSinceSleep = 0, 0
 		d.sleep(length.In(step.Args))
 	case opSleepUntil:
-		d.calls, d.unslept = 0, 0
+		d.calls, d.askedSinceSleep = 0, 0
 		if n := tokens.In(step.Args); edge.In(step.Args) == "owed" {
 			d.sleepUntil(d.floor.when(n))
 		} else {
@@ -94,7 +94,7 @@ func (d *driver) do(step *contract.Step) {
 	case opCrowd:
 		d.crowd(guests.In(step.Args))
 	case opTick:
-		d.calls, d.unslept = 0, 0
+		d.calls, d.askedSinceSleep = 0, 0
 		d.sleepUntil(d.nextTick(step))
 	default:
 		d.race(step.Steps)

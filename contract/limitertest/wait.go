@@ -78,7 +78,7 @@ func (d *driver) launchWait(cancelled bool, timeout time.Duration) *waiter {
 	if w.alone {
 		d.due = 0
 	}
-	d.demand(d.now, 1)
+	d.countDemand(d.now, 1)
 	w.throttled = !d.floor.owes(d.now, 1)
 	d.due = max(d.due, d.floor.reserve(d.now))
 	d.pending, d.partial, d.lastSeen = append(d.pending, w), true, d.now
@@ -118,7 +118,7 @@ func (d *driver) collect() {
 			d.ceiling.take(w.at, 1)
 			d.everAdmitted, d.lastAdmitted = true, w.at
 		case w.err != nil && w.excused:
-			// What a place booked at another rate is worth now is anyone's guess.
+			// What a place booked at another rate is worth now cannot be known.
 			d.ceiling.fill(w.at)
 			d.excuse()
 			for _, other := range finished {

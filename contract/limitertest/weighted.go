@@ -9,7 +9,7 @@ import (
 // as late as the last of them, which can only make less owed.
 const slicesPerWindow = 32
 
-// A weightedTally is that of a sliding window. It counts the current fixed window in full,
+// A weightedTally is the tally of a sliding window. It counts the current fixed window in full,
 // and the one before by the part that is still in view. It does not know where the windows
 // begin, so it takes the worst place. An exact log never counts for more than that.
 type weightedTally struct {

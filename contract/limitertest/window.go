@@ -2,8 +2,7 @@ package limitertest
 
 import "time"
 
-// A window is the floor of a fixed or a sliding window: what its tally does not hold
-// against the burst is owed.
+// A window is the floor of a fixed or a sliding window: the burst, less its tally, is owed.
 type window struct {
 	*Target
 	tally
@@ -68,7 +67,7 @@ func (w *window) setRate(t time.Duration, rate float64) {
 
 func (w *window) drain(t time.Duration) { w.quiet = max(w.quiet, add(t, w.memory(w.length))) }
 
-// An exactTally is that of a fixed window. Wherever its windows begin, the current one
+// An exactTally is the tally of a fixed window. Wherever its windows begin, the current one
 // lies within the last length.
 type exactTally struct {
 	recent []admission

@@ -16,7 +16,7 @@ type arrival struct {
 
 // arrive works out what must come of c.
 func (d *driver) arrive(c *call) {
-	if c.kind == acquiring && d.calm() && d.closer == nil {
+	if c.kind == acquiring && d.hooksIdle() && d.closer == nil {
 		d.expect(c)
 	}
 	a := arrival{call: c, late: d.closer != nil && d.closer.returned && d.closer.err == nil}
@@ -29,15 +29,15 @@ func (d *driver) arrive(c *call) {
 		a.mustNotMake = true
 	case c.kind == prewarming:
 		vacant := func(r *Resource) bool { return r.holders < d.config.PerResource }
-		a.mustMake = d.calm() && len(d.calls) == 1 && d.sharing() && d.existing(c.Key) < d.size && d.count(c.Key, vacant) == 0
+		a.mustMake = d.hooksIdle() && len(d.calls) == 1 && d.sharing() && d.existing(c.Key) < d.size && d.count(c.Key, vacant) == 0
 	case c.ends == never && (d.OnDemand || d.Queue != 0):
-		d.weigh(&a)
+		d.compareDemand(&a)
 	}
 	d.arrival = a
 }
 
-// weigh sets the demand for a key against its supply.
-func (d *driver) weigh(a *arrival) {
+// compareDemand sets the demand for a key against its supply.
+func (d *driver) compareDemand(a *arrival) {
 	for _, other := range d.calls {
 		if other != a.call && other.kind == acquiring && other.Key == a.Key {
 			a.ahead++
@@ -45,7 +45,7 @@ func (d *driver) weigh(a *arrival) {
 	}
 	queue := max(d.Queue, 0)
 	if !d.sharing() {
-		full := d.calm() && !d.fits(a.Request)
+		full := d.hooksIdle() && !d.fits(a.Request)
 		a.mustRefuse, a.mustNotRefuse = full && a.ahead >= queue, full && a.ahead < queue
 		return
 	}
@@ -63,7 +63,7 @@ func (d *driver) weigh(a *arrival) {
 			vacancies = 0
 		}
 		possible += vacancies
-		if !r.doubted && !r.spoiled && room >= 0 {
+		if !r.mayBeDropped && !r.spoiled && room >= 0 {
 			sure += vacancies
 		}
 		if !idle(r) {
@@ -82,7 +82,7 @@ func (d *driver) checkArrival() {
 	if a.call == nil {
 		return
 	}
-	if a.kind == prewarming && a.mustMake && d.is(func() bool { return d.calm() && (!a.returned || d.made == a.made) }) {
+	if a.kind == prewarming && a.mustMake && d.is(func() bool { return d.hooksIdle() && (!a.returned || d.made == a.made) }) {
 		d.sleep(d.patience())
 	}
 	d.lock()
@@ -91,9 +91,9 @@ func (d *driver) checkArrival() {
 	switch {
 	case a.late && d.CloseWaits:
 		d.check(closeWaits, refused, "it did not fail the %s of %s after Close had returned", a.kind, a.by)
-	case a.setbacks != d.setbacks: // a hook has had its say
+	case a.setbacks != d.setbacks: // a hook has failed, which excuses any answer
 	case a.kind == prewarming && a.mustMake:
-		if d.calm() {
+		if d.hooksIdle() {
 			d.check(prewarms, a.returned, "Prewarm has not returned, though there was room")
 			d.check(prewarms, made > 0, "Prewarm made nothing, though there was room")
 		}

@@ -29,8 +29,8 @@ func (d *driver) readStats(key string) (got, want Stats, atRest bool) {
 	d.lock()
 	defer d.mu.Unlock()
 	// What is on its way out may be counted or not.
-	leaving := func(r *Resource) bool { return idle(r) && (r.condemned > 0 || r.doubted) }
-	if !c.returned || !d.calm() || d.closer != nil || d.lapsing() || len(d.waiters()) < len(d.calls) || d.count(key, leaving) > 0 {
+	leaving := func(r *Resource) bool { return idle(r) && (r.condemned > 0 || r.mayBeDropped) }
+	if !c.returned || !d.hooksIdle() || d.closer != nil || d.lapsing() || len(d.waiters()) < len(d.calls) || d.count(key, leaving) > 0 {
 		return got, want, false
 	}
 	want.Leases = len(slices.DeleteFunc(slices.Clone(d.leases), func(l *lease) bool { return l.Key != key }))

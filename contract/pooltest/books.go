@@ -24,8 +24,8 @@ func (d *driver) account(key string) *account {
 	return d.accounts[len(d.accounts)-1]
 }
 
-// book adds r to its key's totals, or with a sign of -1 takes it off them.
-func (d *driver) book(r *Resource, sign int) {
+// countResource adds r to its key's totals, or with a sign of -1 takes it off them.
+func (d *driver) countResource(r *Resource, sign int) {
 	if r.ID == 0 || r.phase == gone {
 		return
 	}
@@ -43,20 +43,20 @@ func (d *driver) book(r *Resource, sign int) {
 func (d *driver) hold(l *lease, sign int) {
 	d.account(l.Key).weight += sign * l.Weight
 	if r := l.Resource; r != nil {
-		d.book(r, -1)
+		d.countResource(r, -1)
 		r.holders += sign
-		d.book(r, 1)
+		d.countResource(r, 1)
 	}
 }
 
 // share holds the pool to its PerResource from now on, as it has been seen to have one.
 func (d *driver) share() {
 	for _, r := range d.resources {
-		d.book(r, -1)
+		d.countResource(r, -1)
 	}
 	d.per = d.config.PerResource
 	for _, r := range d.resources {
-		d.book(r, 1)
+		d.countResource(r, 1)
 	}
 }
 

@@ -45,7 +45,7 @@ type call struct {
 	// How things stood when it began.
 	step, setbacks, made int
 	began                time.Duration
-	// What it must get, if it was made alone while all was calm.
+	// What it must get, if it was made alone while no hook was running.
 	judged, mustFit, mustReuse bool
 	// outgrown says that the pool grew while it waited, and may have room for it.
 	outgrown bool
@@ -187,7 +187,7 @@ func (d *driver) failed(c *call) {
 	d.checkRefusal(c)
 	d.countFailure(c)
 	c.cancel()
-	d.failedWeight, d.stirred = d.failedWeight+c.Weight, d.run.Now()
+	d.failedWeight, d.lastActivity = d.failedWeight+c.Weight, d.run.Now()
 }
 
 func (d *driver) granted(c *call, got Lease) {
@@ -219,7 +219,7 @@ func (d *driver) granted(c *call, got Lease) {
 	d.countGrant(c, got.Resource)
 }
 
-// giveBack takes the lease off the books before the pool hears of it, as from
+// giveBack records the end of the lease before the pool hears of it, as from
 // then on the pool may pass it on at any moment.
 func (d *driver) giveBack(l *lease, discard bool) func() {
 	if l == nil || discard && l.Discard == nil {
@@ -228,13 +228,13 @@ func (d *driver) giveBack(l *lease, discard bool) func() {
 	if l.Resource != nil {
 		d.countSpared(l.Resource)
 	}
-	d.strike(l)
+	d.endLease(l)
 	if l.request != nil {
 		return d.answer(l)
 	}
 	if discard {
 		if r := l.Resource; r != nil && r.condemned == 0 {
-			r.condemned, d.tainted = d.step, true
+			r.condemned, d.anyUnfit = d.step, true
 		}
 		d.disturbed = true
 		d.note(l.by, "discards")
@@ -253,7 +253,7 @@ func (d *driver) callRelease(c *call, l *lease) {
 	})
 }
 
-func (d *driver) strike(l *lease) {
+func (d *driver) endLease(l *lease) {
 	l.over, d.leases, d.releasedWeight = true, remove(d.leases, l), d.releasedWeight+l.Weight
 	d.hold(l, -1)
 	d.measureLeases(l.Key)
@@ -315,7 +315,7 @@ func (d *driver) prewarm(key string, cancelled bool) func() {
 		d.note(c.by, "pre-warms%s", d.describe(c.Request, cancelled))
 	}
 	return d.invocation(c, func() error { return d.ops.Prewarm(ctx, key) }, func() {
-		d.stirred = d.run.Now()
+		d.lastActivity = d.run.Now()
 		d.run.Pass(callsReturn)
 	})
 }
@@ -329,7 +329,7 @@ func (d *driver) resize(n int) func() {
 		c.outgrown = c.outgrown || n > d.size
 	}
 	d.shrunk = d.shrunk || n < d.size
-	d.size, d.limit, d.disturbed, d.stirred = n, max(d.limit, n), true, d.run.Now()
+	d.size, d.limit, d.disturbed, d.lastActivity = n, max(d.limit, n), true, d.run.Now()
 	d.setbacks++ // a request may have become too large
 	d.note(owner, "resizes to %d", n)
 	return d.invocation(d.begin(resizing, owner), func() error { d.ops.Resize(n); return nil }, func() {
@@ -345,7 +345,7 @@ func (d *driver) retire(key string) func() {
 	}
 	covered := slices.DeleteFunc(slices.Clone(d.resources), func(r *Resource) bool { return r.Key != key })
 	for _, r := range covered {
-		r.doubted = true
+		r.mayBeDropped = true
 	}
 	d.disturbed = true
 	d.note(owner, "retires what it has%s", d.describeKey(key))
@@ -354,7 +354,7 @@ func (d *driver) retire(key string) func() {
 		d.retiredIn = d.step
 		d.setbacks++ // those who were waiting may fail
 		for _, r := range covered {
-			r.retired, d.tainted = cmp.Or(r.retired, d.step), true
+			r.retired, d.anyUnfit = cmp.Or(r.retired, d.step), true
 		}
 	})
 }

@@ -24,8 +24,8 @@ type connections struct {
 	send     func(ctx context.Context, tag string) error
 	// requests holds the calls of Do that have not returned.
 	requests map[caller]*call
-	// chats says that the pool has sent something other than a request.
-	chats bool
+	// sendsNonRequests says that the pool has sent something other than a request.
+	sendsNonRequests bool
 	// finished says that the scenario is over, and the server gone.
 	finished bool
 }
@@ -111,7 +111,7 @@ func (d *driver) wrote(r *Resource, data []byte) {
 	case c != nil && (c != w.request || c.lease == nil && c.kind == acquiring):
 		d.lend(r, c)
 	case r.holders == 0 && (w.request == nil || w.request.returned):
-		d.chats = true
+		d.sendsNonRequests = true
 		d.stallIfArmed(r)
 	}
 }
@@ -156,9 +156,9 @@ func (d *driver) answer(l *lease) func() {
 // lose ends a lease with no reply. Its caller may fail, or wait for another connection.
 func (d *driver) lose(l *lease) {
 	r, c := l.Resource, l.request
-	d.strike(l)
+	d.endLease(l)
 	r.wire.Stall(false)
-	r.doubted, d.disturbed, d.tainted, d.stirred = true, true, true, d.run.Now()
+	r.mayBeDropped, d.disturbed, d.anyUnfit, d.lastActivity = true, true, true, d.run.Now()
 	d.setbacks++
 	c.lease = nil
 	if !c.returned {
@@ -196,10 +196,10 @@ func (d *driver) stallIfArmed(r *Resource) {
 		return
 	}
 	d.run.Fired(t.op, "nothing comes on %v", r)
-	w.stall, r.doubted, d.disturbed = t, true, true
+	w.stall, r.mayBeDropped, d.disturbed = t, true, true
 	d.setbacks++
 	w.Stall(true)
-	d.catch(t)
+	d.holdTrap(t)
 	go func() {
 		d.lock()
 		defer d.mu.Unlock()
@@ -210,8 +210,8 @@ func (d *driver) stallIfArmed(r *Resource) {
 	}()
 }
 
-// sever resets a connection, or has the server close one that is idle.
-func (d *driver) sever(op *contract.Op, which int) {
+// breakConnection resets a connection, or has the server close one that is idle.
+func (d *driver) breakConnection(op *contract.Op, which int) {
 	r := pick(slices.DeleteFunc(slices.Clone(d.resources), func(r *Resource) bool {
 		return r.phase != live || r.wire == nil || r.wire.dead || op == opHangUp && !idle(r)
 	}), which)
@@ -219,7 +219,7 @@ func (d *driver) sever(op *contract.Op, which int) {
 		return
 	}
 	w := r.wire
-	w.dead, r.doubted, d.disturbed, d.tainted, d.stirred = true, true, true, true, d.run.Now()
+	w.dead, r.mayBeDropped, d.disturbed, d.anyUnfit, d.lastActivity = true, true, true, true, d.run.Now()
 	d.setbacks++
 	d.severedIn = d.step
 	if op == opHangUp {

@@ -20,17 +20,17 @@ type driver struct {
 	mu   sync.Mutex
 	step int
 	// size is what the pool was last told. limit is the most that it may be acting
-	// on, which comes down only when all is calm.
+	// on, which comes down only when no hook is running.
 	size, limit int
 	// per is how many leases a resource is known to take.
 	per      int
 	keys     []string
 	accounts []*account
 
-	resources []*Resource // those being made, live, or being destroyed
+	resources []*Resource // the ones being made, live, or being destroyed
 	made      int
 	calls     []*call // those that have not returned
-	callers   caller  // the latest
+	callers   caller  // the number of the latest caller
 	leases    []*lease
 	ended     *lease // the latest that was released or has lapsed
 	closer    *call
@@ -61,8 +61,8 @@ type driver struct {
 	// severedIn is the last step in which a connection was reset or hung up.
 	severedIn   int
 	destroyedAt time.Duration
-	// stirred is when something last happened that may restart an idle timer.
-	stirred time.Duration
+	// lastActivity is when something last happened that may restart an idle timer.
+	lastActivity time.Duration
 	// sleptFrom is when the driver went to sleep, or never while it is awake.
 	sleptFrom time.Duration
 	// What the scenario did, for telling why capacity went missing.
@@ -94,8 +94,8 @@ type state struct {
 	condemned int
 	// retired is the step in which a Retire that covers it returned, or 0.
 	retired int
-	// doubted says that the pool may fairly keep it or drop it.
-	doubted bool
+	// mayBeDropped says that the pool may fairly keep it or drop it.
+	mayBeDropped bool
 	// begun and born are when its Create began and ended. lateLeases counts those past its lifetime.
 	begun, born time.Duration
 	lateLeases  int
@@ -107,7 +107,9 @@ type state struct {
 }
 
 // sound reports whether the pool has no excuse not to use it.
-func (s *state) sound() bool { return s.phase == live && !s.spoiled && s.condemned == 0 && !s.doubted }
+func (s *state) sound() bool {
+	return s.phase == live && !s.spoiled && s.condemned == 0 && !s.mayBeDropped
+}
 
 func idle(r *Resource) bool { return r.holders == 0 }
 
@@ -191,7 +193,7 @@ func (d *driver) do(step *contract.Step) {
 	d.run.Settle()
 }
 
-// perform is do for what is no step. It takes the lock.
+// perform runs one call outside the scenario's steps, and settles. It takes the lock.
 func (d *driver) perform(start func() func()) {
 	d.lock()
 	d.step++
@@ -221,7 +223,7 @@ func (d *driver) poll(while func() bool) {
 	}
 }
 
-// lock takes the lock, and brings the books up to the present.
+// lock takes the lock, and ends the leases that have outlived LeaseTTL.
 func (d *driver) lock() {
 	d.mu.Lock()
 	if d.LeaseTTL > 0 {
@@ -254,8 +256,8 @@ func (d *driver) is(condition func() bool) bool {
 	return condition()
 }
 
-// calm reports whether no hook is running, so that the pool has no reason to wait.
-func (d *driver) calm() bool { return d.running == 0 }
+// hooksIdle reports whether no hook is running, so that the pool has no reason to wait.
+func (d *driver) hooksIdle() bool { return d.running == 0 }
 
 // sharing reports whether capacity is counted in resources, and not in weight.
 func (d *driver) sharing() bool { return d.made > 0 && !d.Weighted }

@@ -13,9 +13,9 @@ import (
 type evidence struct {
 	// turnedAway says that a caller was refused for want of room.
 	turnedAway bool
-	// tainted says that some resource has become unfit to hand out, and destroyed
+	// anyUnfit says that some resource has become unfit to hand out, and destroyed
 	// that the pool has destroyed one.
-	tainted, destroyed bool
+	anyUnfit, destroyed bool
 	// closedInUse says that Close was called with a lease out or a call under way.
 	closedInUse bool
 	// idleAtClose holds what a Close that ClosesIdleOnly had to destroy.
@@ -36,7 +36,7 @@ func (d *driver) passIf(reached bool, inv *contract.Invariant) {
 	}
 }
 
-// countWaiters looks at the callers who are left waiting when all is calm.
+// countWaiters looks at the callers who are left waiting when no hook is running.
 func (d *driver) countWaiters() {
 	if d.closer != nil {
 		return
@@ -95,13 +95,13 @@ func (d *driver) countGrant(c *call, r *Resource) {
 	}
 }
 
-// tempted reports whether the pool had anything unfit that it might have handed out
+// hadUnfit reports whether the pool had anything unfit that it might have handed out
 // instead of r. If no step can make a resource unfit, one that has come back must do.
-func (d *driver) tempted(r *Resource) bool {
+func (d *driver) hadUnfit(r *Resource) bool {
 	if d.discards || d.Connect != nil || d.Validates || d.Keyed || d.ops.Retire != nil {
-		return d.tainted || d.existing(r.Key) < len(d.resources)
+		return d.anyUnfit || d.existing(r.Key) < len(d.resources)
 	}
-	return d.tainted || r.returned
+	return d.anyUnfit || r.returned
 }
 
 // countSpared is for a lease that is given back with its resource intact, which the

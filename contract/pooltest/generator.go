@@ -53,7 +53,7 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 		mix = slices.DeleteFunc(mix, func(op *contract.Op) bool { return op == opClose })
 	}
 	if g.config.IdleTimeout > 0 && g.Chance(0.1) {
-		return g.ebb()
+		return g.fillAndEmpty()
 	}
 	if g.config.MaxLifetime > 0 && g.Chance(0.15) {
 		return g.busy()
@@ -153,8 +153,8 @@ func (g generator) shutdown() (steps []contract.Step) {
 	return append(steps, opClose.With(), contract.Together(ends...))
 }
 
-// ebb fills a pool and empties it by degrees, so that each resource has a deadline of its own.
-func (g generator) ebb() []contract.Step {
+// fillAndEmpty fills a pool and empties it by degrees, so that each resource has a deadline of its own.
+func (g generator) fillAndEmpty() []contract.Step {
 	leases := min(g.leases(), 6)
 	steps := []contract.Step{contract.Repeat(int64(leases), opAcquire.With())}
 	for range leases {

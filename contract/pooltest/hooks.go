@@ -66,8 +66,8 @@ func (d *driver) disarm(hook string) *trap {
 	return t
 }
 
-// word returns what the timeline calls a hook.
-func (d *driver) word(hook string) string {
+// hookName returns what the timeline calls a hook.
+func (d *driver) hookName(hook string) string {
 	switch {
 	case d.Connect == nil:
 		return hook
@@ -85,8 +85,8 @@ func (d *driver) resume(t *trap, outcome string) func() {
 	return func() { t.resume <- outcome }
 }
 
-// letGo lets every hook that is blocked go on as planned. It takes the lock.
-func (d *driver) letGo() bool {
+// releaseHooks lets every hook that is blocked go on as planned. It takes the lock.
+func (d *driver) releaseHooks() bool {
 	d.lock()
 	defer d.mu.Unlock()
 	held := d.held
@@ -100,7 +100,7 @@ func (d *driver) letGo() bool {
 // unjam lets the hooks go for a pool that waits for one, after which this step's call
 // is not all that moves. It takes the lock.
 func (d *driver) unjam() bool {
-	released := d.letGo()
+	released := d.releaseHooks()
 	if released {
 		d.arrival = arrival{}
 	}
@@ -112,17 +112,17 @@ func (d *driver) heal() {
 	d.lock()
 	d.armed = nil
 	d.mu.Unlock()
-	if d.letGo() {
+	if d.releaseHooks() {
 		d.run.Settle()
 	}
 }
 
-// spring plays out the trap that is set for this hook, if any, and returns how the
+// runTrap plays out the trap that is set for this hook, if any, and returns how the
 // hook ends. It lets go of the lock while it waits.
-func (d *driver) spring(ctx context.Context, hook string, r *Resource) string {
+func (d *driver) runTrap(ctx context.Context, hook string, r *Resource) string {
 	d.run.Spend(hookCost)
 	if !d.checkRests() {
-		d.park()
+		d.blockForGood()
 	}
 	t := d.disarm(hook)
 	if t == nil {
@@ -130,8 +130,8 @@ func (d *driver) spring(ctx context.Context, hook string, r *Resource) string {
 	}
 	outcome, blocks := t.outcome, t.holds || t.delay > 0
 	if blocks {
-		d.run.Fired(t.op, "%s blocks on %v", d.word(hook), r)
-		d.catch(t)
+		d.run.Fired(t.op, "%s blocks on %v", d.hookName(hook), r)
+		d.holdTrap(t)
 		outcome = d.await(ctx, t)
 	}
 	if outcome == panics && !d.SurvivesHookPanic || outcome == exits && !d.SurvivesHookGoexit {
@@ -142,9 +142,9 @@ func (d *driver) spring(ctx context.Context, hook string, r *Resource) string {
 	}
 	if outcome != succeeds {
 		if blocks {
-			d.note(hooks, "%s %s on %v", d.word(hook), outcome, r)
+			d.note(hooks, "%s %s on %v", d.hookName(hook), outcome, r)
 		} else {
-			d.run.Fired(t.op, "%s %s on %v", d.word(hook), outcome, r)
+			d.run.Fired(t.op, "%s %s on %v", d.hookName(hook), outcome, r)
 		}
 		d.setbacks++
 		d.panicked = d.panicked || outcome == panics
@@ -153,8 +153,8 @@ func (d *driver) spring(ctx context.Context, hook string, r *Resource) string {
 	return outcome
 }
 
-// park blocks a hook for good, which is the one way to end a runaway's scenario.
-func (d *driver) park() {
+// blockForGood blocks a hook for good, which is the one way to end a runaway's scenario.
+func (d *driver) blockForGood() {
 	d.running++
 	d.runaway = true
 	d.run.Stop()
@@ -162,8 +162,8 @@ func (d *driver) park() {
 	select {}
 }
 
-// catch counts a trap as running, until await returns.
-func (d *driver) catch(t *trap) {
+// holdTrap counts a trap as running, until await returns.
+func (d *driver) holdTrap(t *trap) {
 	t.resume = make(chan string, 1)
 	d.held, d.running = append(d.held, t), d.running+1
 }
@@ -181,7 +181,7 @@ func (d *driver) await(ctx context.Context, t *trap) string {
 	d.mu.Unlock()
 	defer func() {
 		d.lock()
-		d.held, d.running, d.stirred, d.unblocked = remove(d.held, t), d.running-1, d.run.Now(), d.run.Now()
+		d.held, d.running, d.lastActivity, d.unblocked = remove(d.held, t), d.running-1, d.run.Now(), d.run.Now()
 	}()
 	select {
 	case outcome := <-t.resume:
@@ -212,12 +212,12 @@ func (d *driver) create(ctx context.Context, key string) (*Resource, error) {
 		key = ""
 	}
 	d.made++
-	r := &Resource{ID: d.made, Key: key, state: state{leasedAt: d.run.Now(), begun: d.run.Now(), dialled: d.Connect != nil, doubted: d.retiredIn == d.step || d.underWay(retiring)}}
+	r := &Resource{ID: d.made, Key: key, state: state{leasedAt: d.run.Now(), begun: d.run.Now(), dialled: d.Connect != nil, mayBeDropped: d.retiredIn == d.step || d.underWay(retiring)}}
 	d.resources = append(d.resources, r)
-	d.book(r, 1)
+	d.countResource(r, 1)
 	d.measureResources(key)
 	d.checkCreate(r)
-	if outcome := d.spring(ctx, hookCreate, r); outcome != succeeds {
+	if outcome := d.runTrap(ctx, hookCreate, r); outcome != succeeds {
 		d.createFailed = d.run.Now()
 		d.forget(r)
 		abort(outcome)
@@ -234,19 +234,19 @@ func (d *driver) destroy(r *Resource) {
 	if !d.checkDestroy(r) {
 		return
 	}
-	r.phase, r.cutShort, d.tainted, d.destroyed = destroying, d.closeEndsAll() && !idle(r), true, true
+	r.phase, r.cutShort, d.anyUnfit, d.destroyed = destroying, d.closeEndsAll() && !idle(r), true, true
 	d.destroyedIn, d.destroyedAt = d.step, d.run.Now()
 	if d.run.Now()-r.idleAt >= time.Second {
 		d.droppedIn = d.step
 	}
-	outcome := d.spring(context.Background(), hookDestroy, r)
+	outcome := d.runTrap(context.Background(), hookDestroy, r)
 	d.forget(r)
 	abort(outcome)
 	d.note(hooks, "destroys %v", r)
 }
 
 func (d *driver) forget(r *Resource) {
-	d.book(r, -1)
+	d.countResource(r, -1)
 	r.phase, d.resources = gone, remove(d.resources, r)
 	d.measureResources(r.Key)
 }
@@ -255,9 +255,9 @@ func (d *driver) valid(r *Resource) bool {
 	d.lock()
 	defer d.mu.Unlock()
 	r.checks++
-	outcome := d.spring(context.Background(), hookValid, r)
+	outcome := d.runTrap(context.Background(), hookValid, r)
 	r.checks--
-	r.doubted = r.doubted || outcome == panics || outcome == exits
+	r.mayBeDropped = r.mayBeDropped || outcome == panics || outcome == exits
 	abort(outcome)
 	if outcome == succeeds && !r.spoiled {
 		return true
@@ -265,7 +265,7 @@ func (d *driver) valid(r *Resource) bool {
 	d.note(hooks, "finds %v invalid", r)
 	d.setbacks++
 	if r.condemned == 0 {
-		r.condemned, d.tainted = d.step, true
+		r.condemned, d.anyUnfit = d.step, true
 	}
 	return false
 }
@@ -274,8 +274,8 @@ func (d *driver) valid(r *Resource) bool {
 // does it touch a new resource, which a pool may take on trust.
 func (d *driver) spoil(which int) {
 	used := slices.DeleteFunc(slices.Clone(d.resources), func(r *Resource) bool { return !r.used || r.phase != live })
-	if r := pick(used, which); r != nil && d.calm() && d.Validates {
+	if r := pick(used, which); r != nil && d.hooksIdle() && d.Validates {
 		d.run.Fired(opSpoil, "%v goes bad", r)
-		r.spoiled, d.disturbed, d.tainted = true, true, true
+		r.spoiled, d.disturbed, d.anyUnfit = true, true, true
 	}
 }

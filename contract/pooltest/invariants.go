@@ -128,7 +128,8 @@ func (t *Target) invariants() []*contract.Invariant {
 	return append(all, t.promises()...)
 }
 
-// checkRests is called by each hook. No step calls for nearly so many as it allows.
+// checkRests is called by each hook, and reports whether the hooks are within their allowance.
+// No step needs nearly so many calls as that.
 func (d *driver) checkRests() bool {
 	if now := d.run.Now(); now > d.allowedAt || d.step > d.allowedIn {
 		d.allowance, d.allowedAt, d.allowedIn = 1000+20*(len(d.calls)+len(d.resources)+d.limit*d.config.PerResource), now, d.step
@@ -156,7 +157,7 @@ func (d *driver) checkSize() {
 		// An idle one may be in line behind one that is being destroyed.
 		closing := d.FreesBeforeClose && slices.ContainsFunc(d.resources, func(r *Resource) bool { return r.phase == destroying })
 		n := d.count(a.key, func(r *Resource) bool {
-			return (!closing || r.phase == making || !idle(r)) && (d.calm() || !d.DialsAside || r.used)
+			return (!closing || r.phase == making || !idle(r)) && (d.hooksIdle() || !d.DialsAside || r.used)
 		})
 		if n > d.limit {
 			d.run.Fail(withinSize, "it has %d resources%s at once, want at most %d", n, d.describeKey(a.key), d.limit)
@@ -167,7 +168,7 @@ func (d *driver) checkSize() {
 // checkIdleSize is for a pool that CapsIdleOnly. It could have failed once more than Size
 // have been made, and it is left with just that many.
 func (d *driver) checkIdleSize() {
-	if !d.calm() || len(d.calls) > 0 {
+	if !d.hooksIdle() || len(d.calls) > 0 {
 		return
 	}
 	for _, a := range d.accounts {
@@ -220,7 +221,7 @@ func (d *driver) checkGrant(c *call, l *lease) {
 		return
 	}
 	flaw := d.flaw(c, r)
-	d.checkIf(r != nil && d.tempted(r), handsOutSound, flaw == "", "it gave %s %v, %s", c.by, r, flaw)
+	d.checkIf(r != nil && d.hadUnfit(r), handsOutSound, flaw == "", "it gave %s %v, %s", c.by, r, flaw)
 	if r == nil {
 		return
 	}
@@ -263,7 +264,7 @@ func (d *driver) checkRefusal(c *call) {
 	case c.over(d.run.Now()):
 	case d.closer != nil || c.setbacks != d.setbacks || d.underWay(retiring) || c.ends != never:
 		// It may also give up early on a deadline that it cannot meet.
-	case d.run.Now() > c.began && (!d.calm() || d.unblocked > c.began):
+	case d.run.Now() > c.began && (!d.hooksIdle() || d.unblocked > c.began):
 		// It may give up on a hook that takes too long.
 	case d.Connect != nil && c.step == d.severedIn:
 		// It may have taken that connection before it could know.
@@ -282,10 +283,10 @@ func (d *driver) checkRefusal(c *call) {
 // backOff is how long a pool may wait, after a failure, before it tries again.
 const backOff = 30 * time.Second
 
-// remembers reports whether a failed Create may still be on the pool's mind. A slow hook
-// may keep it from learning better.
+// remembers reports whether a failed Create may still make the pool refuse. A slow hook
+// may delay its next attempt.
 func (d *driver) remembers() bool {
-	return d.createFailed != never && (!d.calm() || d.run.Now() < max(d.createFailed, d.unblocked)+backOff)
+	return d.createFailed != never && (!d.hooksIdle() || d.run.Now() < max(d.createFailed, d.unblocked)+backOff)
 }
 
 // patience is how long a pool may take to act: it may poll, or back off after a failure.
@@ -296,8 +297,8 @@ func (d *driver) patience() time.Duration {
 	return time.Second
 }
 
-// bePatient reports whether the pool has had all its time to serve c. Each new setback starts that again.
-func (d *driver) bePatient(c *call) bool {
+// waitToBeServed reports whether the pool has had all its time to serve c. Each new setback restarts the wait.
+func (d *driver) waitToBeServed(c *call) bool {
 	const most = 8
 	for range most {
 		d.lock()
@@ -314,15 +315,15 @@ func (d *driver) bePatient(c *call) bool {
 // judge demands progress, once things have settled. It takes the lock.
 func (d *driver) judge() {
 	d.checkArrival()
-	var suspect *call
-	if d.is(func() bool { suspect = d.overdue(); return suspect != nil }) {
+	var late *call
+	if d.is(func() bool { late = d.overdue(); return late != nil }) {
 		began := d.run.Now()
-		if !d.bePatient(suspect) {
-			suspect = nil
+		if !d.waitToBeServed(late) {
+			late = nil
 		}
 		// One whose context has ended meanwhile has had less time to notice that.
 		if d.is(func() bool {
-			return suspect != nil && !suspect.returned && !suspect.over(began) && suspect.over(d.run.Now())
+			return late != nil && !late.returned && !late.over(began) && late.over(d.run.Now())
 		}) {
 			d.sleep(d.patience())
 		}
@@ -330,7 +331,7 @@ func (d *driver) judge() {
 	d.lock()
 	defer d.mu.Unlock()
 	d.checkSize()
-	if !d.calm() {
+	if !d.hooksIdle() {
 		return
 	}
 	if !d.underWay(resizing) {
@@ -339,7 +340,7 @@ func (d *driver) judge() {
 	d.walked(8 * len(d.calls))
 	d.countWaiters()
 	switch c := d.overdue(); {
-	case c == nil || c != suspect || d.lapsing():
+	case c == nil || c != late || d.lapsing():
 	case c.over(d.run.Now()) && !d.IgnoresContext:
 		c.flagged = true
 		d.run.Fail(honoursContext, "%s is still blocked, want it to return when its context ended at %s", c.by, human.Duration(c.ends))
@@ -366,7 +367,7 @@ func (d *driver) capacity() int {
 
 // overdue returns an Acquire that has no reason to be blocked, or nil.
 func (d *driver) overdue() *call {
-	if !d.calm() {
+	if !d.hooksIdle() {
 		return nil
 	}
 	for _, c := range d.calls {

@@ -8,9 +8,9 @@ import (
 // lapseGrace is how late a pool may end a lease that has outlived its LeaseTTL.
 const lapseGrace = time.Second
 
-// lapse takes such leases off the books. The pool may reuse what they held, or
-// drop it. One that keeps them strands its waiters, and one that ends them early
-// takes what is still leased.
+// lapse records the end of each lease that has outlived LeaseTTL. The pool may reuse
+// what it held, or drop it. A pool that keeps such a lease strands its waiters, and a pool
+// that ends it early takes what is still leased.
 func (d *driver) lapse() {
 	for d.run.Now() >= d.nextLapse {
 		i := slices.IndexFunc(d.leases, func(l *lease) bool { return l.lapses <= d.run.Now() })
@@ -23,16 +23,16 @@ func (d *driver) lapse() {
 		}
 		l := d.leases[i]
 		d.note(l.by, "has let its lease lapse")
-		d.strike(l)
+		d.endLease(l)
 		if l.Resource != nil {
-			l.Resource.doubted = true
+			l.Resource.mayBeDropped = true
 		}
 		d.ended, d.disturbed = l, true
 		d.lapses, d.lapsingUntil = d.lapses+1, max(d.lapsingUntil, l.lapses+lapseGrace)
 	}
 }
 
-// lapsing reports whether the pool may still count a lease that is off the books.
+// lapsing reports whether the pool may still count a lease that has lapsed.
 func (d *driver) lapsing() bool { return d.run.Now() < d.lapsingUntil }
 
 func (d *driver) renew(l *lease) func() {

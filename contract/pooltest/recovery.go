@@ -26,7 +26,7 @@ func (d *driver) cancelAll() {
 	}
 }
 
-// releaseAll does that too, and gives every lease back.
+// releaseAll cancels every call that can be, and gives every lease back.
 func (d *driver) releaseAll() {
 	for again := true; again; {
 		d.perform(func() func() {
@@ -44,7 +44,7 @@ func (d *driver) recover() {
 	d.heal()
 	d.judge()
 	d.demandMinimum()
-	d.demandRest()
+	d.demandRemainder()
 	d.releaseAll()
 	d.judge()
 	if d.is(func() bool { return d.closer == nil }) {
@@ -142,16 +142,16 @@ type history struct {
 // history needs the lock.
 func (d *driver) history() history { return history{d.failedWeight, d.releasedWeight, d.disturbed} }
 
-// blamesFailures reports whether failed calls are to blame for so much going missing:
-// nothing else happened, and releases, of which some did work, cannot account for it.
+// blamesFailures reports whether failed calls are to blame for the missing capacity:
+// nothing else happened, and the releases cannot account for it, as some of them worked.
 func (h history) blamesFailures(missing int) bool {
 	return h.failed > 0 && !h.disturbed && missing <= h.failed && (missing < h.released || h.released == 0)
 }
 
-// demandRest acquires all that failed calls should have left, while the scenario's
+// demandRemainder acquires all that failed calls should have left, while the scenario's
 // leases are still out. A pool may make good such a loss as leases come back, and
 // demandCapacity would not see it.
-func (d *driver) demandRest() {
+func (d *driver) demandRemainder() {
 	var past history
 	if d.is(func() bool {
 		past = d.history()

@@ -95,7 +95,7 @@ func (d *driver) serve(conn net.Conn) {
 	d.lock()
 	from := conn.RemoteAddr().String()
 	if i := slices.IndexFunc(d.resources, func(r *Resource) bool { return r.wire != nil && r.wire.client == from }); i >= 0 {
-		d.resources[i].doubted, d.resources[i].wire.dead = true, true
+		d.resources[i].mayBeDropped, d.resources[i].wire.dead = true, true
 	}
 	d.mu.Unlock()
 	_ = conn.Close() // a fault may have done so

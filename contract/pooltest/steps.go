@@ -36,7 +36,7 @@ var (
 	opStats   = &contract.Op{Name: "stats", Fields: []*contract.Field{key.Field}, Terse: true}
 	// opRenew is for a lease that is out, or with none for the last that ended.
 	opRenew = &contract.Op{Name: "renew", Fields: []*contract.Field{which.Field}, Terse: true}
-	// opHandOff releases a lease and cancels a waiter in one breath.
+	// opHandOff releases a lease and cancels a waiter on one goroutine.
 	opHandOff = &contract.Op{Name: "hand-off", Fields: []*contract.Field{first.Field, which.Field}}
 	// opReleaseAll cancels every waiter and releases every lease.
 	opReleaseAll   = &contract.Op{Name: "release-all"}
@@ -68,7 +68,7 @@ var (
 		opHandOff, opReleaseAll, opReleaseAgain, opSpoil, opFault, opSlow, opHold, opResume, opRetire, opStats, opRenew,
 	}, networkOps...)
 
-	// These are no steps, but things that a pool may lack.
+	// These are not steps, but things that a pool may lack.
 	hasResources = &contract.Op{Name: "resources"}
 	hasWarmth    = &contract.Op{Name: "prewarmed-resources"}
 	hasTimeout   = &contract.Op{Name: "idle-timeout"}
@@ -96,7 +96,7 @@ func (d *driver) declare() {
 		d.run.Offer(op, d.made > 0 && d.Connect == nil)
 	}
 	for _, op := range networkOps {
-		d.run.Offer(op, d.Connect != nil && (op != opStall || d.chats))
+		d.run.Offer(op, d.Connect != nil && (op != opStall || d.sendsNonRequests))
 	}
 }
 
@@ -149,7 +149,7 @@ func (d *driver) start(step *contract.Step) func() {
 	case opStall:
 		d.arm(hookValid, trap{op: step.Op, outcome: succeeds, delay: length.In(args)})
 	case opReset, opHangUp:
-		d.sever(step.Op, which.In(args))
+		d.breakConnection(step.Op, which.In(args))
 	}
 	return nil
 }

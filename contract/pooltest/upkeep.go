@@ -40,7 +40,7 @@ func (d *driver) aged(r *Resource) bool {
 	return d.config.MaxLifetime > 0 && d.run.Now()-r.begun >= d.config.MaxLifetime*3/4
 }
 
-// checkAge is called as r is handed out, before that is on the books.
+// checkAge is called as r is handed out, before the lease is recorded.
 func (d *driver) checkAge(c *call, r *Resource) {
 	now := d.run.Now()
 	if d.config.MaxLifetime > 0 {
@@ -64,7 +64,7 @@ func (d *driver) checkTimely(r *Resource) {
 	d.expired = d.expired || timeout > 0 && now-r.idleAt > timeout
 	// A pool may keep only so many idle, and drop the rest as they come back.
 	if age := now - r.leasedAt; timeout > 0 && r.sound() && idle(r) && !d.aged(r) && d.closer == nil &&
-		now > max(r.idleAt, d.stirred, d.sleptFrom) && d.existing(r.Key) <= d.size && (r.used || !d.DialsAside) {
+		now > max(r.idleAt, d.lastActivity, d.sleptFrom) && d.existing(r.Key) <= d.size && (r.used || !d.DialsAside) {
 		d.check(idleExpires, age >= timeout, "it destroyed %v only %s after its last use, want it kept for %s",
 			r, human.Duration(age), human.Duration(timeout))
 	}
@@ -77,14 +77,14 @@ func (d *driver) checkIdle() {
 	usable := func(r *Resource) bool { return idle(r) || r.sound() }
 	now, limit := d.run.Now(), d.idleLimit()
 	for _, a := range d.accounts {
-		if a.existing-a.leased <= d.config.MinIdle || now-d.stirred <= limit {
+		if a.existing-a.leased <= d.config.MinIdle || now-d.lastActivity <= limit {
 			continue
 		}
 		d.walked(len(d.resources))
 		i := slices.IndexFunc(d.resources, func(r *Resource) bool { return r.Key == a.key && idle(r) && now-r.idleAt > limit })
 		if i >= 0 && d.count(a.key, usable) > d.Retain {
 			r := d.resources[i]
-			unused := now - max(r.idleAt, d.stirred)
+			unused := now - max(r.idleAt, d.lastActivity)
 			d.run.Fail(idleExpires, "%v has been idle for %s, want it destroyed after %s", r, human.Duration(unused), human.Duration(d.config.IdleTimeout))
 		}
 	}
@@ -97,8 +97,8 @@ func (d *driver) minimum(key string) (got, want int, due bool) {
 	if !d.MinCountsLeased {
 		want += d.account(key).leased
 	}
-	atPeace := d.calm() && len(d.armed)+len(d.calls) == 0 && d.closer == nil && d.setbacks == d.setbacksAtGrant
-	return d.existing(key), min(want, d.size), atPeace
+	undisturbed := d.hooksIdle() && len(d.armed)+len(d.calls) == 0 && d.closer == nil && d.setbacks == d.setbacksAtGrant
+	return d.existing(key), min(want, d.size), undisturbed
 }
 
 // demandMinimum gives the pool a few rounds of its upkeep. It takes the lock.

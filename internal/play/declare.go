@@ -9,10 +9,10 @@ import (
 	"github.com/shakedown/shakedown/contract"
 )
 
-// A Line is that of a declaration.
+// A Line is the source line of a declaration.
 type Line struct {
 	Text string
-	// Replaced holds earlier lines for its field. It may be offered only after those.
+	// Replaced holds earlier lines for its field. The line may be offered only after them.
 	Replaced []string
 }
 
@@ -25,7 +25,7 @@ func FieldOf(line string) string {
 	return strings.TrimSpace(field)
 }
 
-// For returns the line for the same field as this one, or the zero Line.
+// For returns the line that sets the same field as text, or the zero Line.
 func (l Lines) For(text string) Line {
 	if i := slices.IndexFunc(l, func(line Line) bool { return FieldOf(line.Text) == FieldOf(text) }); i >= 0 {
 		return l[i]
@@ -33,7 +33,7 @@ func (l Lines) For(text string) Line {
 	return Line{}
 }
 
-// With returns the lines and this one, which replaces any for its field.
+// With returns the lines with text added, in place of any line for the same field.
 func (l Lines) With(text string) Lines {
 	line := Line{Text: text}
 	if old := l.For(text); old.Text != "" {
@@ -42,7 +42,7 @@ func (l Lines) With(text string) Lines {
 	return append(l.Without(text), line)
 }
 
-// Without returns the lines but that for the same field as this one.
+// Without returns the lines, less the one that sets the same field as text.
 func (l Lines) Without(text string) Lines {
 	return slices.DeleteFunc(slices.Clone(l), func(line Line) bool { return FieldOf(line.Text) == FieldOf(text) })
 }
@@ -76,8 +76,8 @@ func (d *Declared) Further() []contract.Declaration {
 	return d.further
 }
 
-// With returns the target with the lines added. One may be offered, or valid, only
-// after another, so they are added in the first order that works.
+// With returns the target with the lines added. A line may be offered, or valid, only
+// after another line, so they are added in the first order that works.
 func (d *Declared) With(lines Lines) (*Declared, error) {
 	if len(lines) == 0 {
 		return d, nil

@@ -17,7 +17,7 @@ import (
 // goroutines or moves the clock, and one that does neither.
 const scenarioCost, stillCost = 25 * time.Microsecond, 2 * time.Microsecond
 
-// spinCost is that of a loop which only the watchdog sees, and of a new process after it.
+// spinCost is the estimated CPU time of a loop that only the watchdog sees, and of a new process after it.
 const spinCost = 50 * time.Millisecond
 
 // Options says how to play a scenario.
@@ -27,7 +27,7 @@ type Options struct {
 	Allowance time.Duration
 	// Until ends the steps when the invariant of this name breaks.
 	Until string
-	// Hasty takes much less for a spin. It is for when one has been found already.
+	// Hasty calls a loop a spin much sooner. It is for when a spin has been found already.
 	Hasty bool
 	// Trace keeps a timeline, stacks and the story of the schedule.
 	Trace bool
@@ -68,7 +68,7 @@ type Outcome struct {
 	Schedule        contract.Schedule
 	Timeline, Story []report.Event
 	Gauges          []report.Gauge
-	// Leftovers weighs what the play left behind in its process; see [MaxLeftovers].
+	// Leftovers scores the goroutines that the play left in its process; see [MaxLeftovers].
 	Leftovers int
 	// Spinning says that a goroutine was left burning CPU.
 	Spinning bool
@@ -85,7 +85,7 @@ type Finding struct {
 	At              time.Duration
 	// Step is how many steps had begun, or -1 if that is not known.
 	Step int64
-	// Site is the line of a crash, those that started what leaked, or the flaw that was blamed.
+	// Site is the line of a crash, the lines that started leaked goroutines, or the flaw that was blamed.
 	Site string
 }
 
@@ -134,7 +134,7 @@ func (r *run) outcome(end sim.Ending, stall *sim.Stall) Outcome {
 		Doubt:       r.doubt,
 		Unconfirmed: maps.Clone(r.unconfirmed),
 		Unswept:     r.unswept,
-		Cut:         r.Cut() || r.short,
+		Cut:         r.Cut() || r.allowanceSpent,
 		Skimmed:     r.skimmed.Load(),
 		Simulated:   r.simulated(),
 		Work:        r.work(),
@@ -158,7 +158,7 @@ func (r *run) outcome(end sim.Ending, stall *sim.Stall) Outcome {
 	return out
 }
 
-// work must not depend on where a series happened to end.
+// work returns the estimated CPU time of the scenario. It must not depend on where a series happened to end.
 func (r *run) work() time.Duration {
 	if r.Stirred() {
 		return scenarioCost + r.Work()
@@ -182,7 +182,7 @@ func (r *run) conclude(end sim.Ending) *sim.Stall {
 	r.mu.Unlock()
 	switch d := end.Deadlock; {
 	case end.Panic != nil:
-		// A lock that the panic left held, or a goroutine left waiting, is no news.
+		// A lock that the panic left held, or a goroutine left waiting, is not reported beside it.
 		r.record(p.NoCrash, *end.Panic, cmp.Or(end.PanicAt, r.simulated()))
 	case d != nil && (!d.Open || !r.stopped.Load()):
 		r.recordDeadlock(d)
@@ -212,8 +212,8 @@ func (r *run) conclude(end sim.Ending) *sim.Stall {
 	return nil
 }
 
-// recordDeadlock makes it the one finding from when it began. All that a contract
-// has seen since, such as calls that never return, follows from it.
+// recordDeadlock replaces the findings made since the deadlock began. What a contract
+// has seen since then, such as calls that never return, follows from the deadlock.
 func (r *run) recordDeadlock(d *sim.Deadlock) {
 	r.Pass(r.plan.NoDeadlock)
 	r.mu.Lock()

@@ -23,7 +23,7 @@ type Span struct {
 }
 
 const (
-	// leastRefusals is how many it takes for a span to be more than chance.
+	// leastRefusals is how many refusals it takes for a span to be more than chance.
 	leastRefusals = 3
 	// A blindShare of the draws takes no notice of the spans, in case one is wrong.
 	blindShare = 0.1
@@ -102,8 +102,8 @@ func compare(f *contract.Field, a, b int64) int {
 	return cmp.Compare(a, b)
 }
 
-// configOutside draws until a configuration is in none of the spans. So those that the
-// target takes keep the odds that its contract gave them.
+// configOutside draws until a configuration is in none of the spans. So the configurations
+// that the target takes keep the odds that its contract gave them.
 func (p *Plan) configOutside(spans []Span, g *contract.Gen) contract.Args {
 	config := p.config(g)
 	if len(spans) == 0 || g.Chance(blindShare) {

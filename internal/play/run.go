@@ -31,8 +31,8 @@ type run struct {
 	scenario  contract.Scenario
 	allowance time.Duration
 	round     int64
-	// short says that the allowance ended the steps early.
-	short bool
+	// allowanceSpent says that the allowance ended the steps early.
+	allowanceSpent bool
 
 	checks        []atomic.Int64
 	stopped, done atomic.Bool
@@ -114,7 +114,7 @@ func (r *run) Fail(inv *contract.Invariant, format string, args ...any) {
 }
 
 func (r *run) Blame(inv *contract.Invariant, flaw, format string, args ...any) {
-	if r.Cut() || r.Crashed() { // what follows a crash is no news
+	if r.Cut() || r.Crashed() { // a failure after a crash only follows from it
 		return
 	}
 	r.mu.Lock()

@@ -9,13 +9,13 @@ import (
 	"github.com/shakedown/shakedown/internal/sim"
 )
 
-// A Series is scenarios that may share a run of package sim. Starting one costs as
-// much as an ordinary scenario of a limiter, which leaves the bubble as good as new.
+// A Series is scenarios that may share a run of package sim. Starting a run costs as
+// much as an ordinary scenario of a limiter, and most scenarios leave no goroutine or timer.
 type Series struct {
 	Scenarios []contract.Scenario
 	// Work, if set, is what all of them together are allowed.
 	Work time.Duration
-	// Starting, if set, is told the index of each before it is played.
+	// Starting, if set, is told the index of each scenario before it is played.
 	Starting func(int)
 	// Found, if set, is told of each finding as it is made.
 	Found func(Finding)
@@ -38,7 +38,7 @@ type Played struct {
 	// Last is the outcome of the last of them. The Earlier ones broke nothing.
 	Last    Outcome
 	Earlier Tally
-	// Still says that the last one, too, left the bubble as good as new.
+	// Still says that the last scenario, too, left no goroutine or timer.
 	Still bool
 }
 
@@ -95,7 +95,7 @@ func (r *run) begin() {
 }
 
 // advance tallies the scenario just played and begins the next, if the bubble
-// and the series allow. It sets still to whether the bubble does.
+// and the series allow. It sets still to whether the bubble could be used again.
 func (r *run) advance(still *bool) bool {
 	if *still = r.Still(); !*still {
 		return false
@@ -124,7 +124,7 @@ func (r *run) advance(still *bool) bool {
 			r.checks[i].Store(0)
 		}
 	}
-	r.short, r.refusal, r.lacking, r.faults, r.overdue = false, "", r.lacking[:0], nil, nil
+	r.allowanceSpent, r.refusal, r.lacking, r.faults, r.overdue = false, "", r.lacking[:0], nil, nil
 	r.covered = nil
 	r.index++
 	r.begin()

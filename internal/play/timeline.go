@@ -31,7 +31,7 @@ type note struct {
 	fault        bool
 }
 
-// A logged line came after so many notes.
+// A logged line remembers how many notes came before it.
 type logged struct {
 	note
 	after int64

@@ -33,8 +33,8 @@ func (r *run) walk(steps []contract.Step, times, first int64, yield func(*contra
 				}
 				continue
 			}
-			r.short = r.allowance > 0 && r.Work() > r.allowance
-			if r.short || r.done.Load() || r.Over() || r.Reached() > contract.Horizon {
+			r.allowanceSpent = r.allowance > 0 && r.Work() > r.allowance
+			if r.allowanceSpent || r.done.Load() || r.Over() || r.Reached() > contract.Horizon {
 				return false
 			}
 			r.round = first + n

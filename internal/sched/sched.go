@@ -80,12 +80,12 @@ func Interrupt() { link.interrupt = true }
 //go:norace
 func Now() time.Duration { return time.Duration(*link.now - Epoch) }
 
-// Rest says that the run is getting somewhere, so that it is no spin so far.
+// Rest says that the run has made progress, and restarts the count of steps towards a spin.
 //
 //go:norace
 func Rest() { link.restless = 0 }
 
-// Mark rests, and sets the number by which the driver knows where it is.
+// Mark calls Rest, and sets the number by which the driver knows where it is.
 //
 //go:norace
 func Mark(n int64) { link.restless, link.mark = 0, n }
@@ -105,7 +105,7 @@ func Name(name string) { link.name(name) }
 //go:norace
 func Counts() (steps, switches int64) { return link.steps, link.switches }
 
-// Goroutines counts those of the run, and those of them that wait for a lock.
+// Goroutines counts all the goroutines of the run, and those that wait for a lock.
 //
 //go:norace
 func Goroutines() (all, jammed int) { return link.members, link.jammed }
@@ -115,7 +115,7 @@ func Goroutines() (all, jammed int) { return link.members, link.jammed }
 //go:norace
 func List() []Goroutine { return link.list() }
 
-// Pauses returns those that the run has made, or nil if there were too many to keep.
+// Pauses returns the pauses that the run has made, or nil if there were too many to keep.
 //
 //go:norace
 func Pauses() []Pause {

@@ -10,11 +10,11 @@ import (
 	"github.com/shakedown/shakedown/internal/sched"
 )
 
-// A crowd is the goroutines that a scheduled run has left.
-type crowd []sched.Goroutine
+// leftovers holds the goroutines that a scheduled run has left.
+type leftovers []sched.Goroutine
 
 // find returns the zero value for a goroutine that has ended.
-func (c crowd) find(id uint64) sched.Goroutine {
+func (c leftovers) find(id uint64) sched.Goroutine {
 	if i := slices.IndexFunc(c, func(g sched.Goroutine) bool { return g.ID == id }); i >= 0 {
 		return c[i]
 	}
@@ -23,44 +23,45 @@ func (c crowd) find(id uint64) sched.Goroutine {
 
 func onLock(g sched.Goroutine) bool { return g.Blocked && len(g.Holders) > 0 }
 
-// A hope is what could still get a waiter its lock.
-type hope int
+// An outlook says whether a wait for a lock can still end.
+type outlook int
 
 const (
-	// noHope is a cycle of locks, or a holder that has ended.
-	noHope hope = iota
-	// faintHope is a holder that waits for another goroutine, all of which are blocked.
-	faintHope
-	// goodHope is a holder that waits for a timer, or in a hook of ours.
-	goodHope
+	// neverEnds is for a cycle of locks, or a holder that has ended.
+	neverEnds outlook = iota
+	// mayEnd is for a holder that waits for another goroutine, all of which are blocked.
+	mayEnd
+	// willEnd is for a holder that waits for a timer, or in a hook of ours.
+	willEnd
 )
 
-// hope follows the holders of the lock that g waits for, by way of those in path.
-func (c crowd) hope(g sched.Goroutine, path []uint64) hope {
+// outlook follows the holders of the lock that g waits for. path holds the waiters
+// already followed.
+func (c leftovers) outlook(g sched.Goroutine, path []uint64) outlook {
 	switch {
 	case g.ID == 0 || slices.Contains(path, g.ID):
-		return noHope
+		return neverEnds
 	case !g.Blocked || g.Timed || g.Line == 0 && !g.Driver:
-		return goodHope
+		return willEnd
 	case !onLock(g):
-		return faintHope
+		return mayEnd
 	}
-	least := goodHope // a writer needs every reader to let go
+	least := willEnd // a writer needs every reader to let go
 	for _, h := range g.Holders {
-		least = min(least, c.hope(c.find(h.ID), append(path, g.ID)))
+		least = min(least, c.outlook(c.find(h.ID), append(path, g.ID)))
 	}
 	return least
 }
 
-// lockedForGood returns the deadlock, if any, of those who have waited for a lock
-// since before the given time, or have waited long for one that no one can release.
-func (w *World) lockedForGood(c crowd, since time.Duration) *Deadlock {
-	var stuck crowd
+// lockedForGood returns the deadlock, if any, of goroutines that have waited for a lock
+// since before the given time, or have waited long for a lock that nothing can release.
+func (w *World) lockedForGood(c leftovers, since time.Duration) *Deadlock {
+	var stuck leftovers
 	open := true
 	for _, g := range c {
-		hope, began := c.hope(g, nil), time.Duration(g.Since-sched.Epoch)
-		if onLock(g) && (began <= since && hope != goodHope || sched.Now()-began >= shutdownGrace && hope == noHope) {
-			stuck, open = append(stuck, g), open && hope == faintHope
+		outlook, began := c.outlook(g, nil), time.Duration(g.Since-sched.Epoch)
+		if onLock(g) && (began <= since && outlook != willEnd || sched.Now()-began >= shutdownGrace && outlook == neverEnds) {
+			stuck, open = append(stuck, g), open && outlook == mayEnd
 		}
 	}
 	if len(stuck) == 0 || w.cut.Load() && open {
@@ -72,7 +73,7 @@ func (w *World) lockedForGood(c crowd, since time.Duration) *Deadlock {
 }
 
 // blockedForGood returns the deadlock of a run whose driver cannot go on.
-func (w *World) blockedForGood(c crowd) *Deadlock {
+func (w *World) blockedForGood(c leftovers) *Deadlock {
 	if d := w.lockedForGood(c, endOfTime); d != nil {
 		d.Open = false
 		return d
@@ -80,8 +81,9 @@ func (w *World) blockedForGood(c crowd) *Deadlock {
 	return w.deadlock(c, slices.DeleteFunc(slices.Clone(c), func(g sched.Goroutine) bool { return !g.Blocked || g.Timed }))
 }
 
-// deadlock tells of the stuck, the first to block first, and of those whom they wait for.
-func (w *World) deadlock(c, stuck crowd) *Deadlock {
+// deadlock describes the stuck goroutines in the order that they blocked, each followed
+// by the holders of its lock.
+func (w *World) deadlock(c, stuck leftovers) *Deadlock {
 	slices.SortFunc(stuck, func(a, b sched.Goroutine) int {
 		return cmp.Or(cmp.Compare(a.Mark, b.Mark), cmp.Compare(a.Since, b.Since), cmp.Compare(a.Number, b.Number))
 	})
@@ -108,7 +110,7 @@ func (w *World) deadlock(c, stuck crowd) *Deadlock {
 }
 
 // wait says what g waits for.
-func (c crowd) wait(g sched.Goroutine) string {
+func (c leftovers) wait(g sched.Goroutine) string {
 	text := fmt.Sprintf("%s waits at %s", who(g.Actor), where(g.Place))
 	if !onLock(g) {
 		return text + " in " + opNames[g.Op]
@@ -128,7 +130,7 @@ func (c crowd) wait(g sched.Goroutine) string {
 }
 
 // describe says what the first goroutine of a kind waits for.
-func (c crowd) describe(is func(sched.Goroutine) bool) string {
+func (c leftovers) describe(is func(sched.Goroutine) bool) string {
 	if i := slices.IndexFunc(c, is); i >= 0 {
 		return fmt.Sprintf("%s waits at %s in %s", who(c[i].Actor), where(c[i].Place), opNames[c[i].Op])
 	}

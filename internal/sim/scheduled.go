@@ -24,12 +24,12 @@ func (w *World) spinSteps() int64 {
 	return spinSteps
 }
 
-// turn is held for a run, as the process has one bubble.
-var turn sync.Mutex
+// runMu is held for a run, as the process has one bubble.
+var runMu sync.Mutex
 
 func (w *World) runScheduled(body func()) Ending {
-	turn.Lock()
-	defer turn.Unlock()
+	runMu.Lock()
+	defer runMu.Unlock()
 	watch(w)
 	simnet.Reset()
 	var ended time.Duration
@@ -37,7 +37,7 @@ func (w *World) runScheduled(body func()) Ending {
 		w.counted = counted()
 		w.drive(body)
 		ended = sched.Now()
-		w.linger()
+		w.waitForLeftovers()
 	})
 	watch(nil)
 	if result.End != sched.Returned {
@@ -46,7 +46,7 @@ func (w *World) runScheduled(body func()) Ending {
 
 	// Whoever stopped in the middle of writing to a map has left it unusable.
 	end := Ending{Spoiled: slices.ContainsFunc(result.Left, func(g sched.Goroutine) bool { return g.Op == sched.OpMapWrite })}
-	switch left := crowd(result.Left); result.End {
+	switch left := leftovers(result.Left); result.End {
 	case sched.Returned:
 		end.Deadlock = w.lockedForGood(left, ended)
 		if end.Deadlock == nil && len(left) > 0 {
@@ -86,7 +86,7 @@ func counted() time.Duration {
 	return time.Duration(steps)*opCost + time.Duration(switches)*switchCost
 }
 
-// count adds that to the work done.
+// count adds what the scheduler has counted since the last call to the work done.
 func (w *World) count() {
 	if cost := counted(); cost != w.counted {
 		w.spend(cost - w.counted)
@@ -115,8 +115,8 @@ func (w *World) waitScheduled(d time.Duration) {
 	}
 }
 
-// linger gives the goroutines that the body has left time to end, or to get their locks.
-func (w *World) linger() {
+// waitForLeftovers gives the goroutines that the body has left time to end, or to get their locks.
+func (w *World) waitForLeftovers() {
 	w.OnJam = nil // it may be all that keeps the target from its finalizer
 	if sched.Alone() {
 		return
@@ -130,10 +130,10 @@ func (w *World) linger() {
 }
 
 // finalized remembers, by where they were started, which goroutines end once the
-// target is garbage. It needs turn.
+// target is garbage. It needs runMu.
 var finalized = map[string]bool{}
 
-func (w *World) leak(left crowd) *Trouble {
+func (w *World) leak(left leftovers) *Trouble {
 	if !w.closed.Load() {
 		return &Trouble{}
 	}
@@ -155,7 +155,7 @@ func (w *World) leak(left crowd) *Trouble {
 	return &Trouble{leaked(len(left)) + "; started at " + born, w.stacks(left, 0), born}
 }
 
-// runFinalizers returns when those of all garbage have run. They run in no order, so
+// runFinalizers returns when the finalizers of all garbage have run. They run in no order, so
 // it takes a later round to be sure of an earlier one. Clean-ups have threads of their own.
 func runFinalizers() {
 	for range 3 {
@@ -173,8 +173,8 @@ func runFinalizers() {
 	}
 }
 
-// stacks returns those of a traced run's goroutines, with one of them first.
-func (w *World) stacks(of crowd, first uint64) string {
+// stacks returns the stacks of some goroutines of a traced run, led by the one whose ID is first.
+func (w *World) stacks(of leftovers, first uint64) string {
 	if !w.Trace {
 		return ""
 	}

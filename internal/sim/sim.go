@@ -26,7 +26,7 @@ type Options struct {
 	// Limit, if set, cuts a run short once it has done this much work, even in the
 	// middle of a sleep, or has used far more CPU than its work explains.
 	Limit time.Duration
-	// Hasty takes much less for a spin. It is for when one has been found already.
+	// Hasty calls a loop a spin much sooner. It is for when a spin has been found already.
 	Hasty bool
 	// Trace keeps stacks, and the story of the schedule.
 	Trace bool
@@ -34,7 +34,7 @@ type Options struct {
 
 // An Ending says what, if anything, went wrong with a run as a whole.
 type Ending struct {
-	// Panic is the first that escaped a goroutine, or a fatal error.
+	// Panic is the first panic that escaped a goroutine, or a fatal error.
 	Panic *Trouble
 	// PanicAt is when that was, if it ended a scheduled run.
 	PanicAt  time.Duration
@@ -53,9 +53,9 @@ type Ending struct {
 	Spinning, Spoiled bool
 	// Exited says that runtime.Goexit ended the body, or a function given to [World.Go].
 	Exited bool
-	// Pauses holds those that the schedule made. It is nil if they are not known.
+	// Pauses holds the pauses that the schedule made. It is nil if they are not known.
 	Pauses []sched.Pause
-	// Story tells what happened around them, in a traced run.
+	// Story tells what happened around the pauses, in a traced run.
 	Story []Line
 }
 
@@ -104,7 +104,7 @@ func Run(t *testing.T, w *World, body func()) (end Ending) {
 	return end
 }
 
-// drive calls the body. One that is ended from within has judged nothing, so that is a crash.
+// drive calls the body. A body that runtime.Goexit ends has judged nothing, so it counts as a crash.
 func (w *World) drive(body func()) {
 	returned := false
 	defer func() {

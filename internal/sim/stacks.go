@@ -59,7 +59,7 @@ func snapshot() goroutines {
 // scheduledBubble is the number of the bubble that package sched runs.
 const scheduledBubble = 1 << 62
 
-func (gs goroutines) those(are func(goroutine) bool) goroutines {
+func (gs goroutines) filter(are func(goroutine) bool) goroutines {
 	return slices.DeleteFunc(slices.Clone(gs), func(g goroutine) bool { return !are(g) })
 }
 

@@ -14,10 +14,10 @@ import (
 
 // stock is the state of a run on Go's own runtime.
 type stock struct {
-	start   time.Time
-	crowd   int // the process's goroutines, at the start
-	alarm   *time.Timer
-	overrun chan struct{} // closed when the Limit is passed
+	start      time.Time
+	goroutines int // the process's goroutines, at the start
+	alarm      *time.Timer
+	overrun    chan struct{} // closed when the Limit is passed
 
 	bubble   atomic.Int64
 	rewound  atomic.Int64 // the work done before the last Rewind
@@ -37,7 +37,7 @@ func (w *World) runStock(t *testing.T, body func()) Ending {
 		synctest.Test(t, func(*testing.T) {
 			s := &w.stock
 			s.bubble.Store(self().bubble)
-			s.start, s.crowd, s.overrun = time.Now(), runtime.NumGoroutine()+1, make(chan struct{})
+			s.start, s.goroutines, s.overrun = time.Now(), runtime.NumGoroutine()+1, make(chan struct{})
 			var driver sync.WaitGroup // package testing must not see a Goexit
 			driver.Go(func() { w.drive(body) })
 			driver.Wait()
@@ -88,7 +88,7 @@ func (w *World) waitStock(d time.Duration) {
 	}
 }
 
-// members returns those of all that belong to the run.
+// members returns the goroutines that belong to the run.
 func (w *World) members(all goroutines) goroutines {
 	bubble := w.stock.bubble.Load()
 	return slices.DeleteFunc(slices.Clone(all), func(g goroutine) bool {
@@ -102,7 +102,7 @@ func (w *World) watchStock(done <-chan Ending) Ending {
 	timer := time.NewTimer(stockTick)
 	defer timer.Stop()
 	progress := func() int64 { return w.stock.rewound.Load() + int64(w.Work()) }
-	var first, current lull
+	var first, current quietPeriod
 	for jams := 0; ; timer.Reset(stockTick << min(time.Since(current.began)/stockPatience, 5)) {
 		select {
 		case end := <-done:
@@ -110,30 +110,30 @@ func (w *World) watchStock(done <-chan Ending) Ending {
 		case <-timer.C:
 		}
 		if first.began.IsZero() {
-			first = newLull(0)
+			first = newQuietPeriod(0)
 		}
 		if current.began.IsZero() || progress() != current.progress {
-			current, jams = newLull(progress()), 0
+			current, jams = newQuietPeriod(progress()), 0
 			w.checkPace(current.cpu - first.cpu)
 			continue
 		}
 		members := w.members(snapshot())
-		busy, jammed := members.those(goroutine.busy), members.those(goroutine.onMutex)
+		busy, jammed := members.filter(goroutine.busy), members.filter(goroutine.onMutex)
 		jams++
 		if len(busy) > 0 || len(jammed) == 0 {
 			jams = 0
 		}
-		waited, burnt := time.Since(current.began), (CPUTime()-current.cpu)/Slowdown
+		waited, cpuUsed := time.Since(current.began), (CPUTime()-current.cpu)/Slowdown
 		stall := &Stall{Stacks: render(slices.Concat(busy, jammed, members)), Lost: waited}
 		switch {
 		case len(members) == 0 || len(done) > 0 || progress() != current.progress:
 			continue
-		case len(busy) > 0 && burnt > w.patience(stockPatience, slices.ContainsFunc(busy, goroutine.inOnce)):
+		case len(busy) > 0 && cpuUsed > w.patience(stockPatience, slices.ContainsFunc(busy, goroutine.inOnce)):
 			stall.Spin, stall.Why = true, "a goroutine stays busy "+busy.place()
 		case jams == 3:
 			stall.Why = "a goroutine waits for a lock " + jammed.place()
-		case len(busy) == 0 && waited > outsideWait, waited > syscallWait && burnt < waited/50:
-			stall.Why = "a goroutine waits for the world outside " + slices.Concat(members.those(goroutine.onIO), busy, members).place()
+		case len(busy) == 0 && waited > outsideWait, waited > syscallWait && cpuUsed < waited/50:
+			stall.Why = "a goroutine waits for the world outside " + slices.Concat(members.filter(goroutine.onIO), busy, members).place()
 		default:
 			continue
 		}

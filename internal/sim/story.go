@@ -40,7 +40,7 @@ func where(p sched.Place) string {
 	return path.Base(p.File) + ":" + strconv.Itoa(p.Line)
 }
 
-// A Line is one of the story of a schedule.
+// A Line is one line of the story of a schedule.
 type Line struct {
 	At               time.Duration
 	Who, Where, Text string
@@ -79,8 +79,8 @@ func story(all []sched.Event) (story []Line) {
 
 func forced(e sched.Event) bool { return e.Act == sched.Stops || e.Act == sched.Sleeps }
 
-// abridge shortens one turn. Of what happens on one line, the last says the most. What
-// happens in a file where someone is paused says more than the rest.
+// abridge shortens one goroutine's turn. It keeps the last event of each source line, and
+// prefers events in files that have a pause.
 func abridge(turn []sched.Event, paused map[string]bool) (kept []sched.Event) {
 	for i, e := range turn {
 		if i+1 == len(turn) || turn[i+1].Place != e.Place || e.Act == sched.Resumes && turn[i+1].Act == sched.Does {

@@ -22,24 +22,24 @@ const (
 	watchEvery               = 20 * time.Millisecond
 )
 
-// A lull is a stretch of real time without progress.
-type lull struct {
+// A quietPeriod is a stretch of real time without progress.
+type quietPeriod struct {
 	progress int64
 	began    time.Time
 	cpu      time.Duration
 }
 
-func newLull(progress int64) lull { return lull{progress, time.Now(), CPUTime()} }
+func newQuietPeriod(progress int64) quietPeriod { return quietPeriod{progress, time.Now(), CPUTime()} }
 
-// watchdog looks at the scheduled run now and then. Most runs end between two looks.
+// watchdog looks at the scheduled run now and then. Most runs end between two checks.
 var watchdog struct {
 	sync.Mutex
-	armed       bool
-	world, seen *World
-	first, lull lull
-	// waited adds up the looks in the lull, so that time in a debugger does not count.
+	armed              bool
+	world, seen        *World
+	first, quietPeriod quietPeriod
+	// waited adds up the intervals between checks, so that time in a debugger does not count.
 	waited time.Duration
-	// once says that the lull has been seen to be in a sync.Once.
+	// once says that the quiet period has been seen to be in a sync.Once.
 	once bool
 }
 
@@ -50,11 +50,11 @@ func watch(w *World) {
 	d.world = w
 	if w != nil && !d.armed {
 		d.armed = true
-		time.AfterFunc(watchEvery, look)
+		time.AfterFunc(watchEvery, checkProgress)
 	}
 }
 
-func look() {
+func checkProgress() {
 	d := &watchdog
 	d.Lock()
 	defer d.Unlock()
@@ -63,27 +63,27 @@ func look() {
 		d.seen = nil
 		return
 	}
-	time.AfterFunc(watchEvery, look)
+	time.AfterFunc(watchEvery, checkProgress)
 	beats, outside := sched.Pulse()
-	now := newLull(beats)
+	now := newQuietPeriod(beats)
 	if d.seen != w || w.steps.Load() == 0 || d.once {
 		d.first = now
 	}
-	if d.seen != w || beats != d.lull.progress {
-		d.seen, d.lull, d.waited, d.once = w, now, 0, false
+	if d.seen != w || beats != d.quietPeriod.progress {
+		d.seen, d.quietPeriod, d.waited, d.once = w, now, 0, false
 		w.checkPace(now.cpu - d.first.cpu)
 		return
 	}
 	d.waited += watchEvery
-	burnt, waited := (now.cpu-d.lull.cpu)/Slowdown, d.waited
-	spins := !outside && burnt > w.patience(loopTime, d.once)
+	cpuUsed, waited := (now.cpu-d.quietPeriod.cpu)/Slowdown, d.waited
+	spins := !outside && cpuUsed > w.patience(loopTime, d.once)
 	if spins && !d.once && slices.ContainsFunc(snapshot(), goroutine.inOnce) {
 		d.once, spins = true, false
 	}
 	switch {
 	case spins:
 		w.stalled.Store(&Ending{Spinning: true, Spin: &Trouble{}})
-	case outside && waited > outsideWait, waited > syscallWait && burnt < waited/50:
+	case outside && waited > outsideWait, waited > syscallWait && cpuUsed < waited/50:
 		w.stalled.Store(&Ending{Spoiled: true, Stall: &Stall{Lost: waited}})
 	default:
 		return
@@ -108,8 +108,8 @@ func (w *World) checkPace(cpu time.Duration) {
 	}
 }
 
-// abandoned says what the watchdog has given up, now that it stands still.
-func (w *World) abandoned(left crowd) Ending {
+// abandoned describes a run that the watchdog has given up, once it has stopped.
+func (w *World) abandoned(left leftovers) Ending {
 	end := *w.stalled.Load()
 	var busy goroutines
 	for _, g := range snapshot() {
@@ -117,7 +117,7 @@ func (w *World) abandoned(left crowd) Ending {
 			busy = append(busy, g)
 		}
 	}
-	// Those that earlier runs left are older.
+	// The newest come first, as those that earlier runs left are older.
 	slices.SortFunc(busy, func(a, b goroutine) int { return int(b.id - a.id) })
 	switch {
 	case end.Spin != nil:

@@ -91,10 +91,10 @@ func (w *World) Still() bool {
 	case w.Over() || w.closed.Load():
 		return false
 	}
-	return !w.Stirred() && w.stalled.Load() == nil && time.Since(w.stock.start) == 0 && runtime.NumGoroutine() <= w.stock.crowd
+	return !w.Stirred() && w.stalled.Load() == nil && time.Since(w.stock.start) == 0 && runtime.NumGoroutine() <= w.stock.goroutines
 }
 
-// Rewind makes a world that is [World.Still] a new one, with its Options as they are now.
+// Rewind resets a world that is [World.Still] for another run, with its Options as they are now.
 func (w *World) Rewind() {
 	w.stock.rewound.Add(int64(w.Work() + w.StepCost))
 	for _, n := range [...]*atomic.Int64{&w.steps, &w.spent, &w.slept, &w.skipped} {
@@ -110,7 +110,7 @@ func (w *World) Rewind() {
 		sched.Restart(w.Schedule)
 		w.counted = counted()
 	} else {
-		w.stock.crowd = runtime.NumGoroutine()
+		w.stock.goroutines = runtime.NumGoroutine()
 	}
 }
 
@@ -163,7 +163,7 @@ func (w *World) Goroutines() int {
 
 // Go calls f on a goroutine of the run.
 func (w *World) Go(f func()) {
-	w.stir()
+	w.markStirred()
 	if w.skipped.Load() > 0 {
 		w.Sleep(0)
 	}
@@ -171,7 +171,7 @@ func (w *World) Go(f func()) {
 	go w.guard(f)
 }
 
-func (w *World) stir() {
+func (w *World) markStirred() {
 	if !w.Stirred() {
 		w.stirred.Store(true)
 	}
@@ -182,7 +182,7 @@ func (w *World) Settle() { w.Sleep(0) }
 
 // Sleep lets d pass, and settles.
 func (w *World) Sleep(d time.Duration) {
-	w.stir()
+	w.markStirred()
 	cost := settleCost
 	if d > 0 || w.skipped.Load() > 0 {
 		w.Skip(d)
