@@ -89,11 +89,7 @@ func (s *section) fold(twin section) {
 			s.results = append(s.results, res)
 			continue
 		}
-		checks := s.results[i].Checks + res.Checks
-		if results.Precedence(res.Verdict, s.results[i].Verdict) < 0 {
-			s.results[i] = res
-		}
-		s.results[i].Checks = checks
+		s.results[i] = s.results[i].Merge(res)
 	}
 }
 

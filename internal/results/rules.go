@@ -3,7 +3,6 @@
 package results
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -35,16 +34,6 @@ func CheckShards(indexes []int, count int) error {
 
 // Broken reports whether the verdict comes of a violation, waived or not.
 func Broken(v contract.Verdict) bool { return v == contract.Violated || v == contract.Waived }
-
-var precedence = []contract.Verdict{
-	contract.Violated, contract.Inconclusive, contract.Waived, contract.Held, contract.NotExercised,
-}
-
-// Precedence is negative if a stands over b when two searches differ, and zero if
-// they agree. That one did not reach an invariant takes nothing from what the other found.
-func Precedence(a, b contract.Verdict) int {
-	return cmp.Compare(slices.Index(precedence, a), slices.Index(precedence, b))
-}
 
 // Mended announces that the scenario of an accepted bug passes.
 func Mended(target, path string) string {

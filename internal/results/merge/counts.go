@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/shakedown/shakedown/corpus"
-	"github.com/shakedown/shakedown/internal/results"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -49,33 +47,8 @@ func (m *merger) addResult(res report.Result) {
 	key := resultKey{ownerOf(res), res.Invariant}
 	i, ok := m.results[key]
 	if !ok {
-		res.Passed = slices.Clone(res.Passed)
 		m.results[key], m.Results = len(m.Results), append(m.Results, res)
 		return
 	}
-	sum := &m.Results[i]
-	checks, passed := sum.Checks+res.Checks, slices.Concat(sum.Passed, res.Passed)
-	order := results.Precedence(res.Verdict, sum.Verdict)
-	if order < 0 || order == 0 && smaller(res.Violation, sum.Violation) {
-		*sum = res
-	}
-	sum.Checks, sum.Passed = checks, passed
-}
-
-// smaller prefers fewer steps to read, and then fewer to play.
-func smaller(v, other *report.Violation) bool {
-	if v == nil || other == nil {
-		return v != nil
-	}
-	written, played := countSteps(v.Scenario.Steps)
-	otherWritten, otherPlayed := countSteps(other.Scenario.Steps)
-	return cmp.Or(cmp.Compare(written, otherWritten), cmp.Compare(played, otherPlayed), cmp.Compare(len(v.Input), len(other.Input))) < 0
-}
-
-func countSteps(steps []corpus.Step) (written int, played float64) {
-	for _, s := range steps {
-		w, p := countSteps(s.Steps)
-		written, played = written+1+w, played+max(1, float64(s.Times))*max(1, p)
-	}
-	return written, played
+	m.Results[i] = m.Results[i].Merge(res)
 }

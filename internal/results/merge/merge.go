@@ -21,7 +21,7 @@ type Part struct {
 }
 
 // Reports joins the shards of one search, or separate searches of one commit. It
-// adds their counts and keeps the smallest scenario of each violation. Work that
+// adds their counts and joins their results with [report.Result.Merge]. Work that
 // is given twice is counted once, with a warning. If a shard is missing or did not
 // finish, the result is partial. Parts of different commits are an error.
 func Reports(parts ...Part) (*report.Report, error) {
@@ -166,7 +166,8 @@ func (m *merger) finish() {
 				m.warn("shard %d/%d had the seed %d, not %d", i, m.Shards.Count, p.Seed, m.Seed)
 			}
 		}
-		if m.Partial = m.Partial || len(missing) > 0; len(missing) == 1 {
+		m.Partial = m.Partial || len(missing) > 0
+		if len(missing) == 1 {
 			m.warn("shard %s/%d is missing", missing[0], m.Shards.Count)
 		} else if len(missing) > 1 {
 			m.warn("shards %s of %d are missing", strings.Join(missing, ", "), m.Shards.Count)
@@ -174,9 +175,6 @@ func (m *merger) finish() {
 	}
 	slices.SortStableFunc(m.Modules, func(a, b report.Module) int { return cmp.Compare(a.Path, b.Path) })
 	m.Modules, m.Warnings = distinct(m.Modules), distinct(m.Warnings)
-	for i := range m.Results {
-		m.Results[i].Passed = distinct(m.Results[i].Passed)
-	}
 }
 
 // distinct keeps the first of each value, in order.

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/shakedown/shakedown/contract"
-	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -52,22 +51,6 @@ func TestMergeCountsEachShardOnce(t *testing.T) {
 		if r.ExitCode() != want.exit || !strings.HasPrefix(warnings, want.warnings) || want.warnings == "" && warnings != "" {
 			t.Errorf("%s: got exit code %d and %q, want %d and %q", name, r.ExitCode(), warnings, want.exit, want.warnings)
 		}
-	}
-}
-
-func TestMergeKeepsTheSmallestScenario(t *testing.T) {
-	taking := func(index int, times int64) Part {
-		steps := []corpus.Step{{Do: "repeat", Times: times, Steps: []corpus.Step{{Do: "acquire"}}}}
-		return shardOf3(index, contract.Violated, func(r *report.Report) {
-			r.Results[0].Violation = &report.Violation{Scenario: corpus.Scenario{Steps: steps}}
-		})
-	}
-	r, err := Reports(taking(0, 9), taking(1, 2), taking(2, 5))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got := r.Results[0].Violation.Scenario.Steps[0].Times; got != 2 {
-		t.Errorf("kept the repeat of %d, want that of 2", got)
 	}
 }
 
