@@ -7,7 +7,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
+
+	"golang.org/x/tools/go/packages"
 
 	"github.com/shakedown/shakedown/cmd/runner/internal/workspace"
 )
@@ -71,23 +72,27 @@ func Find(ctx context.Context, opts Options) ([]Package, error) {
 		return nil, err
 	}
 	g := newGraph(opts.Searches)
-	matched := map[string]*Package{}
-	for _, l := range listed {
-		g.add(l)
-		if !l.DepOnly && l.ForTest == "" {
-			if l.Error != nil && len(l.GoFiles)+len(l.InvalidGoFiles) == 0 {
-				return nil, fmt.Errorf("cannot check %s: %s\nName packages as go test takes them, such as ./... or ./pool", l.ImportPath, l.Error.Err)
-			}
-			matched[l.ImportPath] = &Package{ImportPath: l.ImportPath, Dir: l.Dir, Problem: l.problem()}
-		}
+	for p := range packages.Postorder(listed) {
+		g.add(p)
 	}
-	for _, l := range listed {
-		if pkg := matched[l.ForTest]; pkg != nil && strings.TrimSuffix(l.path(), "_test") == strings.TrimSuffix(l.ForTest, "_test") {
-			pkg.Tests = append(pkg.Tests, g.tests(l)...)
+	matched := map[string]*Package{}
+	for _, p := range listed {
+		if p.ForTest != "" {
+			continue
+		}
+		pkg := &Package{ImportPath: p.PkgPath, Dir: p.Dir, Problem: listError(p)}
+		if pkg.Problem != "" && len(p.GoFiles) == 0 && !slices.ContainsFunc(listed, func(v *packages.Package) bool { return v.ForTest == p.PkgPath }) {
+			return nil, fmt.Errorf("cannot check %s: %s\nName packages as go test takes them, such as ./... or ./pool", p.PkgPath, p.Errors[0].Msg)
+		}
+		matched[p.PkgPath] = pkg
+	}
+	for _, p := range listed {
+		if pkg := matched[p.ForTest]; pkg != nil && (p.PkgPath == p.ForTest || p.PkgPath == p.ForTest+"_test") {
+			pkg.Tests = append(pkg.Tests, g.tests(p)...)
 			if opts.Ordinary {
-				pkg.Tests = append(pkg.Tests, ordinary(l, pkg.Tests)...)
+				pkg.Tests = append(pkg.Tests, ordinary(p, pkg.Tests)...)
 			}
-			pkg.Problem = cmp.Or(pkg.Problem, g.problem(l))
+			pkg.Problem = cmp.Or(pkg.Problem, g.problems[p], listError(p))
 		}
 	}
 	var found []Package

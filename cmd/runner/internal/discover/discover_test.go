@@ -28,7 +28,7 @@ func TestFind(t *testing.T) {
 		patterns, flags string
 		want            map[string]string
 	}{
-		{"./...", "", map[string]string{"m/a": inA, "m/broken": "a problem"}},
+		{"./...", "", map[string]string{"m/a": inA, "m/broken": "a problem", "m/e2e_test": "Suffix"}},
 		{"./tagged ./helper", "-tags=slow", map[string]string{"m/tagged": "Tagged"}},
 		{"./tagged", "", map[string]string{}},
 	} {
@@ -68,6 +68,15 @@ func TestFindOrdinaryFuzzTests(t *testing.T) {
 	}
 }
 
+func TestFindFollowsGOFLAGS(t *testing.T) {
+	opts := fixture(t)
+	opts.Patterns = []string{"./tagged"}
+	t.Setenv("GOFLAGS", "-modfile=go.mod -tags=slow")
+	if packages, err := Find(t.Context(), opts); err != nil || len(packages) != 1 || len(packages[0].Tests) != 1 {
+		t.Errorf("got %v, %v, want one package with one test", packages, err)
+	}
+}
+
 func TestFindSaysWhatIsMissing(t *testing.T) {
 	opts := fixture(t)
 	want := func(text string) {
@@ -78,6 +87,14 @@ func TestFindSaysWhatIsMissing(t *testing.T) {
 	}
 	opts.Patterns = []string{"./a", "./typo"}
 	want("cannot check ./typo")
+	opts.Patterns = []string{"file=a/a.go"}
+	want("cannot check file=a/a.go")
+	opts.Patterns = []string{"./a"}
+	t.Setenv("GOFLAGS", "-typo")
+	want("go list failed (exit status 1):\ngo: parsing $GOFLAGS: unknown flag -typo")
+	t.Setenv("GOFLAGS", "-modfile=typo.mod")
+	want("go list failed:\ngo: open typo.mod")
+	t.Setenv("GOFLAGS", "")
 	if err := os.Remove(opts.Dir + "/go.mod"); err != nil {
 		t.Fatal(err)
 	}

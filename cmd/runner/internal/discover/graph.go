@@ -6,11 +6,14 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/tools/go/packages"
 )
 
 // A graph records which declarations mention which. It holds only the packages
@@ -20,9 +23,8 @@ import (
 type graph struct {
 	searches []Search
 	fset     *token.FileSet
-	listed   map[string]*listing
-	packages map[string]*types.Package
-	problems map[string]string
+	checked  map[*packages.Package]*types.Package
+	problems map[*packages.Package]string // why a target in it could have been missed
 	mentions map[types.Object][]types.Object
 	methods  map[string][]types.Object // by name, for calls through an interface
 }
@@ -31,28 +33,27 @@ func newGraph(searches []Search) *graph {
 	return &graph{
 		searches: searches,
 		fset:     token.NewFileSet(),
-		listed:   map[string]*listing{},
-		packages: map[string]*types.Package{},
-		problems: map[string]string{},
+		checked:  map[*packages.Package]*types.Package{},
+		problems: map[*packages.Package]string{},
 		mentions: map[types.Object][]types.Object{},
 		methods:  map[string][]types.Object{},
 	}
 }
 
-// add reads l if it leads to a search. Its imports must have been added.
-func (g *graph) add(l *listing) {
-	g.listed[l.ImportPath] = l
-	isSearch := slices.ContainsFunc(g.searches, func(s Search) bool { return s.Package == l.path() })
-	if !isSearch && !slices.ContainsFunc(l.Imports, func(id string) bool { return g.packages[id] != nil }) {
+// add reads p if it leads to a search. Its imports must have been added.
+func (g *graph) add(p *packages.Package) {
+	leads := slices.ContainsFunc(g.searches, func(s Search) bool { return s.Package == p.PkgPath })
+	problem := listError(p)
+	for _, path := range slices.Sorted(maps.Keys(p.Imports)) {
+		leads = leads || g.checked[p.Imports[path]] != nil
+		problem = cmp.Or(problem, g.problems[p.Imports[path]])
+	}
+	if !leads {
 		return
 	}
-	problem := l.problem()
-	for _, id := range l.Imports {
-		problem = cmp.Or(problem, g.problems[id])
-	}
 	var files []*ast.File
-	for _, name := range slices.Concat(l.GoFiles, l.CgoFiles) {
-		file, err := parser.ParseFile(g.fset, filepath.Join(l.Dir, name), nil, parser.SkipObjectResolution)
+	for _, name := range p.GoFiles {
+		file, err := parser.ParseFile(g.fset, name, nil, parser.SkipObjectResolution)
 		if err != nil {
 			problem = cmp.Or(problem, err.Error())
 			continue
@@ -60,9 +61,9 @@ func (g *graph) add(l *listing) {
 		files = append(files, file)
 	}
 	info := &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
-	config := types.Config{Importer: importer{g, l}, FakeImportC: true, Error: func(error) {}}
-	g.packages[l.ImportPath], _ = config.Check(l.path(), g.fset, files, info)
-	g.problems[l.ImportPath] = problem
+	config := types.Config{Importer: importer{g, p}, FakeImportC: true, Error: func(error) {}}
+	g.checked[p], _ = config.Check(p.PkgPath, g.fset, files, info)
+	g.problems[p] = problem
 	for _, file := range files {
 		ast.Inspect(file, func(n ast.Node) bool {
 			g.record(info, n)
@@ -71,22 +72,19 @@ func (g *graph) add(l *listing) {
 	}
 }
 
-// problem says why a target in l could have been missed, or returns "".
-func (g *graph) problem(l *listing) string { return cmp.Or(g.problems[l.ImportPath], l.problem()) }
-
 type importer struct {
 	g    *graph
-	from *listing
+	from *packages.Package
 }
 
 func (i importer) Import(path string) (*types.Package, error) {
-	id := cmp.Or(i.from.ImportMap[path], path)
-	if pkg := i.g.packages[id]; pkg != nil {
+	imported := i.from.Imports[path]
+	if pkg := i.g.checked[imported]; pkg != nil {
 		return pkg, nil
 	}
 	name := filepath.Base(path)
-	if l := i.g.listed[id]; l != nil {
-		name = cmp.Or(l.Name, name)
+	if imported != nil {
+		name = cmp.Or(imported.Name, name)
 	}
 	empty := types.NewPackage(path, name)
 	empty.MarkComplete()
@@ -145,9 +143,9 @@ func mentioned(info *types.Info, n ast.Node) []types.Object {
 
 func isGlobal(obj types.Object) bool { return obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope() }
 
-// tests returns the test functions of l that reach a search, in source order.
-func (g *graph) tests(l *listing) []Test {
-	pkg := g.packages[l.ImportPath]
+// tests returns the test functions of p that reach a search, in source order.
+func (g *graph) tests(p *packages.Package) []Test {
+	pkg := g.checked[p]
 	if pkg == nil {
 		return nil
 	}

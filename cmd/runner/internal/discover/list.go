@@ -1,66 +1,37 @@
 package discover
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/packages"
+
 	"github.com/shakedown/shakedown/cmd/runner/internal/workspace"
 )
 
-// A listing is what go list says of a package. A package that is compiled anew
-// for a test is listed again, with an ImportPath like "p [p.test]".
-type listing struct {
-	ImportPath, Name, Dir, ForTest    string
-	DepOnly                           bool
-	GoFiles, CgoFiles, InvalidGoFiles []string
-	Imports                           []string
-	ImportMap                         map[string]string
-	Error                             *struct{ Pos, Err string }
-}
-
-const fields = "ImportPath,Name,Dir,ForTest,DepOnly,GoFiles,CgoFiles,InvalidGoFiles,Imports,ImportMap,Error"
-
-// path returns the import path as source code spells it.
-func (l *listing) path() string {
-	path, _, _ := strings.Cut(l.ImportPath, " ")
-	return path
-}
-
-func (l *listing) problem() string {
-	if l.Error == nil {
-		return ""
-	}
-	return strings.TrimPrefix(l.Error.Pos+": "+l.Error.Err, ": ")
-}
-
-// list returns the packages and all that their tests import, each after its imports.
-func list(ctx context.Context, opts Options) ([]*listing, error) {
+// list returns the packages that match, and the variants of them that are compiled for their tests.
+func list(ctx context.Context, opts Options) ([]*packages.Package, error) {
 	if err := findModule(ctx, opts.Dir); err != nil {
 		return nil, err
 	}
-	args := slices.Concat([]string{"list", "-e", "-deps", "-test", "-json=" + fields}, opts.BuildFlags, []string{"--"}, opts.Patterns)
-	out, err := workspace.Go(ctx, opts.Dir, args...)
-	if err != nil {
-		return nil, err
+	listed, err := workspace.Query{Dir: opts.Dir, Patterns: opts.Patterns, Tests: true, BuildFlags: opts.BuildFlags}.Load(ctx)
+	return slices.DeleteFunc(listed, isTestMain), err
+}
+
+// isTestMain reports whether p is the generated main package of a test binary.
+func isTestMain(p *packages.Package) bool {
+	return p.Name == "main" && strings.HasSuffix(p.ID, ".test")
+}
+
+// listError returns what the go command found wrong with p, or "".
+func listError(p *packages.Package) string {
+	if len(p.Errors) == 0 {
+		return ""
 	}
-	var listed []*listing
-	for dec := json.NewDecoder(bytes.NewReader(out)); dec.More(); {
-		var l listing
-		if err := dec.Decode(&l); err != nil {
-			return nil, fmt.Errorf("reading the output of go list: %w", err)
-		}
-		if l.Name == "main" && strings.HasSuffix(l.ImportPath, ".test") {
-			continue // the generated main of a test binary
-		}
-		listed = append(listed, &l)
-	}
-	return listed, nil
+	return strings.TrimPrefix(p.Errors[0].Pos+": "+p.Errors[0].Msg, ": ")
 }
 
 func findModule(ctx context.Context, dir string) error {

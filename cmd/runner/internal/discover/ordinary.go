@@ -4,20 +4,21 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/packages"
 )
 
-// ordinary returns the fuzz tests of l that are not among known, in source order.
-func ordinary(l *listing, known []Test) []Test {
+// ordinary returns the fuzz tests of p that are not among known, in source order.
+func ordinary(p *packages.Package, known []Test) []Test {
 	var tests []Test
-	for _, name := range l.GoFiles {
+	for _, name := range p.GoFiles {
 		if !strings.HasSuffix(name, "_test.go") {
 			continue
 		}
 		// What can be read of a broken file will do: the build says what is wrong.
-		file, _ := parser.ParseFile(token.NewFileSet(), filepath.Join(l.Dir, name), nil, parser.SkipObjectResolution)
+		file, _ := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
 		if file == nil {
 			continue
 		}

@@ -16,9 +16,13 @@ import (
 
 // A modFile is a go.mod, as go mod edit -json gives it.
 type modFile struct {
-	Require []module
-	Replace []struct{ Old, New module }
+	Require []moduleVersion
+	Replace []replacement
 }
+
+type moduleVersion struct{ Path, Version string }
+
+type replacement struct{ Old, New moduleVersion }
 
 func readModFile(ctx context.Context, file string) (*modFile, error) {
 	out, err := output(ctx, "", "go", "mod", "edit", "-json", file)
@@ -39,7 +43,7 @@ func isolated(ctx context.Context, dir string) bool {
 	if err != nil {
 		return true // looking for its targets will say what is wrong with it
 	}
-	return slices.ContainsFunc(f.Replace, func(r struct{ Old, New module }) bool { return filepath.Clean(r.New.Path) == ".." })
+	return slices.ContainsFunc(f.Replace, func(r replacement) bool { return filepath.Clean(r.New.Path) == ".." })
 }
 
 // find is [discover.Find], but it also looks into an isolated module in the

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -14,17 +13,13 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/packages"
+
 	"github.com/shakedown/shakedown/cmd/runner/internal/discover"
 	"github.com/shakedown/shakedown/cmd/runner/internal/workspace"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
 )
-
-// A module is what the go command says of one.
-type module struct {
-	debug.Module
-	Main bool
-}
 
 // VersionBuilt names the code that is really built for m, after any replacement.
 func VersionBuilt(m debug.Module) string {
@@ -37,9 +32,19 @@ func VersionBuilt(m debug.Module) string {
 	return strings.TrimSpace(m.Replace.Path + " " + m.Replace.Version)
 }
 
+// versionListed is [VersionBuilt] for a module that the go command has listed.
+func versionListed(m *packages.Module) string {
+	built := debug.Module{Path: m.Path, Version: m.Version}
+	if r := m.Replace; r != nil {
+		built.Replace = &debug.Module{Path: r.Path, Version: r.Version}
+	}
+	return VersionBuilt(built)
+}
+
 // Commit returns the one checked out, if any, and whether tracked files differ from it.
 func Commit(ctx context.Context) (commit string, dirty bool) {
-	if commit = os.Getenv(settings.Commit); commit == "" {
+	commit = os.Getenv(settings.Commit)
+	if commit == "" {
 		commit, _ = output(ctx, "", "git", "rev-parse", "--verify", "HEAD") // there need be no repository
 	}
 	changed, _ := output(ctx, "", "git", "--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
@@ -47,10 +52,10 @@ func Commit(ctx context.Context) (commit string, dirty bool) {
 }
 
 // describe notes in r what is being tested. What it cannot learn is a warning.
-func (d *driver) describe(ctx context.Context, r *report.Report, packages []discover.Package) {
+func (d *driver) describe(ctx context.Context, r *report.Report, found []discover.Package) {
 	r.Commit, r.Dirty = Commit(ctx)
 	byDir := map[string][]string{}
-	for _, pkg := range packages {
+	for _, pkg := range found {
 		dir := d.dirs[pkg.ImportPath]
 		byDir[dir] = append(byDir[dir], pkg.ImportPath)
 	}
@@ -65,14 +70,14 @@ func (d *driver) describe(ctx context.Context, r *report.Report, packages []disc
 	r.Modules = slices.Compact(r.Modules)
 }
 
-func (d *driver) describeModule(ctx context.Context, r *report.Report, dir string, packages []string) error {
+func (d *driver) describeModule(ctx context.Context, r *report.Report, dir string, importPaths []string) error {
 	env, err := output(ctx, dir, "go", "env", "GOVERSION", "GOMOD")
 	if err != nil {
 		return err
 	}
 	var goMod string
 	r.GoVersion, goMod, _ = strings.Cut(env, "\n")
-	tested, err := linked(ctx, dir, slices.Concat(d.buildFlags, []string{"-test", "--"}, packages)...)
+	tested, err := workspace.Query{Dir: dir, Patterns: importPaths, Tests: true, BuildFlags: d.buildFlags}.Modules(ctx)
 	if err != nil {
 		return err
 	}
@@ -86,7 +91,7 @@ func (d *driver) describeModule(ctx context.Context, r *report.Report, dir strin
 		advice = "It changed in the edit to go.mod that requires Shakedown. Undo that and use `runner init --isolated` to keep it"
 	}
 	for _, path := range slices.Sorted(maps.Keys(tested)) {
-		m := report.Module{Path: path, Version: VersionBuilt(tested[path].Module)}
+		m := report.Module{Path: path, Version: versionListed(tested[path])}
 		if version := shipped[path]; version != "" && version != m.Version {
 			m.Shipped = version
 			r.Warnings = append(r.Warnings, fmt.Sprintf("what is tested is not what is shipped: the tests use %s %s, and the product %s. %s", path, m.Version, version, advice))
@@ -97,29 +102,22 @@ func (d *driver) describeModule(ctx context.Context, r *report.Report, dir strin
 }
 
 // shippedAround returns the versions in the module around an isolated one.
-func shippedAround(ctx context.Context, root string, tested map[string]module) (map[string]string, error) {
-	modules, err := linked(ctx, filepath.Dir(root), "./...")
+func shippedAround(ctx context.Context, root string, tested map[string]*packages.Module) (map[string]string, error) {
+	modules, err := workspace.Query{Dir: filepath.Dir(root), Patterns: []string{"./..."}}.Modules(ctx)
 	shipped := map[string]string{}
 	for path, m := range modules {
-		shipped[path] = VersionBuilt(m.Module)
+		shipped[path] = versionListed(m)
 		// The two modules spell one directory differently.
-		if t := tested[path].Replace; t != nil && m.Replace != nil && t.Version == "" && within(root, t.Path) == within(filepath.Dir(root), m.Replace.Path) {
+		if t := tested[path]; t != nil && t.Replace != nil && m.Replace != nil && t.Dir == m.Dir {
 			delete(shipped, path)
 		}
 	}
 	return shipped, err
 }
 
-func within(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
-
 // shippedBefore returns the versions in the last commit, if that did not yet
 // require Shakedown. Once it does, the product is built with what is tested.
-func (d *driver) shippedBefore(ctx context.Context, root string, tested map[string]module) (map[string]string, error) {
+func (d *driver) shippedBefore(ctx context.Context, root string, tested map[string]*packages.Module) (map[string]string, error) {
 	text, _ := output(ctx, root, "git", "show", "HEAD:./go.mod") // there need be no repository
 	if _, required := tested[workspace.Self]; !required || text == "" || strings.Contains(text, workspace.Self) {
 		return nil, nil
@@ -132,7 +130,7 @@ func (d *driver) shippedBefore(ctx context.Context, root string, tested map[stri
 	if err != nil {
 		return nil, err
 	}
-	product, err := linked(ctx, root, "./...")
+	product, err := workspace.Query{Dir: root, Patterns: []string{"./..."}}.Modules(ctx)
 	shipped := map[string]string{}
 	for _, m := range committed.Require {
 		if now, ok := product[m.Path]; ok && now.Replace == nil {
@@ -140,19 +138,6 @@ func (d *driver) shippedBefore(ctx context.Context, root string, tested map[stri
 		}
 	}
 	return shipped, err
-}
-
-// linked returns the modules, bar the main one, that some packages are built from.
-func linked(ctx context.Context, dir string, args ...string) (map[string]module, error) {
-	out, err := output(ctx, dir, "go", append([]string{"list", "-e", "-deps", "-json=Module"}, args...)...)
-	modules := map[string]module{}
-	for dec := json.NewDecoder(strings.NewReader(out)); err == nil && dec.More(); {
-		var pkg struct{ Module *module }
-		if err = dec.Decode(&pkg); pkg.Module != nil && !pkg.Module.Main {
-			modules[pkg.Module.Path] = *pkg.Module
-		}
-	}
-	return modules, err
 }
 
 // output returns what a program prints, or nothing if it fails.

@@ -109,13 +109,13 @@ func TestInPlaceRaisesAllThatItMust(t *testing.T) {
 	goOK(t, ".", "list", "-deps", "-test", "./...")
 }
 
-var packages = files{
+var nestedPackages = files{
 	"app/a.go": importsDep, "app/internal/a/a.go": "package a\n", "app/b/b.go": "package b\n",
 	"app/b/internal/c/c.go": "package c\n", "app/cmd/main.go": "package main\n",
 }
 
 func TestAnIsolatedAdapterMirrorsItsPackage(t *testing.T) {
-	enterApp(t, packages)
+	enterApp(t, nestedPackages)
 	for dir, want := range map[string]string{
 		".": "shakedown", "internal/a": "shakedown/internal/a", "example.com/app/b": "shakedown/b", "shakedown/own": "shakedown/own",
 	} {
@@ -129,7 +129,7 @@ func TestAnIsolatedAdapterMirrorsItsPackage(t *testing.T) {
 func TestAPackageOutOfReach(t *testing.T) {
 	for dir, why := range map[string]string{"cmd": "a package main", "b/internal/c": "internal to b"} {
 		t.Run(why, func(t *testing.T) {
-			enterApp(t, packages)
+			enterApp(t, nestedPackages)
 			before := snapshot(t)
 			_, err := Init(t.Context(), Request{Kind: "pool", Dir: dir})
 			for _, want := range []string{raisesDep, why, "--in-place"} {

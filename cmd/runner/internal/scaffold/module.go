@@ -44,10 +44,12 @@ func nearest(dir, name string) (string, bool) {
 	return dir, true
 }
 
+const noWorkspace = "GOWORK=off"
+
 // goCommand runs go outside any workspace, since it is one go.mod that is meant.
 func goCommand(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Env = append(cmd.Environ(), "GOWORK=off")
+	cmd.Env = append(cmd.Environ(), noWorkspace)
 	return workspace.Output(dir, cmd)
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/packages"
+
 	"github.com/shakedown/shakedown/cmd/runner/internal/workspace"
 )
 
@@ -102,12 +104,14 @@ func (p *product) linked(ctx context.Context) map[string]string {
 	if p.vendorCommand() != "" {
 		mode = "-mod=vendor"
 	}
-	out, _ := p.goCommand(ctx, "list", mode, "-e", "-deps", "-test", "-f", "{{with .Module}}{{.Path}} {{.Version}}{{end}}", "work")
+	query := workspace.Query{Dir: p.dir, Patterns: []string{"work"}, Tests: true, BuildFlags: []string{mode}}
+	if p.work == nil {
+		query.Env = []string{noWorkspace}
+	}
+	modules, _ := query.Modules(ctx)
 	versions := map[string]string{}
-	for line := range strings.Lines(string(out)) {
-		if fields := strings.Fields(line); len(fields) == 2 {
-			versions[fields[0]] = fields[1]
-		}
+	for path, m := range modules {
+		versions[path] = m.Version
 	}
 	return versions
 }
@@ -146,7 +150,13 @@ func (p *product) needsWorkspace(ctx context.Context) bool {
 	if len(p.siblings) == 0 {
 		return false
 	}
-	_, err := goCommand(ctx, p.dir, "list", "-mod=readonly", "-deps", "-test", "./...")
+	alone := workspace.Query{Dir: p.dir, Patterns: []string{"./..."}, Tests: true, BuildFlags: []string{"-mod=readonly"}, Env: []string{noWorkspace}}
+	matched, err := alone.Load(ctx)
+	for pkg := range packages.Postorder(matched) {
+		if len(pkg.Errors) > 0 {
+			return true
+		}
+	}
 	return err != nil
 }
 
