@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"hash/crc32"
@@ -12,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"testing"
@@ -102,16 +102,10 @@ func (s *search) decode(data []byte) contract.Scenario {
 	return scenario
 }
 
-// seeds replays the saved scenarios exactly, and returns them with some generated
-// ones as inputs. Those include the longest of many, which mutation seldom builds.
+// seeds replays the saved scenarios exactly, and returns them with some generated ones as inputs.
 func (s *search) seeds(f *testing.F) [][]byte {
 	f.Helper()
-	const ordinary = 24
-	draws, long := int64(1000), 2
-	if gotest.Flag("fuzz") != "" {
-		draws, long = 16_000, 64
-	}
-	var scenarios, drawn []contract.Scenario
+	var scenarios []contract.Scenario
 	for _, path := range s.savedPaths(f) {
 		if unjudged := s.replayFile(f, path); unjudged != "" {
 			f.Log(unjudged)
@@ -120,22 +114,51 @@ func (s *search) seeds(f *testing.F) [][]byte {
 			scenarios = append(scenarios, scenario)
 		}
 	}
-	rng, traits := rand.New(rand.NewPCG(uint64(s.Seed), 0)), s.traits()
-	for i := range draws {
-		// The first are the smallest.
-		if scenario := s.plan.Draw(rng, i, traits); i < ordinary/2 || i >= draws-ordinary/2 {
-			scenarios = append(scenarios, scenario)
-		} else {
-			drawn = append(drawn, scenario)
-		}
-	}
-	slices.SortStableFunc(drawn, func(a, b contract.Scenario) int { return cmp.Compare(b.Length(), a.Length()) })
 	var seeds [][]byte
-	for _, scenario := range append(scenarios, drawn[:long]...) {
+	for _, scenario := range append(scenarios, s.drawSeeds(gotest.Flag("fuzz") != "")...) {
 		seeds = append(seeds, bytecode.Encode(s.plan, scenario))
 	}
 	return seeds
 }
+
+// drawSeeds returns some ordinary scenarios, and the longest of many, which mutation seldom builds.
+func (s *search) drawSeeds(fuzzing bool) []contract.Scenario {
+	// Of the longest, only a few may be too large to run long. A worker cuts those short,
+	// so most of their mutations would change nothing that is played.
+	const ordinary, mostCut = 24, 8
+	draws, long := int64(1000), 2
+	if fuzzing {
+		draws, long = 16_000, 64
+	}
+	var seeds, longest []contract.Scenario
+	rng, traits := rand.New(rand.NewPCG(uint64(s.Seed), 0)), s.traits()
+	for i := range draws {
+		scenario := s.plan.Draw(rng, i, traits)
+		if i < ordinary/2 || i >= draws-ordinary/2 { // the first are the smallest
+			seeds = append(seeds, scenario)
+			continue
+		}
+		at := sort.Search(len(longest), func(j int) bool { return longest[j].Length() < scenario.Length() })
+		if at < long {
+			longest = slices.Insert(longest, at, scenario)
+			longest = longest[:min(len(longest), long)]
+		}
+	}
+	cut := 0
+	for i, scenario := range longest {
+		if !mayRunLong(scenario) {
+			cut++
+			if cut > mostCut {
+				scenario = s.plan.Draw(rng, draws+int64(i), traits)
+			}
+		}
+		seeds = append(seeds, scenario)
+	}
+	return seeds
+}
+
+// quickAllowance is the work that a plain test gives each input.
+const quickAllowance = 30 * time.Millisecond
 
 // direct calls f.Fuzz. In a plain test that plays each input here. Under -fuzz it
 // returns when Go's workers have stopped, and what they found is played here.

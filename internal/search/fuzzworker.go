@@ -14,7 +14,6 @@ import (
 
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/play/cause"
-	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/internal/store/atomicfile"
 	"github.com/shakedown/shakedown/internal/text/gotest"
 	"github.com/shakedown/shakedown/internal/worker"
@@ -38,24 +37,13 @@ func (s *search) acceptedInvariants() (names []string) {
 	return names
 }
 
-// Go gives an input ten seconds, and its instrumented build is slower than the
-// estimates by a factor that only measuring tells.
-const (
-	// longTime is the real time that a long scenario is allowed.
-	longTime       = 600 * time.Millisecond
-	quickAllowance = 30 * time.Millisecond
-	shortAllowance = 500 * time.Microsecond
-)
-
 // A fuzzWorker is one of Go's fuzzing workers. It plays in its own process, which is
 // where Go measures coverage, and leaves a crash for Go to notice.
 type fuzzWorker struct {
 	search *search
-	// credit is the real time that long scenarios may still take. Short ones earn
-	// it, so the few mutations that hit a repeat count cannot starve all the others.
-	credit time.Duration
-	// real is the time that scenarios have taken, and estimated their work.
-	real, estimated time.Duration
+	pacer  *pacer
+	// stored holds the inputs in testdata/fuzz, which are always played.
+	stored map[string]bool
 	// unusable says that a goroutine here spins, or too many are blocked, so that
 	// further inputs go to a worker of ours.
 	unusable bool
@@ -70,33 +58,26 @@ type fuzzTally struct {
 }
 
 func (s *search) serveFuzzer(f *testing.F) {
-	w := &fuzzWorker{search: s, credit: firstCredit(gotest.Flag("fuzztime")), real: 100 * time.Millisecond * sim.Slowdown, estimated: 10 * time.Millisecond, noted: map[string][]cause.Cause{}}
+	w := &fuzzWorker{
+		search: s, pacer: newPacer(gotest.Flag("fuzztime"), len(s.plan.Pinned) > 0),
+		stored: map[string]bool{}, noted: map[string][]cause.Cause{},
+	}
+	for _, path := range crashers(f.Name()) {
+		if data, ok := readInput(path); ok {
+			w.stored[string(data)] = true
+		}
+	}
 	defer s.end()
 	f.Fuzz(w.try)
 	w.saveTally()
 }
 
-// firstCredit is for the long seeds, which Go plays only once: a quarter of a timed
-// run, within bounds. The value of -fuzztime is a duration, 0s for none, or a count.
-func firstCredit(fuzztime string) time.Duration {
-	const least, most = 2 * longTime, 16 * longTime
-	switch limit, err := time.ParseDuration(fuzztime); {
-	case err != nil:
-		return least
-	case limit == 0:
-		return most
-	default:
-		return min(max(limit/4, least), most)
-	}
-}
-
 func (w *fuzzWorker) try(t *testing.T, data []byte) {
 	scenario := w.search.decode(data)
-	opts := play.Options{Hasty: w.noted[w.search.plan.NoSpin.Name] != nil, Allowance: shortAllowance}
-	// What takes long to show is a small loop, so the credit is kept for those.
-	if w.credit > 0 && scenario.Size() <= 10 {
-		opts.Allowance = max(shortAllowance, time.Duration(float64(longTime)*float64(w.estimated)/float64(w.real)))
+	if w.pacer.overspent(scenario) && !w.stored[string(data)] {
+		return
 	}
+	opts := play.Options{Hasty: w.noted[w.search.plan.NoSpin.Name] != nil, Allowance: w.pacer.allowance(scenario)}
 	began := time.Now()
 	var out *play.Outcome
 	if w.unusable {
@@ -109,13 +90,7 @@ func (w *fuzzWorker) try(t *testing.T, data []byte) {
 			out = w.search.play(scenario, opts)
 		}
 	}
-	took := time.Since(began)
-	w.real, w.estimated = w.real+took, w.estimated+out.Work
-	if opts.Allowance > shortAllowance && out.Work > 2*shortAllowance {
-		w.credit -= took
-	} else if w.credit < 2*longTime {
-		w.credit += took
-	}
+	w.pacer.charge(scenario, opts.Allowance, out, time.Since(began))
 	w.search.count(out)
 	if time.Since(w.saved) > 250*time.Millisecond {
 		w.saveTally()

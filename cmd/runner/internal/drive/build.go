@@ -35,26 +35,50 @@ func (d *driver) build(ctx context.Context, dir string, pkg discover.Package, in
 		env = append(env, "GOTMPDIR="+own) // an interrupted build leaves nothing behind
 	}
 	args := append([]string{"test", "-c"}, d.buildFlags...)
-	if instrumented {
-		args = append(args, "-fuzz=Fuzz")
-	}
 	compile := func(flags ...string) (string, error) {
 		return run(ctx, dir, env, nil, "go", slices.Concat(args, flags, []string{"-vet=off", "-o", b.path, pkg.ImportPath})...)
 	}
 	var output string
-	flag, err := scheduler.Flag(ctx, dir)
+	var fuzzFlags []string
+	if instrumented {
+		fuzzFlags = []string{"-fuzz=Fuzz"}
+	}
+	flags, err := scheduledFlags(ctx, dir, pkg, fuzzFlags)
 	if err == nil {
-		_, err = compile(flag)
+		_, err = compile(flags...)
 	}
 	// Either the package is at fault, or the test will find and report what is.
 	if err != nil {
-		output, err = compile()
+		output, err = compile(fuzzFlags...)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the build failed (%w):\n%s\nFix that until `go %s %s` works", err, output, strings.Join(args, " "), pkg.ImportPath)
+		return nil, fmt.Errorf("the build failed (%w):\n%s\nFix that until `go %s %s` works", err, output, strings.Join(append(args, fuzzFlags...), " "), pkg.ImportPath)
 	}
 	if len(pkg.Tests) == 0 {
 		return nil, fmt.Errorf("its source could not be read: %s", pkg.Problem)
 	}
 	return b, nil
+}
+
+// outsideStd instruments for the fuzzer as -fuzz does, but for the standard library. Go scans
+// every counter after each input, and sends them all to its workers ten times a second, as JSON.
+// Three in four are the standard library's, and say little of what a scenario did to its target.
+var outsideStd = []string{"-gcflags=all=-d=libfuzzer", "-gcflags=std="}
+
+// scheduledFlags returns the flags that build pkg with the scheduler, and for the fuzzer if there are fuzzFlags.
+func scheduledFlags(ctx context.Context, dir string, pkg discover.Package, fuzzFlags []string) ([]string, error) {
+	toolchain, err := scheduler.Find(ctx, dir, nil)
+	if err != nil {
+		return nil, err
+	}
+	flag, err := toolchain.Flag(ctx)
+	if err != nil {
+		return nil, err
+	}
+	goflags, err := toolchain.Flags(ctx)
+	// An ordinary fuzz test may need a parser's branches, and our -gcflags would override the user's.
+	if fuzzFlags != nil && !slices.ContainsFunc(pkg.Tests, func(t discover.Test) bool { return t.Ordinary }) && !strings.Contains(goflags, "gcflags") {
+		fuzzFlags = outsideStd
+	}
+	return append([]string{flag}, fuzzFlags...), err
 }
