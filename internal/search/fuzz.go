@@ -196,6 +196,9 @@ func (s *search) direct(f *testing.F, seeds [][]byte) {
 	}
 	for round := 0; round < 4 && !s.anyViolation(); round++ {
 		for _, seed := range seeds {
+			if s.Until != "" && s.reached() {
+				break
+			}
 			s.playInput(f, seed, 1, worker.MaxAllowance/time.Duration(1+round*round))
 		}
 	}
