@@ -69,7 +69,7 @@ func (r *Report) Compare(baseline *Report) *Comparison {
 	return c
 }
 
-func (s section) searches() []Target { return append([]Target{s.Target}, s.twins...) }
+func (s section) searches() []Target { return append([]Target{s.Target}, s.otherSearches...) }
 
 // pairSections returns the index in after of each of before, or -1. Tests get
 // renamed, so failing an exact match, a target is the only one left in its

@@ -84,7 +84,8 @@ func (r *Report) digest() *digest {
 				continue
 			}
 			f := finding{res, fmt.Sprint("violation-", len(d.Findings)+1), s.Gauges}
-			if d.Findings = append(d.Findings, f); res.Verdict == contract.Violated {
+			d.Findings = append(d.Findings, f)
+			if res.Verdict == contract.Violated {
 				counts[bugs]++
 				d.Concerns = append(d.Concerns, concern{string(res.Verdict), g.Name, res.Invariant, firstLine(res.Violation.Message), f.ID})
 			}
@@ -128,10 +129,11 @@ func byUrgency[T any](items []T, state func(T) string) []T {
 
 func groupOf(s section, id string) group {
 	g := group{ID: id, Name: cmp.Or(s.Name, s.Test, s.Package), Error: strings.TrimSpace(s.Error),
-		Searches: append([]Target{s.Target}, s.twins...), Results: s.results, State: notSearched, Hint: s.hint()}
+		Searches: s.searches(), Results: s.results, State: notSearched, Hint: s.hint()}
 	g.Place = strings.TrimSpace(s.Package + " " + s.Test)
-	for _, t := range s.twins {
-		if g.Place += ", "; t.Package != s.Package {
+	for _, t := range s.otherSearches {
+		g.Place += ", "
+		if t.Package != s.Package {
 			g.Place += t.Package + " "
 		}
 		g.Place += t.Test
@@ -241,7 +243,8 @@ func firstLine(s string) string {
 func clip(s string, n int) string {
 	count, end := 0, 0
 	for i := range s {
-		if count++; count == n {
+		count++
+		if count == n {
 			end = i
 		} else if count > n {
 			return s[:end] + "…"

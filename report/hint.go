@@ -73,11 +73,11 @@ func (h *Hint) effects() []fact {
 	return all
 }
 
-// hint returns one for a target that several searches may have checked: that which
-// removes most. What the others found and it does not speak of is unproven.
+// hint returns the hint that removes the most violations, of all the target's searches.
+// A violated invariant that the hint does not name is listed as unproven.
 func (s section) hint() *Hint {
 	var best *Hint
-	for _, t := range append([]Target{s.Target}, s.twins...) {
+	for _, t := range s.searches() {
 		if t.Hint != nil && (best == nil || len(t.Hint.Removes) > len(best.Removes)) {
 			best = t.Hint
 		}

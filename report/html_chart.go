@@ -59,8 +59,11 @@ func drawChart(g Gauge, events []Event, v *Violation) chart {
 	c.Summary = fmt.Sprintf("starts at %s, peaks at %s", number(g.Points[0].Value), number(peak.Value))
 	if c.excess > 0 {
 		c.Summary += fmt.Sprintf("; at worst %s against a bound of %s", number(worst.Value), number(worst.Bound))
-	} else if worst = peak; peak.Bound != 0 {
-		c.Summary += ", within its bound of " + number(peak.Bound)
+	} else {
+		worst = peak
+		if peak.Bound != 0 {
+			c.Summary += ", within its bound of " + number(peak.Bound)
+		}
 	}
 	plateau := longestOver(g.Points, xs)
 	for _, value := range []float64{high, low, plateau.Value, cmp.Or(plateau.Bound, worst.Bound)} {
@@ -101,7 +104,8 @@ func (c *chart) place(points []Point, events []Event, v *Violation) []float64 {
 		if c.Ordered {
 			x = round(right * float64(i) / float64(len(points)-1))
 		}
-		if xs = append(xs, x); c.Marked && p.At <= v.At {
+		xs = append(xs, x)
+		if c.Marked && p.At <= v.At {
 			c.Broken = x
 		}
 	}

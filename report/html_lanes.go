@@ -82,7 +82,7 @@ func draw(events []Event, gauges []Gauge, v *Violation) drawing {
 			d.Charts = append(d.Charts, drawChart(g, events, v))
 		}
 	}
-	// The one that went furthest past its bound is most likely the story.
+	// The gauge that went furthest past its bound most likely explains the violation.
 	slices.SortStableFunc(d.Charts, func(a, b chart) int { return cmp.Compare(b.excess, a.excess) })
 	return d
 }

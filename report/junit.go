@@ -86,7 +86,8 @@ func outcome(state, why, text string) *junitOutcome {
 func (doc *junitSuites) add(s junitSuite) {
 	for _, c := range s.Cases {
 		for _, n := range []*junitCounts{&s.junitCounts, &doc.junitCounts} {
-			switch n.Tests++; {
+			n.Tests++
+			switch {
 			case c.Failure != nil:
 				n.Failures++
 			case c.Error != nil:

@@ -115,7 +115,8 @@ func list[T any](m *markdown, title string, room int, items []T, format func(T) 
 	m.WriteString(title)
 	for i, item := range items {
 		text := format(item)
-		if room -= len(text); room < 0 {
+		room -= len(text)
+		if room < 0 {
 			fmt.Fprintf(m, "\n*%s more left out here: see report.html.*\n", human.Count(int64(len(items)-i)))
 			break
 		}
@@ -171,7 +172,8 @@ func fence(language, text string) string {
 func backticks(s string, least int) string {
 	run := 0
 	for _, r := range s {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		least = max(least, run+1)

@@ -255,7 +255,7 @@ type Event struct {
 	Omitted int64 `json:"omitted,omitempty"`
 }
 
-// warnings adds to the Warnings those that the targets call for.
+// warnings returns r.Warnings, and a warning for each stock runtime and each accepted bug that is gone.
 func (r *Report) warnings() []string {
 	all := slices.Clone(r.Warnings)
 	for _, t := range r.Targets {

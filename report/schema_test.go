@@ -82,7 +82,8 @@ func TestTheSchemaHasTheModelsKeys(t *testing.T) {
 		var keys, required []string
 		for field := range typ.Fields() {
 			key, _, optional := strings.Cut(field.Tag.Get("json"), ",omit")
-			if keys = append(keys, key); !optional {
+			keys = append(keys, key)
+			if !optional {
 				required = append(required, key)
 			}
 			visit(field.Type)

@@ -10,9 +10,9 @@ import (
 // A section is a target with its results.
 type section struct {
 	Target
-	// twins are the same target under other searches. Their results are folded in.
-	twins   []Target
-	results []Result
+	// otherSearches are the same target under other searches. Their results are merged in.
+	otherSearches []Target
+	results       []Result
 }
 
 // sections groups the results by target. A name alone does not tell targets
@@ -37,14 +37,14 @@ func (r *Report) sections() []section {
 		s := find(Target{Package: res.Package, Test: res.Test, Name: res.Target})
 		s.results = append(s.results, res)
 	}
-	return foldTwins(sections)
+	return joinSearches(sections)
 }
 
-// foldTwins joins the sections of a target that several searches checked. Those
-// have one name and contract, and no search has two of them: in the whole report,
-// or failing that in their package. Where that is in doubt they stay apart, as
-// does one that could not be run or has no results.
-func foldTwins(sections []section) []section {
+// joinSearches joins the sections of a target that several searches checked. Sections
+// match if they have the same name and contract, and no search has two such targets in
+// the whole report, or failing that in their package. Other sections stay apart, as
+// does a section that could not be run or has no results.
+func joinSearches(sections []section) []section {
 	type key struct{ name, contract, pkg string }
 	type use struct {
 		key
@@ -57,7 +57,7 @@ func foldTwins(sections []section) []section {
 			used[use{k, s.Search}] = true
 		}
 	}
-	var folded []section
+	var joined []section
 	first := map[key]int{}
 	for _, s := range sections {
 		k := key{s.Name, s.Contract, ""}
@@ -66,23 +66,23 @@ func foldTwins(sections []section) []section {
 		}
 		if !ambiguous[k] && s.Error == "" && len(s.results) > 0 {
 			if i, ok := first[k]; ok {
-				folded[i].fold(s)
+				joined[i].add(s)
 				continue
 			}
-			first[k] = len(folded)
+			first[k] = len(joined)
 		}
-		folded = append(folded, s)
+		joined = append(joined, s)
 	}
-	return folded
+	return joined
 }
 
-func (s *section) fold(twin section) {
-	s.twins = append(s.twins, twin.Target)
+func (s *section) add(other section) {
+	s.otherSearches = append(s.otherSearches, other.Target)
 	index := make(map[string]int, len(s.results))
 	for i, own := range slices.Backward(s.results) {
 		index[own.Invariant] = i
 	}
-	for _, res := range twin.results {
+	for _, res := range other.results {
 		i, ok := index[res.Invariant]
 		if !ok {
 			index[res.Invariant] = len(s.results)
@@ -101,23 +101,23 @@ func (s section) proven() bool {
 	})
 }
 
-// bugs leaves out what follows from another violation, if that is there to tell of it.
+// bugs returns the broken results of s, less each one that is reported as the effect of another.
 func (s section) bugs() (bugs []Result) {
 	for _, res := range s.results {
 		bugs = append(append(bugs, res), res.Others...)
 	}
-	told := map[string]contract.Verdict{}
+	reported := map[string]contract.Verdict{}
 	for _, res := range bugs {
 		if res.Violation == nil {
 			continue
 		}
 		for _, echo := range res.Violation.Also {
-			if told[echo.Invariant] != contract.Violated {
-				told[echo.Invariant] = res.Verdict
+			if reported[echo.Invariant] != contract.Violated {
+				reported[echo.Invariant] = res.Verdict
 			}
 		}
 	}
 	return slices.DeleteFunc(bugs, func(res Result) bool {
-		return !results.Broken(res.Verdict) || res.Violation != nil && res.Violation.Follows != "" && told[res.Invariant] == res.Verdict
+		return !results.Broken(res.Verdict) || res.Violation != nil && res.Violation.Follows != "" && reported[res.Invariant] == res.Verdict
 	})
 }

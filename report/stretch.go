@@ -13,7 +13,7 @@ import (
 
 var stretchHeadings = []string{"Requests", "Sent", "Failed", "Succeeded", "Median", "99th percentile", "Slowest"}
 
-// cells has one for each of stretchHeadings.
+// cells returns a table cell for each of stretchHeadings.
 func (s Stretch) cells() []string {
 	succeeded := "-"
 	if s.Sent > 0 {

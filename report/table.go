@@ -77,8 +77,8 @@ func (p *page) paint(style terminal.Style, line string) string {
 
 func (p *page) table(s section) {
 	fmt.Fprintln(p, p.paint(terminal.Bold, s.title()))
-	for _, t := range append([]Target{s.Target}, s.twins...) {
-		if len(s.twins) > 0 {
+	for _, t := range append([]Target{s.Target}, s.otherSearches...) {
+		if len(s.otherSearches) > 0 {
 			fmt.Fprintf(p, "  %s\n", p.paint(terminal.Dim, t.Search+": "+t.effort()))
 		} else if t.Scenarios+t.Refused+t.Discarded > 0 {
 			fmt.Fprintf(p, "  %s\n", p.paint(terminal.Dim, t.effort()))
@@ -111,8 +111,9 @@ func (s section) title() string {
 	if s.Test != s.Name {
 		place = strings.TrimSpace(place + " " + s.Test)
 	}
-	for _, t := range s.twins {
-		if place += ", "; t.Package != s.Package {
+	for _, t := range s.otherSearches {
+		place += ", "
+		if t.Package != s.Package {
 			place += t.Package + " "
 		}
 		place += t.Test

@@ -37,7 +37,7 @@ func buildOf(info *debug.BuildInfo) build {
 			b.dirty = s.Value == "true"
 		}
 	}
-	// One installed by its version has no commit, so it is listed among the modules.
+	// A command installed by its version has no commit, so it is listed among the modules.
 	if info.Main.Path != "" {
 		b.modules = []report.Module{{Path: info.Main.Path, Version: b.version}}
 	}

@@ -97,7 +97,7 @@ func (f *chaosFlags) experiment(cmd *cobra.Command, e *mesh.Experiment, cluster 
 	b.commit, b.dirty = drive.Commit(cmd.Context())
 	ctx, stop := guardCleanup(cmd.Context(), cmd.ErrOrStderr())
 	defer stop()
-	keep := outDir(f.out).keeper(logTo(cmd))
+	keep := outDir(f.out).saver(logTo(cmd))
 	r, err := e.Run(ctx, cluster, mesh.Options{
 		Progress: cmd.ErrOrStderr(),
 		Save: func(r *report.Report) {
@@ -110,5 +110,5 @@ func (f *chaosFlags) experiment(cmd *cobra.Command, e *mesh.Experiment, cluster 
 		return err
 	}
 	b.describe(r, started)
-	return outDir(f.out).deliver(cmd, r, r.ExitCode())
+	return outDir(f.out).saveAndPrint(cmd, r, r.ExitCode())
 }

@@ -85,13 +85,13 @@ func (f *checkFlags) run(cmd *cobra.Command, patterns []string) error {
 	out := outDir(f.out)
 	r, err := drive.Check{
 		Patterns: orAll(patterns), Searches: searches, Seed: f.seed, Budget: time.Duration(f.budget), Race: f.race,
-		FuzzCache: f.fuzzCache, Display: display, Save: out.keeper(display.Log), Shard: drive.Shard(f.shard), Baseline: baseline,
+		FuzzCache: f.fuzzCache, Display: display, Save: out.saver(display.Log), Shard: drive.Shard(f.shard), Baseline: baseline,
 	}.Run(ctx)
 	if err != nil {
 		return err
 	}
 	noteBaseline(r, baseline)
-	return out.deliver(cmd, r, against(baseline, r.ExitCode()))
+	return out.saveAndPrint(cmd, r, exitAgainst(baseline, r.ExitCode()))
 }
 
 func searchesNamed(names []string) ([]discover.Search, error) {

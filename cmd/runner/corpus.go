@@ -52,7 +52,7 @@ It exits 2 if any is damaged or unknown.`,
 			if err != nil {
 				return err
 			}
-			if err := tellCorpus(cmd.OutOrStdout(), saved); err != nil {
+			if err := printCorpus(cmd.OutOrStdout(), saved); err != nil {
 				return err
 			}
 			if slices.ContainsFunc(saved, func(s drive.Saved) bool { return s.Status == drive.Damaged || s.Status == drive.Unknown }) {
@@ -64,8 +64,8 @@ It exits 2 if any is damaged or unknown.`,
 	return cmd
 }
 
-// tellCorpus prints a table, then the causes, which can be long, and a count.
-func tellCorpus(w io.Writer, saved []drive.Saved) error {
+// printCorpus prints a table, then the causes, which can be long, and a count.
+func printCorpus(w io.Writer, saved []drive.Saved) error {
 	if len(saved) == 0 {
 		_, err := fmt.Fprintln(w, "no saved scenarios")
 		return err
@@ -74,12 +74,12 @@ func tellCorpus(w io.Writer, saved []drive.Saved) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "SCENARIO\tTARGET\tINVARIANT\tSTATUS")
 	var causes strings.Builder
-	told := map[string]bool{}
+	printed := map[string]bool{}
 	for _, s := range saved {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", cell(s.Path), cell(s.Target), cell(s.Invariant), s.Status)
 		switch {
-		case s.Status == drive.Unknown && !told[s.Why]: // the cause is its whole package's
-			told[s.Why] = true
+		case s.Status == drive.Unknown && !printed[s.Why]: // the cause is its whole package's
+			printed[s.Why] = true
 			fmt.Fprintf(&causes, "%s: %s\n", s.Status, terminal.Text(strings.ReplaceAll(s.Why, "\n", "\n  ")))
 		case s.Status != drive.Unknown && s.Why != "":
 			fmt.Fprintf(&causes, "%s: %s: %s\n", s.Status, cell(s.Path), cell(s.Why))

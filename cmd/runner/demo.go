@@ -27,11 +27,11 @@ It exits 0 if each bug showed and the correct code held.`,
   runner demo --out demo-report`,
 		Args: exactly(0, "no arguments"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			// The stories are told of searches that have workers.
+			// The demo describes searches that play in worker processes.
 			if err := os.Unsetenv(settings.InProcess); err != nil {
 				return err
 			}
-			started, keep := time.Now(), outDir(out).keeper(logTo(cmd))
+			started, keep := time.Now(), outDir(out).saver(logTo(cmd))
 			save := func(r *report.Report) error {
 				if out == "" {
 					return nil

@@ -12,8 +12,8 @@ import (
 	"github.com/shakedown/shakedown/report"
 )
 
-// loadBaseline returns nil if there is no such flag. An empty one, as an unset
-// shell variable gives, must not pass for a comparison that found nothing.
+// loadBaseline returns nil if --baseline was not given. An empty value, as an unset
+// shell variable gives, is an error: it would look like a comparison that found nothing.
 func loadBaseline(cmd *cobra.Command, path string) (*report.Report, error) {
 	if !cmd.Flags().Changed("baseline") {
 		return nil, nil
@@ -36,17 +36,17 @@ func loadReport(path string) (*report.Report, error) {
 	return r, nil
 }
 
-// overtaken says so if a later run into the same directory as the report at path did
-// not finish. That report then makes a baseline, but must not pass for the later run's.
-func overtaken(path string) (why string) {
+// staleWarning returns a warning if a later run into the report's directory did not finish, or "".
+// The report is then still a good baseline, but must not be taken for the later run's.
+func staleWarning(path string) (why string) {
 	dir := path
 	if filepath.Base(path) == reportPath("") {
 		dir = filepath.Dir(path)
 	}
-	if !holdsUnfinished(aside(dir)) {
+	if !holdsUnfinished(partialDir(dir)) {
 		return ""
 	}
-	return fmt.Sprintf("%s is older than a run that did not finish: name %s to use that one, or remove it", path, aside(dir))
+	return fmt.Sprintf("%s is older than a run that did not finish: name %s to use that one, or remove it", path, partialDir(dir))
 }
 
 const partialBaseline = "the baseline is partial or judged nothing, so the comparison is no pass: " +
@@ -59,8 +59,8 @@ func noteBaseline(r, baseline *report.Report) {
 	}
 }
 
-// against returns the exit code of a result that was compared with baseline, if any.
-func against(baseline *report.Report, code int) int {
+// exitAgainst returns the exit code of a result that was compared with baseline, if any.
+func exitAgainst(baseline *report.Report, code int) int {
 	if code == report.ExitHeld && baseline != nil && !finished(baseline) {
 		return report.ExitUnproven
 	}

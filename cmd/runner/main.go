@@ -23,13 +23,13 @@ func main() {
 	os.Exit(exitCode(newRoot().Execute()))
 }
 
-// An exit ends a command that has said all there is to say.
+// An exit is an error that only sets the exit code, and prints nothing.
 type exit int
 
 func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
-// endWith ends a command whose verdict is code, and whose output failed with err, if
-// at all. A violation stands whatever else went wrong.
+// endWith returns the error that ends a command with code, or err if its output failed.
+// A violation keeps its exit code whatever else went wrong.
 func endWith(code int, err error) error {
 	if err != nil && code != report.ExitViolated {
 		return err
@@ -38,7 +38,7 @@ func endWith(code int, err error) error {
 	return exit(code)
 }
 
-// exitCode prints err, if it has anything to say, and returns its code.
+// exitCode returns the exit code for err, and prints err unless it is nil or an [exit].
 func exitCode(err error) int {
 	if code, ok := errors.AsType[exit](err); ok || err == nil {
 		return int(code)

@@ -15,20 +15,20 @@ import (
 	"github.com/shakedown/shakedown/report"
 )
 
-// An outDir is the directory of --out. A finished report there gives way only to
-// another. One that is not finished goes in a folder below it.
+// An outDir is the directory of --out. A finished report there is replaced only by
+// another finished report. An unfinished report goes in a folder below it.
 type outDir string
 
 func reportPath(dir string) string { return filepath.Join(dir, "report.json") }
 
-// aside returns the place for an unfinished report, when dir holds a finished one.
-func aside(dir string) string { return filepath.Join(dir, "partial") }
+// partialDir returns the place for an unfinished report, when dir holds a finished one.
+func partialDir(dir string) string { return filepath.Join(dir, "partial") }
 
-// finished is false too for a run that judged nothing, as when nothing builds.
+// finished reports whether the run ended and judged something. One in which nothing built did not.
 func finished(r *report.Report) bool { return !r.Partial && len(r.Results) > 0 }
 
-// holdsFinished gives the benefit of the doubt to a file that it cannot read, which
-// may be a newer release's.
+// holdsFinished reports whether dir has a finished report. A file that cannot be read
+// counts, since a newer release may have written it.
 func holdsFinished(dir string) bool {
 	if _, err := os.Stat(reportPath(dir)); err != nil {
 		return false
@@ -37,10 +37,10 @@ func holdsFinished(dir string) bool {
 	return err != nil || finished(r)
 }
 
-// unfinishedIn returns the directory of dir's unfinished report, if it were to have one.
-func unfinishedIn(dir string) string {
+// dirForUnfinished returns dir, or if a finished report is there, the folder below it.
+func dirForUnfinished(dir string) string {
 	for holdsFinished(dir) {
-		dir = aside(dir)
+		dir = partialDir(dir)
 	}
 	return dir
 }
@@ -49,7 +49,7 @@ func unfinishedIn(dir string) string {
 func (o outDir) save(r *report.Report) (string, error) {
 	dir := string(o)
 	if !finished(r) {
-		dir = unfinishedIn(dir)
+		dir = dirForUnfinished(dir)
 	}
 	if err := r.SaveAll(dir); err != nil {
 		return dir, cannotWrite(dir, err)
@@ -57,28 +57,28 @@ func (o outDir) save(r *report.Report) (string, error) {
 	return dir, nil
 }
 
-// keeper returns a function that saves a run's report as it grows. It says where at
+// saver returns a function that saves a run's report as it grows. It says where at
 // once, since a run that is killed cannot.
-func (o outDir) keeper(log func(format string, args ...any)) func(*report.Report) error {
-	var told string
+func (o outDir) saver(log func(format string, args ...any)) func(*report.Report) error {
+	var announced string
 	return func(r *report.Report) error {
 		if finished(r) {
-			_, err := o.conclude(r)
+			_, err := o.saveFinal(r)
 			return err
 		}
 		dir, err := o.save(r)
-		if err == nil && dir != told {
-			told = dir
+		if err == nil && dir != announced {
+			announced = dir
 			log("findings so far are kept in %s", terminal.Line(reportPath(dir)))
 		}
 		return err
 	}
 }
 
-// conclude saves a run's last report. A finished one supersedes what was set aside.
-func (o outDir) conclude(r *report.Report) (string, error) {
+// saveFinal saves a run's last report. A finished one replaces the unfinished one in the folder below.
+func (o outDir) saveFinal(r *report.Report) (string, error) {
 	dir, err := o.save(r)
-	if old := aside(dir); err == nil && finished(r) && holdsUnfinished(old) {
+	if old := partialDir(dir); err == nil && finished(r) && holdsUnfinished(old) {
 		// The folder may hold files of the user's too, and then it stays.
 		scratch.Sweep(old)
 		for _, name := range []string{"junit.xml", "report.md", "report.html", "report.json", ""} {
@@ -93,9 +93,9 @@ func holdsUnfinished(dir string) bool {
 	return err == nil && !finished(r)
 }
 
-// deliver saves r, prints it even if that fails, and ends the command with code.
-func (o outDir) deliver(cmd *cobra.Command, r *report.Report, code int) error {
-	dir, saveErr := o.conclude(r)
+// saveAndPrint saves r, prints it even if that fails, and ends the command with code.
+func (o outDir) saveAndPrint(cmd *cobra.Command, r *report.Report, code int) error {
+	dir, saveErr := o.saveFinal(r)
 	if saveErr == nil {
 		o.logSaved(cmd.ErrOrStderr(), dir)
 	}

@@ -48,7 +48,7 @@ Exit codes:
 			if err != nil {
 				return err
 			}
-			return exit(tellReplay(cmd.OutOrStdout(), file, r))
+			return exit(printReplay(cmd.OutOrStdout(), file, r))
 		},
 	}
 	cmd.Flags().BoolVar(&race, "race", false, "build the test with the race detector")
@@ -66,37 +66,37 @@ func explainGoInput(path string, err error) error {
 		path, filepath.Base(dir), filepath.Base(path))
 }
 
-// tellReplay prints r and returns the exit code. One scenario is not expected
+// printReplay prints r and returns the exit code. One scenario is not expected
 // to exercise every invariant, so that does not count against it.
-func tellReplay(w io.Writer, file *corpus.File, r *report.Report) int {
+func printReplay(w io.Writer, file *corpus.File, r *report.Report) int {
 	color := progress.Color(w)
-	tell := func(style terminal.Style, text string) {
+	show := func(style terminal.Style, text string) {
 		headline, rest, _ := strings.Cut(terminal.Text(text)+"\n", "\n")
 		fmt.Fprint(w, style.Paint(headline, color), "\n", rest)
 	}
 	broken := r.With(contract.Violated)
 	for _, res := range broken {
-		tell(terminal.Red, res.String()+"\n") // with its timeline
+		show(terminal.Red, res.String()+"\n") // with its timeline
 	}
 	if len(broken) > 0 {
 		return report.ExitViolated
 	}
 	t := r.Targets[0]
-	tell(terminal.Bold, fmt.Sprintf("%s (%s %s)\n%s", t.Name, t.Package, t.Test, report.Timeline(t.Timeline)))
+	show(terminal.Bold, fmt.Sprintf("%s (%s %s)\n%s", t.Name, t.Package, t.Test, report.Timeline(t.Timeline)))
 	for _, res := range r.With(contract.Waived) {
-		tell(terminal.Yellow, res.String())
+		show(terminal.Yellow, res.String())
 	}
 	if doubted := r.With(contract.Inconclusive); len(doubted) > 0 {
-		tell(terminal.Yellow, "inconclusive: "+doubted[0].Reason)
+		show(terminal.Yellow, "inconclusive: "+doubted[0].Reason)
 		return report.ExitUnproven
 	}
 	switch own := r.Result(file.Invariant); {
 	case own == nil:
-		tell(terminal.Green, "no violation")
+		show(terminal.Green, "no violation")
 	case own.Verdict == contract.Held:
-		tell(terminal.Green, fmt.Sprintf("no violation: %s held in %s", own.Invariant, human.Quantity(t.Scenarios, "replay")))
+		show(terminal.Green, fmt.Sprintf("no violation: %s held in %s", own.Invariant, human.Quantity(t.Scenarios, "replay")))
 	case own.Verdict == contract.NotExercised:
-		tell(terminal.Yellow, fmt.Sprintf("no violation, but this scenario no longer exercises %s", own.Invariant))
+		show(terminal.Yellow, fmt.Sprintf("no violation, but this scenario no longer exercises %s", own.Invariant))
 	}
 	return report.ExitHeld
 }

@@ -64,7 +64,7 @@ func compare(out io.Writer, baseline *report.Report, now merge.Part) error {
 	if !finished(baseline) {
 		doubt("warning: " + partialBaseline)
 	}
-	if why := overtaken(now.Name); why != "" {
+	if why := staleWarning(now.Name); why != "" {
 		doubt("warning: " + why)
 	}
 	if now.Partial || slices.ContainsFunc(now.Targets, func(t report.Target) bool { return t.Error != "" }) {
@@ -79,7 +79,7 @@ func newMerge() *cobra.Command {
 		Use:   "merge FILE... --out DIR",
 		Short: "Join the reports of shards into one",
 		Long: `Merge adds the counts of the reports and keeps the smallest scenario of each
-violation. A shard given twice is counted once. If one is missing or did not
+bug. A shard given twice is counted once. If one is missing or did not
 finish, the result is partial. Reports of different commits are refused.
 
 It exits as check would have for the whole search.`,
@@ -95,7 +95,7 @@ It exits as check would have for the whole search.`,
 				return err
 			}
 			for _, p := range parts {
-				if why := overtaken(p.Name); why != "" {
+				if why := staleWarning(p.Name); why != "" {
 					r.Partial, r.Warnings = true, append(r.Warnings, why)
 				}
 			}
@@ -105,7 +105,7 @@ It exits as check would have for the whole search.`,
 				r.Warnings = append(r.Warnings, "the parts were compared with a baseline, and the whole was not: give merge --baseline too")
 			}
 			noteBaseline(r, baseline)
-			return outDir(f.out).deliver(cmd, r, against(baseline, r.ExitCode()))
+			return outDir(f.out).saveAndPrint(cmd, r, exitAgainst(baseline, r.ExitCode()))
 		},
 	}
 	f.register(cmd)
@@ -130,7 +130,7 @@ func newRender() *cobra.Command {
 				r.Comparison = r.Compare(baseline)
 			}
 			noteBaseline(r, baseline)
-			if why := overtaken(paths[0]); why != "" {
+			if why := staleWarning(paths[0]); why != "" {
 				cmd.PrintErrln("warning:", terminal.Line(why))
 			}
 			out := outDir(f.out)

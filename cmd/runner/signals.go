@@ -49,7 +49,8 @@ func escalate(signals <-chan os.Signal, cancel func(), stderr io.Writer, quit fu
 		if received == syscall.SIGHUP && count > 0 {
 			continue
 		}
-		switch count++; count {
+		count++
+		switch count {
 		case 1:
 			cancel()
 			fmt.Fprintln(stderr, "interrupted: stopping, and cleaning up")

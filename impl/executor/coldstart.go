@@ -51,7 +51,8 @@ func (t *tenant) awaitWarm(ctx context.Context, p plan, stale map[types.UID]stri
 	defer t.mu.Unlock()
 	t.wanted[env]++
 	defer func() {
-		if t.wanted[env]--; t.wanted[env] == 0 {
+		t.wanted[env]--
+		if t.wanted[env] == 0 {
 			delete(t.wanted, env)
 		}
 	}()
@@ -121,7 +122,7 @@ func (t *tenant) convert(ctx context.Context, pod *corev1.Pod, fn fission.Functi
 
 // relabel succeeds only on the version of the pod that was seen to be warm, so
 // a stale cache cannot have a pod specialized twice. If it takes effect and still
-// fails, it leaves a stray for tend to delete.
+// fails, it leaves a stray for maintainPods to delete.
 func (t *tenant) relabel(ctx context.Context, pod *corev1.Pod, fn fission.Function) error {
 	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
 	defer cancel()

@@ -33,7 +33,7 @@ type claim struct {
 	touched time.Time
 }
 
-// An unnamedLease is that of a client like Fission's, which is not expected to renew
+// An unnamedLease belongs to a client like Fission's, which is not expected to renew
 // it. The sweep does so for as long as the function may be running.
 type unnamedLease struct {
 	*lease
@@ -44,7 +44,7 @@ func newLedger() *ledger {
 	return &ledger{named: map[string]*claim{}, unnamed: map[string][]*unnamedLease{}}
 }
 
-// claim needs the lock.
+// claim returns the claim of that name, and makes it if there is none. It needs the lock.
 func (d *ledger) claim(name string) *claim {
 	c := d.named[name]
 	if c == nil {
@@ -195,7 +195,8 @@ func (d *ledger) sweep() {
 			}
 			return !u.Renew()
 		})
-		if d.unnamed[address] = all; len(all) == 0 {
+		d.unnamed[address] = all
+		if len(all) == 0 {
 			delete(d.unnamed, address)
 		}
 	}

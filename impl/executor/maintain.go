@@ -17,17 +17,17 @@ import (
 const (
 	// apiTimeout bounds one call of the API server.
 	apiTimeout = 15 * time.Second
-	// tendPause is the least time between two rounds that call the API server. It
+	// maintenancePause is the least time between two rounds that call the API server. It
 	// keeps pods that fail at once from being replaced in a tight loop.
-	tendPause = 100 * time.Millisecond
+	maintenancePause = 100 * time.Millisecond
 )
 
-// tend keeps each environment's warm pods at their number, and deletes every
+// maintainPods keeps each environment's warm pods at their number, and deletes every
 // other pod that no function owns.
-func (t *tenant) tend() {
+func (t *tenant) maintainPods() {
 	sweep := time.NewTicker(sweepInterval)
 	defer sweep.Stop()
-	pause := tendPause
+	pause := maintenancePause
 	for {
 		select {
 		case <-t.wake:
@@ -35,23 +35,23 @@ func (t *tenant) tend() {
 		case <-t.ctx.Done():
 			return
 		}
-		if missing, unwanted := t.survey(t.namespace.Pods()); len(missing)+len(unwanted) == 0 {
+		if missing, unwanted := t.diffPods(t.namespace.Pods()); len(missing)+len(unwanted) == 0 {
 			continue
 		}
-		if err := t.mend(); err != nil {
+		if err := t.reconcilePods(); err != nil {
 			t.warn("tending the warm pods", err)
 			pause = min(2*pause, sweepInterval)
 			t.nudge()
 		} else {
-			pause = tendPause
+			pause = maintenancePause
 		}
 		t.sleep(pause)
 	}
 }
 
-// mend acts on a fresh list. The cache may lack the pods of the last round, or
+// reconcilePods acts on a fresh list. The cache may lack the pods of the last round, or
 // one whose creation seemed to fail, and they would be made a second time.
-func (t *tenant) mend() error {
+func (t *tenant) reconcilePods() error {
 	ctx, cancel := context.WithTimeout(t.ctx, apiTimeout)
 	defer cancel()
 	list, err := t.pods.List(ctx, metav1.ListOptions{LabelSelector: watch.PodSelector})
@@ -62,7 +62,7 @@ func (t *tenant) mend() error {
 	for i := range list.Items {
 		pods[i] = &list.Items[i]
 	}
-	missing, unwanted := t.survey(pods)
+	missing, unwanted := t.diffPods(pods)
 	var errs []error
 	for _, pod := range unwanted {
 		// The version spares a warm pod that a cold start has taken since.
@@ -81,10 +81,10 @@ func (t *tenant) mend() error {
 	return errors.Join(errs...)
 }
 
-// survey returns an environment for each warm pod that is missing, and the pods to delete.
-func (t *tenant) survey(pods []*corev1.Pod) (missing []fission.Environment, unwanted []*corev1.Pod) {
+// diffPods returns an environment for each warm pod that is missing, and the pods to delete.
+func (t *tenant) diffPods(pods []*corev1.Pod) (missing []fission.Environment, unwanted []*corev1.Pod) {
 	envs := t.namespace.Environments()
-	slices.SortFunc(pods, byWorth)
+	slices.SortFunc(pods, byKeepOrder)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	kept := map[string]int{}
@@ -92,7 +92,7 @@ func (t *tenant) survey(pods []*corev1.Pod) (missing []fission.Environment, unwa
 		env, known := envs[pod.Labels[labelEnvironment]]
 		switch {
 		case t.owned[pod.UID] || pod.DeletionTimestamp != nil:
-		case known && isWarm(pod) && runs(pod, env.Name, env.Image) && !isHopeless(pod, t.config.StartTimeout) &&
+		case known && isWarm(pod) && runs(pod, env.Name, env.Image) && !hasFailed(pod, t.config.StartTimeout) &&
 			kept[env.Name] < env.PoolSize+t.wanted[env.Name]:
 			kept[env.Name]++
 		default:

@@ -26,7 +26,7 @@ func newMetrics(tenants func() []*tenant) *metrics {
 		}),
 	}
 	r := prometheus.NewRegistry()
-	r.MustRegister(m.refusals, m.unmatched, m.panics, census(tenants))
+	r.MustRegister(m.refusals, m.unmatched, m.panics, poolCollector(tenants))
 	m.handler = promhttp.HandlerFor(r, promhttp.HandlerOpts{DisableCompression: true})
 	return m
 }
@@ -40,17 +40,17 @@ var (
 	allActiveDesc  = prometheus.NewDesc("fission_executor_active_requests", "Leases that have not ended, of all functions.", nil, nil)
 )
 
-// A census reads the pools when it is scraped. So its figures cannot drift from
+// A poolCollector reads the pools when it is scraped. So its figures cannot drift from
 // theirs, and the series of a function go when the function does.
-type census func() []*tenant
+type poolCollector func() []*tenant
 
-func (census) Describe(out chan<- *prometheus.Desc) {
+func (poolCollector) Describe(out chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{coldStartsDesc, podsDesc, activeDesc, allActiveDesc} {
 		out <- d
 	}
 }
 
-func (c census) Collect(out chan<- prometheus.Metric) {
+func (c poolCollector) Collect(out chan<- prometheus.Metric) {
 	// For a moment, a namespace that was created again has two tenants.
 	type function struct{ namespace, name string }
 	type figures struct{ coldStarts, pods, active int }

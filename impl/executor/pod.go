@@ -72,8 +72,8 @@ func isReady(pod *corev1.Pod) bool {
 		})
 }
 
-// isHopeless reports whether a pod has ended, or has had its time to be ready.
-func isHopeless(pod *corev1.Pod, timeout time.Duration) bool {
+// hasFailed reports whether a pod has ended, or has had its time to be ready.
+func hasFailed(pod *corev1.Pod, timeout time.Duration) bool {
 	ended := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
 	return ended || !isReady(pod) && time.Since(pod.CreationTimestamp.Time) > timeout
 }
@@ -82,8 +82,8 @@ func byAge(a, b *corev1.Pod) int {
 	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 }
 
-// byWorth puts first the pods that are best kept: the ready, and then the oldest.
-func byWorth(a, b *corev1.Pod) int {
+// byKeepOrder puts first the pods that are best kept: the ready, and then the oldest.
+func byKeepOrder(a, b *corev1.Pod) int {
 	switch readyA, readyB := isReady(a), isReady(b); {
 	case readyA == readyB:
 		return byAge(a, b)

@@ -79,7 +79,7 @@ func newTenant(ctx context.Context, c Config, n *watch.Namespace, m *metrics) (*
 // run returns when the namespace has gone or the executor has stopped.
 func (t *tenant) run() {
 	var tending sync.WaitGroup
-	tending.Go(t.tend)
+	tending.Go(t.maintainPods)
 	for t.ctx.Err() == nil {
 		changed := t.namespace.Changed()
 		t.retireOutdated()

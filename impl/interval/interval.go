@@ -89,7 +89,7 @@ func Scale(d time.Duration, factor float64) time.Duration {
 
 func nanos(d time.Duration) *big.Rat { return new(big.Rat).SetInt64(int64(d)) }
 
-// exact takes a finite number.
+// exact returns a finite number as a fraction.
 func exact(v float64) *big.Rat { return new(big.Rat).SetFloat64(v) }
 
 // nearest rounds a positive number of nanoseconds, halves upwards.

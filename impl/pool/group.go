@@ -178,7 +178,8 @@ func (g *group[K, R]) retire(why error) {
 	g.epoch = 0
 	g.dismiss(0, why)
 	for _, r := range g.resources {
-		if r.condemned = true; r.endCheck != nil {
+		r.condemned = true
+		if r.endCheck != nil {
 			r.endCheck()
 		}
 	}

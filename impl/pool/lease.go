@@ -28,7 +28,8 @@ func (l *Lease[K, R]) ID() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if l.id == "" {
-		if l.id = rand.Text(); !l.ended {
+		l.id = rand.Text()
+		if !l.ended {
 			p.leases[l.id] = l
 		}
 	}

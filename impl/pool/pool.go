@@ -218,7 +218,8 @@ func (p *Pool[K, R]) Stats(key K) Stats {
 	}
 	s := Stats{Creating: len(g.creations), Destroying: g.destroying, Waiting: len(g.waiters)}
 	for _, r := range g.resources {
-		if s.Leases += len(r.leases); len(r.leases) > 0 {
+		s.Leases += len(r.leases)
+		if len(r.leases) > 0 {
 			s.Active++
 		} else {
 			s.Idle++

@@ -134,7 +134,8 @@ func (rt *Router) serveFunction(w http.ResponseWriter, r *http.Request) {
 	// The executor's cache may not show yet that a pod has died.
 	const podsToTry = 5
 	for range podsToTry {
-		if err = rt.call(w, r, fn, body); !neverArrived(err) {
+		err = rt.call(w, r, fn, body)
+		if !neverArrived(err) {
 			break
 		}
 	}

@@ -118,7 +118,8 @@ type jammed struct {
 }
 
 func (j *jammed) AllowN(time.Time, int) bool {
-	if j.asked++; j.asked > 2000 {
+	j.asked++
+	if j.asked > 2000 {
 		panic("the runner is spinning on its limiter")
 	}
 	return false

@@ -8,36 +8,36 @@ import (
 	"github.com/shakedown/shakedown/report"
 )
 
-// A finding is what one part says of one target's violations.
-type finding struct {
+// A partView is what one part says of one target's violations.
+type partView struct {
 	violated []string
 	hint     *report.Hint
-	// partial says that it may not have come to look for a hint.
+	// partial says that the part may have ended before it looked for a hint.
 	partial bool
 }
 
-// mergeHints gives each target the hint that all the parts bear out.
+// mergeHints gives each target a hint that no part contradicts.
 func (m *merger) mergeHints(parts []Part) {
-	findings := map[targetKey][]finding{}
+	views := map[targetKey][]partView{}
 	for _, p := range parts {
 		violated := map[targetKey][]string{}
 		for _, res := range p.With(contract.Violated) {
 			violated[ownerOf(res)] = append(violated[ownerOf(res)], res.Invariant)
 		}
 		for _, t := range p.Targets {
-			findings[keyOf(t)] = append(findings[keyOf(t)], finding{violated[keyOf(t)], t.Hint, p.Partial})
+			views[keyOf(t)] = append(views[keyOf(t)], partView{violated[keyOf(t)], t.Hint, p.Partial})
 		}
 	}
 	for i, t := range m.Targets {
-		m.Targets[i].Hint = joinHints(findings[keyOf(t)])
+		m.Targets[i].Hint = joinHints(views[keyOf(t)])
 	}
 }
 
-// joinHints takes the lines of one part, since those of two have never been tried
-// together. It removes no invariant that a part has failed to see go.
-func joinHints(findings []finding) *report.Hint {
+// joinHints takes the lines of one part, since the lines of two have never been tried together.
+// The hint does not claim to remove an invariant that stayed violated in any part.
+func joinHints(views []partView) *report.Hint {
 	var best *report.Hint
-	for _, f := range findings {
+	for _, f := range views {
 		// Of two that remove as much, the one with more lines has met more of the target.
 		if h := f.hint; h != nil && (best == nil || cmp.Or(len(h.Removes)-len(best.Removes), len(h.Lines)-len(best.Lines)) > 0) {
 			best = h
@@ -47,7 +47,7 @@ func joinHints(findings []finding) *report.Hint {
 		return nil
 	}
 	var removes, stays, doubted, violated []string
-	for _, f := range findings {
+	for _, f := range views {
 		own := cmp.Or(f.hint, &report.Hint{})
 		if slices.Equal(own.Lines, best.Lines) {
 			removes, stays = append(removes, own.Removes...), append(stays, own.Stays...)

@@ -36,7 +36,7 @@ func Reports(parts ...Part) (*report.Report, error) {
 		slices.DeleteFunc(slices.Clone(parts), func(p Part) bool { return p.Partial }),
 		slices.DeleteFunc(slices.Clone(parts), func(p Part) bool { return !p.Partial }))
 	m := &merger{
-		Report: report.Report{Schema: report.Schema, Seed: parts[0].Seed}, shards: map[int]Part{}, searched: map[seeded]bool{},
+		Report: report.Report{Schema: report.Schema, Seed: parts[0].Seed}, shards: map[int]Part{}, searched: map[seededTarget]bool{},
 		targets: map[targetKey]int{}, results: map[resultKey]int{},
 	}
 	for _, p := range parts {
@@ -77,14 +77,14 @@ func compatible(parts []Part) error {
 type merger struct {
 	report.Report
 	shards   map[int]Part
-	searched map[seeded]bool
-	// These give places in Targets and Results.
+	searched map[seededTarget]bool
+	// targets and results hold indexes into Targets and Results.
 	targets map[targetKey]int
 	results map[resultKey]int
 }
 
-// A seeded is the work that one seed gives one target.
-type seeded struct {
+// A seededTarget is the work that one seed gives one target.
+type seededTarget struct {
 	targetKey
 	seed int64
 }
@@ -136,12 +136,12 @@ func (m *merger) repeats(p Part) (_ map[targetKey]bool, whole bool) {
 		}
 		return nil, doubled
 	}
-	repeated, own := map[targetKey]bool{}, map[seeded]bool{}
+	repeated, own := map[targetKey]bool{}, map[seededTarget]bool{}
 	for _, t := range p.Targets {
-		own[seeded{keyOf(t), p.Seed}] = true
+		own[seededTarget{keyOf(t), p.Seed}] = true
 	}
 	for _, res := range p.Results {
-		own[seeded{ownerOf(res), p.Seed}] = true
+		own[seededTarget{ownerOf(res), p.Seed}] = true
 	}
 	for work := range own {
 		if m.searched[work] {

@@ -33,7 +33,8 @@ func Dir(root, target string) string {
 	if runes := []rune(safe); len(runes) > 60 {
 		safe = string(runes[:60])
 	}
-	if safe = strings.Trim(safe, "."); safe != target {
+	safe = strings.Trim(safe, ".")
+	if safe != target {
 		safe += "-" + digest([]byte(target)) // keeps "a/b" apart from "a b"
 	}
 	return filepath.Join(root, safe)

@@ -22,15 +22,15 @@ type story []scene
 // worker process finds it again.
 type scene struct {
 	name string
-	// before introduces it.
+	// before prints its introduction.
 	before func(*narrator)
 	search func(*testing.T) *report.Report
 	// after says what was found, or returns why that is not what was expected.
 	after func(*narrator, *report.Report) error
 }
 
-// asItIs keeps a search to this program, so that the demo needs no toolchain.
-func asItIs(o *search.Options) { o.Stock = "the demo builds nothing" }
+// stockRuntime makes a search play in this program, unscheduled, so that the demo needs no toolchain.
+func stockRuntime(o *search.Options) { o.Stock = "the demo builds nothing" }
 
 var stories = []story{elevenDays(), podPerRequest()}
 

@@ -42,7 +42,7 @@ Searching a runner with the same flaw, in virtual time...
 `, production.Min, production.Max)
 		},
 		search: func(t *testing.T) *report.Report {
-			return props.Search(t, bugs.Named("drifting-runner"), props.Until(noSpin), asItIs)
+			return props.Search(t, bugs.Named("drifting-runner"), props.Until(noSpin), stockRuntime)
 		},
 		after: func(n *narrator, r *report.Report) error {
 			res := r.Result(noSpin)
@@ -62,7 +62,7 @@ Searching a runner with the same flaw, in virtual time...
 		search: func(t *testing.T) *report.Report {
 			target := reference.Runner("reference-runner", runnertest.StartToStart, false)
 			target.Configs = []runnertest.Config{production}
-			return props.Search(t, target, props.Effort(effort), asItIs)
+			return props.Search(t, target, props.Effort(effort), stockRuntime)
 		},
 		after: func(n *narrator, r *report.Report) error {
 			if err := r.WriteText(n.w, report.TextOptions{Color: n.color}); err != nil {

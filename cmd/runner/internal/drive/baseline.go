@@ -26,7 +26,7 @@ func (d *driver) stage(baseline *report.Report) (map[string]string, error) {
 			Package: res.Package, Test: res.Test, Target: res.Target, Invariant: res.Invariant,
 			Contract: contracts[[3]string{res.Package, res.Test, res.Target}],
 		}
-		// One that was read from a test's output has no scenario.
+		// A violation that was read from a test's output has no scenario.
 		if res.Violation == nil || res.Violation.Message == onlyInOutput || f.Contract == results.GoFuzz {
 			continue
 		}

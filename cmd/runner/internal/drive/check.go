@@ -68,7 +68,7 @@ func (c Check) Run(ctx context.Context) (*report.Report, error) {
 	// From here on, an earlier run's report must not pass for this one's.
 	saveErr := c.Save(&head)
 	if saveErr != nil {
-		c.tellUnsaved(saveErr)
+		c.warnUnsaved(saveErr)
 	}
 	for _, warning := range head.Warnings {
 		c.Display.Log("warning: %s", warning)
@@ -86,7 +86,7 @@ func (c Check) Run(ctx context.Context) (*report.Report, error) {
 	return r, nil
 }
 
-func (c Check) tellUnsaved(err error) {
+func (c Check) warnUnsaved(err error) {
 	cause, _, _ := strings.Cut(err.Error(), "\n")
 	c.Display.Log("%s; the search goes on", cause)
 }

@@ -22,7 +22,8 @@ func TestSharesFillTheBudget(t *testing.T) {
 			for waiting := targets; waiting > 0; waiting-- {
 				slices.Sort(free)
 				got := share(budget, free[0], waiting, cores)
-				if free[0] += got; got < fair-time.Microsecond {
+				free[0] += got
+				if got < fair-time.Microsecond {
 					t.Fatalf("%d targets on %d cores: one got %v, want at least %v", targets, cores, got, fair)
 				}
 			}

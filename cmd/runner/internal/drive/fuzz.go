@@ -27,7 +27,7 @@ type fuzzing struct {
 	cache string
 }
 
-// fuzz makes inv a run of the fuzzer, and returns what follows its output.
+// fuzz makes inv a run of the fuzzer, and returns the log that will read its output.
 func (inv *invocation) fuzz(f fuzzing, args ...string) *fuzzLog {
 	log := &fuzzLog{test: inv.test}
 	inv.log = log
@@ -40,7 +40,7 @@ func (inv *invocation) fuzz(f fuzzing, args ...string) *fuzzLog {
 	return log
 }
 
-// workers returns the cores of the nth of those jobs that share the spare ones.
+// workers returns the cores for job n of the sharing jobs that divide the spare cores among them.
 func workers(n, sharing, jobs, cores int) int {
 	spare := max(cores-jobs, 0)
 	return 1 + (spare+n)/sharing
@@ -56,7 +56,8 @@ func (d *driver) fuzzCache(ctx context.Context, dir string) (string, error) {
 		return filepath.Abs(dir)
 	}
 	goCache, err := run(ctx, "", nil, nil, "go", "env", "GOCACHE")
-	if dir = filepath.Join(goCache, "fuzz"); err == nil && filepath.IsAbs(goCache) && atomicfile.Probe(dir) == nil {
+	dir = filepath.Join(goCache, "fuzz")
+	if err == nil && filepath.IsAbs(goCache) && atomicfile.Probe(dir) == nil {
 		return dir, nil
 	}
 	d.display.Log("Go's cache cannot be written, so generated inputs will not be kept: give --fuzz-cache a directory")

@@ -104,7 +104,7 @@ func (inv *invocation) reportOf(t report.Target) (*report.Report, error) {
 func (inv *invocation) conclude(t report.Target, runErr error) *report.Report {
 	r := inv.reported(t, runErr)
 	if runErr != nil {
-		r.Results = append(r.Results, unwritten(t, runErr.Error(), violated(r))...)
+		r.Results = append(r.Results, violationsInOutput(t, runErr.Error(), violated(r))...)
 	}
 	return r
 }
@@ -124,7 +124,7 @@ func (inv *invocation) reported(t report.Target, runErr error) *report.Report {
 	default:
 		return r
 	}
-	// What it found stands. What it did not find proves nothing.
+	// The test did not end well, so only its violations can be trusted.
 	r.Partial = false
 	r.Results = r.With(contract.Violated, contract.Waived)
 	return r

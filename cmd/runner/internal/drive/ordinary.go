@@ -177,7 +177,8 @@ func explain(output string) (message, stacks string) {
 	}
 	var said []string
 	for _, line := range lines {
-		if line = strings.TrimSpace(line); !chatter.MatchString(line) {
+		line = strings.TrimSpace(line)
+		if !chatter.MatchString(line) {
 			said = append(said, line)
 		}
 	}

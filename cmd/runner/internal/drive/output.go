@@ -11,15 +11,15 @@ import (
 
 const onlyInOutput = "the test could not write its report, so the scenario is only in its output"
 
-// unwritten returns the violations of t, beyond those known, that are only in the
-// output of a test which could not write its report, as on a full disk.
-func unwritten(t report.Target, output string, known []string) []report.Result {
+// violationsInOutput reads the violations of t from the output of a test that could not
+// write its report, as on a full disk. It leaves out the known invariants.
+func violationsInOutput(t report.Target, output string, known []string) []report.Result {
 	if !strings.Contains(output, "shakedown: writing the report:") {
 		return nil
 	}
-	told := regexp.MustCompile(`(?m)^\s*violated: (\S+) \(` + regexp.QuoteMeta(t.Name) + `\)\n\s*(.*)`)
+	printed := regexp.MustCompile(`(?m)^\s*violated: (\S+) \(` + regexp.QuoteMeta(t.Name) + `\)\n\s*(.*)`)
 	var results []report.Result
-	for _, match := range told.FindAllStringSubmatch(output, -1) {
+	for _, match := range printed.FindAllStringSubmatch(output, -1) {
 		if slices.Contains(known, match[1]) {
 			continue
 		}

@@ -64,11 +64,11 @@ func (r Replay) play(ctx context.Context, d *driver, path string) (*report.Repor
 	return rep, nil
 }
 
-// targets lists those of the scenario's package. That is the one whose testdata
-// holds the file, which stays true when a package moves. For a file that was
-// copied elsewhere, it is the one that the file names.
+// targets lists the targets of the package whose testdata holds the file, which stays
+// right when a package moves. For a file that was copied elsewhere, it takes the
+// package that the file names.
 func (r Replay) targets(ctx context.Context, d *driver, path string) ([]job, error) {
-	opts := discover.Options{Dir: home(path), Patterns: []string{"."}, BuildFlags: d.buildFlags, Searches: discover.Searches}
+	opts := discover.Options{Dir: owningPackage(path), Patterns: []string{"."}, BuildFlags: d.buildFlags, Searches: discover.Searches}
 	var packages []discover.Package
 	var err error
 	if opts.Dir != "" {
@@ -94,8 +94,8 @@ func (r Replay) targets(ctx context.Context, d *driver, path string) ([]job, err
 	return d.list(ctx, b), nil
 }
 
-// home returns the directory of the package whose corpus holds path, or "".
-func home(path string) string {
+// owningPackage returns the directory of the package whose corpus holds path, or "".
+func owningPackage(path string) string {
 	slashed := filepath.ToSlash(path)
 	if i := strings.LastIndex(slashed, "/"+corpusfile.Root+"/"); i > 0 {
 		return path[:i]

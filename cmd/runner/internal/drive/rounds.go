@@ -24,8 +24,8 @@ const (
 // rounds of one such seed never meet those of another.
 const seedStride = 1_000_000_000
 
-// memberStride does the same for the members of a [team].
-const memberStride = 1_000_000 * seedStride
+// teamStride keeps the seeds of the members of a [team] apart in the same way.
+const teamStride = 1_000_000 * seedStride
 
 // A Shard is one of the parts of a search, from 0. The zero value is all of it.
 type Shard struct{ Index, Count int }
@@ -53,7 +53,7 @@ func (s *search) rounds(ctx context.Context) {
 		length, last := roundLength(s.Budget, s.Budget-began.Sub(s.start), len(s.runnable), cores())
 		var planned []time.Duration
 		if s.round > 0 && !last {
-			planned = s.favourNeediest(length)
+			planned = s.planByNeed(length)
 		}
 		parallel(ctx, len(s.runnable), func(n int) {
 			left := s.Budget - time.Since(s.start)
@@ -82,8 +82,8 @@ func (s *search) nextRound() {
 	s.runnable, s.fuzzed = slices.DeleteFunc(s.runnable, over), slices.DeleteFunc(s.fuzzed, over)
 }
 
-// favourNeediest puts the jobs in order of need, and returns the time for each.
-func (s *search) favourNeediest(length time.Duration) []time.Duration {
+// planByNeed puts the jobs in order of need, and returns the time for each.
+func (s *search) planByNeed(length time.Duration) []time.Duration {
 	slices.SortStableFunc(s.runnable, func(a, b int) int { return cmp.Compare(need(s.reports[b]), need(s.reports[a])) })
 	var needs []float64
 	for _, i := range s.runnable {

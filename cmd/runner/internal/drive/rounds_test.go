@@ -70,10 +70,12 @@ func TestARoundIsCountedOnceHoweverOftenItReports(t *testing.T) {
 func TestATargetWithItsOwnSeedIsNotPassedOffAsSharded(t *testing.T) {
 	s := newSearch(Check{Seed: 7, Shard: Shard{Index: 1, Count: 3}}, &driver{}, []job{{}})
 	r := checkedTimes(1)
-	if r.Seed = s.Shard.seed(7, 0); s.ownSeed(0, r) || len(s.head.Warnings) > 0 {
+	r.Seed = s.Shard.seed(7, 0)
+	if s.ownSeed(0, r) || len(s.head.Warnings) > 0 {
 		t.Errorf("the shard's seed was taken for the test's own: %q", s.head.Warnings)
 	}
-	if r.Seed = 7; !s.ownSeed(0, r) || len(s.head.Warnings) != 1 {
+	r.Seed = 7
+	if !s.ownSeed(0, r) || len(s.head.Warnings) != 1 {
 		t.Errorf("the test's own seed was missed: %q", s.head.Warnings)
 	}
 }

@@ -30,8 +30,8 @@ type search struct {
 	Check
 	driver *driver
 	jobs   []job
-	// runnable holds the indexes of the jobs that can be run, and fuzzed those of
-	// them that Go's fuzzer drives.
+	// runnable holds the indexes of the jobs that can be run, and fuzzed the indexes of
+	// the jobs among them that Go's fuzzer drives.
 	runnable, fuzzed []int
 	start            time.Time
 	// head is the report, less its targets and results.
@@ -106,16 +106,17 @@ func (s *search) trial(i int, budget time.Duration) (trial, error) {
 	members := make(team, size)
 	for n := range members {
 		var err error
-		if members[n], err = s.member(i, n, budget); err != nil {
+		if members[n], err = s.seedTrial(i, n, budget); err != nil {
 			return nil, err
 		}
 	}
 	return members, nil
 }
 
-func (s *search) member(i, n int, budget time.Duration) (trial, error) {
+// seedTrial sets up the nth member of the team of job i.
+func (s *search) seedTrial(i, n int, budget time.Duration) (trial, error) {
 	j := s.jobs[i]
-	env := []string{settings.Target + "=" + j.target.Name, seedSetting(s.Shard.seed(s.Seed, s.round) + int64(n)*memberStride)}
+	env := []string{settings.Target + "=" + j.target.Name, seedSetting(s.Shard.seed(s.Seed, s.round) + int64(n)*teamStride)}
 	if dir := s.staged[j.target.Package]; dir != "" && s.round == 0 && n == 0 {
 		env = append(env, settings.Baseline+"="+dir)
 	}
@@ -215,7 +216,7 @@ func (s *search) finish(i int, r *report.Report, early bool) {
 func (s *search) save() {
 	err := s.Save(s.report())
 	if err != nil && !s.unsaved {
-		s.tellUnsaved(err)
+		s.warnUnsaved(err)
 	}
 	s.saved, s.unsaved = time.Now(), err != nil
 }

@@ -29,7 +29,7 @@ func directory(ctx context.Context, name string) (string, error) {
 	return dir, nil
 }
 
-// newDirectory is directory for a name whose path, dir, does not exist.
+// newDirectory resolves a name whose path, dir, does not exist.
 func newDirectory(ctx context.Context, name, dir string) (string, error) {
 	here, err := os.Getwd()
 	if err != nil {

@@ -35,13 +35,14 @@ func isolate(ctx context.Context, j *journal, r Request, p *product, dir string)
 	if nested, res.Added, err = require(ctx, j, nested, pkgDir, r.From); err != nil {
 		return nil, err
 	}
-	if err := leaveWorkspace(j, nested); err != nil {
+	if err := addOwnWorkspace(j, nested); err != nil {
 		return nil, err
 	}
-	if res.Kept = nested.changes(shipped); len(res.Kept) == 0 {
+	res.Kept = nested.changes(shipped)
+	if len(res.Kept) == 0 {
 		return res, nil
 	}
-	if err := hold(ctx, nested, res.Kept); err != nil {
+	if err := pinVersions(ctx, nested, res.Kept); err != nil {
 		return nil, err
 	}
 	// The older versions may need modules and checksums that the newer did not.
@@ -49,8 +50,8 @@ func isolate(ctx context.Context, j *journal, r Request, p *product, dir string)
 	return res, err
 }
 
-// hold makes m build what the product does for each of these modules.
-func hold(ctx context.Context, m *module, changes []Change) error {
+// pinVersions makes m build each changed module at the version that the product ships.
+func pinVersions(ctx context.Context, m *module, changes []Change) error {
 	var flags []string
 	for _, c := range changes {
 		flags = append(flags, "-replace="+c.Path+"="+m.builds(version{c.Path, c.Shipped}).String())
@@ -58,9 +59,9 @@ func hold(ctx context.Context, m *module, changes []Change) error {
 	return m.edit(ctx, flags...)
 }
 
-// leaveWorkspace gives m a workspace of its own, if it lies in another. Go refuses
+// addOwnWorkspace gives m a workspace of its own, if it lies in another. Go refuses
 // to build a module that the workspace omits, and listing it would raise versions.
-func leaveWorkspace(j *journal, m *module) error {
+func addOwnWorkspace(j *journal, m *module) error {
 	if dir, ok := nearest(m.dir, "go.work"); !ok || dir == m.dir {
 		return nil
 	}

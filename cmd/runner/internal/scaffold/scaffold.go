@@ -171,7 +171,8 @@ func write(j *journal, kind, dir string) (string, error) {
 // text returns the file of a kind for the package in dir.
 func text(kind, dir string) (_ []byte, err error) {
 	var v view
-	if v.Package, err = packageName(dir); err == nil && kind == Operator {
+	v.Package, err = packageName(dir)
+	if err == nil && kind == Operator {
 		v.project, err = readProject(dir)
 	}
 	if err != nil {

@@ -24,7 +24,8 @@ func Counter(name string, limit int) *contract.Spec {
 		Play: func(r contract.Run) {
 			got, want := 0, 0
 			for range r.Steps() {
-				if want++; got != limit {
+				want++
+				if got != limit {
 					got++
 				}
 				r.Note("caller", "add -> %d", got)
