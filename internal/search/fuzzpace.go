@@ -16,8 +16,9 @@ const (
 	longTime       = 600 * time.Millisecond
 	shortAllowance = 500 * time.Microsecond
 	// Inputs of one scale that cost costlyFactor times as much as the others
-	// get one part in costlyShare of the time.
+	// get one part in costlyShare of the CPU time, or leastShare if that is more.
 	costlyFactor, costlyShare = 30, 10
+	leastShare                = 250 * time.Millisecond
 )
 
 // A pacer shares a fuzzing worker's time, so that the few mutations that hit a
@@ -29,7 +30,8 @@ type pacer struct {
 	credit time.Duration
 	// real is the time that scenarios have taken, and estimated their work.
 	real, estimated time.Duration
-	// byScale and all leave out refused scenarios, and loops that were played on credit.
+	// byScale and all count CPU time, so that a busy machine makes no input look costly.
+	// They leave out refused scenarios, and loops that were played on credit.
 	byScale map[scale]cost
 	all     cost
 }
@@ -45,8 +47,8 @@ type cost struct {
 	time   time.Duration
 }
 
-func (c cost) plus(took time.Duration) cost { return cost{c.inputs + 1, c.time + took} }
-func (c cost) mean() time.Duration          { return c.time / time.Duration(c.inputs) }
+func (c cost) plus(cpu time.Duration) cost { return cost{c.inputs + 1, c.time + cpu} }
+func (c cost) mean() time.Duration         { return c.time / time.Duration(c.inputs) }
 
 // newPacer takes the value of -fuzztime: a duration, 0s for none, or a count.
 func newPacer(fuzztime string, pinned bool) *pacer {
@@ -85,11 +87,11 @@ func (p *pacer) allowance(s contract.Scenario) time.Duration {
 func (p *pacer) overspent(s contract.Scenario) bool {
 	own := p.byScale[p.scaleOf(s)]
 	others := cost{p.all.inputs - own.inputs, p.all.time - own.time}
-	return own.time > p.all.time/costlyShare && others.inputs > 0 && own.mean() > costlyFactor*others.mean()
+	return own.time > max(p.all.time/costlyShare, leastShare) && others.inputs > 0 && own.mean() > costlyFactor*others.mean()
 }
 
-// charge records that s was played with the allowance, and took so much real time.
-func (p *pacer) charge(s contract.Scenario, allowance time.Duration, out *play.Outcome, took time.Duration) {
+// charge records that s was played with the allowance, and took so much real time and CPU time.
+func (p *pacer) charge(s contract.Scenario, allowance time.Duration, out *play.Outcome, took, cpu time.Duration) {
 	p.real, p.estimated = p.real+took, p.estimated+out.Work
 	long := allowance > shortAllowance && out.Work > 2*shortAllowance
 	if long {
@@ -100,7 +102,7 @@ func (p *pacer) charge(s contract.Scenario, allowance time.Duration, out *play.O
 	looped := long && out.Steps > int64(s.Size())+1 // the recovery is a step too
 	if !looped && out.Refusal == "" {
 		key := p.scaleOf(s)
-		p.byScale[key], p.all = p.byScale[key].plus(took), p.all.plus(took)
+		p.byScale[key], p.all = p.byScale[key].plus(cpu), p.all.plus(cpu)
 	}
 }
 

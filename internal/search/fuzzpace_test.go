@@ -29,7 +29,7 @@ func TestOnlyCostlySizesArePutOff(t *testing.T) {
 			if p.overspent(s) {
 				return 0
 			}
-			p.charge(s, shortAllowance, &play.Outcome{Refusal: refusal}, took)
+			p.charge(s, shortAllowance, &play.Outcome{Refusal: refusal}, took, took)
 			return took
 		}
 		var small, large time.Duration

@@ -14,6 +14,7 @@ import (
 
 	"github.com/shakedown/shakedown/internal/play"
 	"github.com/shakedown/shakedown/internal/play/cause"
+	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/internal/store/atomicfile"
 	"github.com/shakedown/shakedown/internal/text/gotest"
 	"github.com/shakedown/shakedown/internal/worker"
@@ -78,7 +79,7 @@ func (w *fuzzWorker) try(t *testing.T, data []byte) {
 		return
 	}
 	opts := play.Options{Hasty: w.noted[w.search.plan.NoSpin.Name] != nil, Allowance: w.pacer.allowance(scenario)}
-	began := time.Now()
+	began, cpu := time.Now(), sim.CPUTime()
 	var out *play.Outcome
 	if w.unusable {
 		out = w.search.play(scenario, opts)
@@ -90,7 +91,7 @@ func (w *fuzzWorker) try(t *testing.T, data []byte) {
 			out = w.search.play(scenario, opts)
 		}
 	}
-	w.pacer.charge(scenario, opts.Allowance, out, time.Since(began))
+	w.pacer.charge(scenario, opts.Allowance, out, time.Since(began), sim.CPUTime()-cpu)
 	w.search.count(out)
 	if time.Since(w.saved) > 250*time.Millisecond {
 		w.saveTally()
