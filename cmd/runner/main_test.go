@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -37,6 +39,13 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GOGC", "400")
 			env.Values[startEnv{}] = env
 			return nil
+		},
+		// Each check links a test binary, so a script plays only its first part unless [thorough].
+		Condition: func(name string) (bool, error) {
+			if name != "thorough" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return thorough.On(), nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"module":      func(ts *testscript.TestScript, _ bool, _ []string) { writeModule(ts, root) },

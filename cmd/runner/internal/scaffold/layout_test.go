@@ -2,12 +2,14 @@ package scaffold
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/shakedown/shakedown/cmd/runner/internal/workspace"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 )
 
 const (
@@ -36,6 +38,7 @@ func goOK(t *testing.T, dir string, args ...string) {
 
 func TestItIsolatesOnlyToSpareTheProduct(t *testing.T) {
 	appMod := withLibrary(appModule)["app/go.mod"]
+	quick := []string{"required, but not imported", "imported", "it needs a sibling"} // each case runs go some twenty times
 	for name, tt := range map[string]struct {
 		more files
 		why  string // empty for in place
@@ -62,6 +65,9 @@ func TestItIsolatesOnlyToSpareTheProduct(t *testing.T) {
 		}, "only in its workspace"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if !slices.Contains(quick, name) {
+				thorough.Only(t)
+			}
 			enterApp(t, tt.more)
 			before := snapshot(t)
 			res, err := Init(t.Context(), Request{Kind: "pool"})
