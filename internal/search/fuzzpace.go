@@ -15,6 +15,9 @@ const (
 	// longTime is the real time that a long scenario is allowed.
 	longTime       = 600 * time.Millisecond
 	shortAllowance = 500 * time.Microsecond
+	// mostEarned bounds the credit that short scenarios earn. What the seeds have left of
+	// the first credit is cut down to it after pastSeeds inputs.
+	mostEarned, pastSeeds = 2 * longTime, 1000
 	// Inputs of one scale that cost costlyFactor times as much as the others
 	// get one part in costlyShare of the CPU time, or leastShare if that is more.
 	costlyFactor, costlyShare = 30, 10
@@ -60,7 +63,7 @@ func newPacer(fuzztime string, pinned bool) *pacer {
 
 // firstCredit is for the long seeds, which Go plays only once: a quarter of a timed run, within bounds.
 func firstCredit(fuzztime string) time.Duration {
-	const least, most = 2 * longTime, 16 * longTime
+	const least, most = mostEarned, 16 * longTime
 	switch limit, err := time.ParseDuration(fuzztime); {
 	case err != nil:
 		return least
@@ -96,8 +99,11 @@ func (p *pacer) charge(s contract.Scenario, allowance time.Duration, out *play.O
 	long := allowance > shortAllowance && out.Work > 2*shortAllowance
 	if long {
 		p.credit -= took
-	} else if p.credit < 2*longTime {
+	} else if p.credit < mostEarned {
 		p.credit += took
+	}
+	if p.all.inputs > pastSeeds {
+		p.credit = min(p.credit, mostEarned)
 	}
 	looped := long && out.Steps > int64(s.Size())+1 // the recovery is a step too
 	if !looped && out.Refusal == "" {

@@ -42,3 +42,20 @@ func TestOnlyCostlySizesArePutOff(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSeedsCreditLapses(t *testing.T) {
+	// longRuns counts the long scenarios that the credit pays for after so many short ones.
+	longRuns := func(short int) (n int) {
+		p, s := newPacer("1h", false), contract.Scenario{}
+		for range short {
+			p.charge(s, shortAllowance, &play.Outcome{}, 0, 0)
+		}
+		for ; p.allowance(s) > shortAllowance; n++ {
+			p.charge(s, p.allowance(s), &play.Outcome{Work: longTime, Steps: 1e6}, longTime, longTime)
+		}
+		return n
+	}
+	if early, late := longRuns(100), longRuns(2*pastSeeds); early != 16 || late != 2 {
+		t.Errorf("got %d long runs among the seeds and %d after them, want 16 and 2", early, late)
+	}
+}
