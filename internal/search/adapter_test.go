@@ -13,7 +13,7 @@ import (
 	"github.com/shakedown/shakedown/props"
 )
 
-const childEnv = "ENGINE_TEST_CHILD"
+const childEnv = "SEARCH_TEST_CHILD"
 
 // TestChild is a user's test, which the others here run in a process of its own.
 func TestChild(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,10 +53,12 @@ type fuzzWorker struct {
 	noted    map[string][]cause.Cause
 }
 
+// A fuzzTally is what a fuzzing worker has counted, and what it could not judge.
 type fuzzTally struct {
-	Tally     play.Tally
-	Discarded int64
-	Why       string
+	Tally       play.Tally
+	Discarded   int64
+	Why, Doubt  string
+	Unconfirmed map[string][]string
 }
 
 func (s *search) serveFuzzer(f *testing.F) {
@@ -129,7 +132,8 @@ func (w *fuzzWorker) note(invariant string, c cause.Cause, data []byte) {
 // saveTally may fail: the report then counts fewer checks than were made.
 func (w *fuzzWorker) saveTally() {
 	w.saved = time.Now()
-	if data, err := json.Marshal(fuzzTally{w.search.tally, w.search.discarded, w.search.why}); err == nil && os.Getenv(talliesEnv) != "" {
+	s := w.search
+	if data, err := json.Marshal(fuzzTally{s.tally, s.discarded, s.why, s.doubt, s.unconfirmed}); err == nil && os.Getenv(talliesEnv) != "" {
 		_ = atomicfile.Write(filepath.Join(os.Getenv(talliesEnv), strconv.Itoa(os.Getpid())+".tally"), data)
 	}
 }
@@ -148,6 +152,8 @@ func (s *search) collectTallies(dir string) {
 		case ext == ".tally" && json.Unmarshal(data, &w) == nil:
 			s.tally.Merge(&w.Tally)
 			s.discarded, s.why = s.discarded+w.Discarded, cmp.Or(s.why, w.Why)
+			s.doubt = cmp.Or(s.doubt, w.Doubt)
+			maps.Copy(s.unconfirmed, w.Unconfirmed)
 		}
 	}
 }
