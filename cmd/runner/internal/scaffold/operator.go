@@ -14,7 +14,9 @@ const Operator = "operator"
 // A project is what a template needs to know of a kubebuilder layout.
 type project struct {
 	// CRDs and Samples are folders, relative to the package main.
-	CRDs, Samples            string
+	CRDs, Samples string
+	// WebhookConfigs is the file that tells a cluster of its webhooks, if it has one.
+	WebhookConfigs           string
 	LeaderElection, Webhooks bool
 }
 
@@ -44,6 +46,7 @@ func readProject(dir string) (p project, err error) {
 	if p.CRDs, err = folderNear(dir, "config/crd/bases", "run make manifests to write its CRDs there"); err != nil {
 		return p, err
 	}
+	p.WebhookConfigs, _ = folderNear(dir, "config/webhook/manifests.yaml", "") // few have any
 	p.Samples, err = folderNear(dir, "config/samples", "put a resource there for it to act on")
 	return p, err
 }

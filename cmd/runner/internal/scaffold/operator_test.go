@@ -28,11 +28,11 @@ func TestTheExampleOperatorHasWhatInitWrites(t *testing.T) {
 func TestAnOperatorInAnEarlierLayout(t *testing.T) {
 	enter(t, map[string]string{
 		"go.mod": "module example.com/app\n", "main.go": `package main; var _ = "ENABLE_WEBHOOKS"`,
-		"config/crd/bases/a.yaml": "", "config/samples/a.yaml": "",
+		"config/crd/bases/a.yaml": "", "config/samples/a.yaml": "", "config/webhook/manifests.yaml": "",
 	})
 	root, _ := os.Getwd()
 	got, err := text(Operator, mainDir(root))
-	for want, there := range map[string]bool{`{"config/crd/bases"}`: true, `t.Setenv("ENABLE_WEBHOOKS"`: true, "leader-elect": false} {
+	for want, there := range map[string]bool{`{"config/crd/bases", "config/webhook/manifests.yaml"}`: true, `t.Setenv("ENABLE_WEBHOOKS"`: true, "leader-elect": false} {
 		if err != nil || strings.Contains(string(got), want) != there {
 			t.Errorf("error %v; want %s to be there: %v\n%s", err, want, there, got)
 		}
