@@ -48,6 +48,7 @@ func (w *world) arm(s *contract.Step) {
 func (w *world) trigger(op *contract.Op, at string) *contract.Step {
 	if at != "" {
 		w.run.Saw(op.Name + " " + at)
+		w.sawCall(op.Name + " " + at)
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()

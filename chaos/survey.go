@@ -13,6 +13,8 @@ import (
 const (
 	// sawWrite and sawChange go on with a phase, a site or a resource, and a count.
 	sawWrite, sawChange = "write", "change"
+	// sawCall goes on with a phase, a trap and its site, and 1.
+	sawCall = "call"
 	// These go on with a resource: one that the service watches, or that it or the workload has made.
 	sawWatch, sawChild, sawInput = "watch", "child", "input"
 )
@@ -56,6 +58,7 @@ func (w *world) enterPhase(s *contract.Step) {
 
 func (w *world) sawWrite(at string)      { w.count(sawWrite, at, maxSwept, &w.busySites) }
 func (w *world) sawChange(plural string) { w.count(sawChange, plural, maxRewind, &w.busyResources) }
+func (w *world) sawCall(trap string)     { w.count(sawCall, trap, 1, new([]string)) }
 
 func (w *world) count(what, at string, most int, busy *[]string) {
 	var line string

@@ -24,7 +24,7 @@ func (p *plan) sweep(g *contract.Gen) (all []steps) {
 	for _, ph := range phases {
 		all = slices.Concat(all, d.atEachWrite(ph), d.staleViews(ph))
 	}
-	return all
+	return append(all, d.trapsAtLaterSites(append(phases, phase{steps{opWork.With(), settle}, opRestart.With()}))...)
 }
 
 // A phase is something that the service has to answer, and what comes before it.
@@ -129,6 +129,26 @@ func (g generator) trapsAtSites() []steps {
 		}
 	}
 	return append(panics, others...)
+}
+
+// trapsAtLaterSites is for the sites that plain work does not reach. It puts each trap in the
+// first phase that does, of which the first is that work.
+func (g generator) trapsAtLaterSites(phases []phase) (all []steps) {
+	reached := map[string]bool{}
+	for i, ph := range phases {
+		g.counted(sawCall, append(slices.Clip(ph.before), ph.action), func(call string, _ int) {
+			name, at, _ := strings.Cut(call, " ")
+			op := traps[slices.IndexFunc(traps, func(op *contract.Op) bool { return op.Name == name })]
+			if i > 0 && !reached[call] {
+				all = append(all, ph.with(op.With(site.Is(at))))
+				if op == opPanicInCall {
+					all = append(all, ph.with(op.With(site.Is(at), when.Is("after"))))
+				}
+			}
+			reached[call] = true
+		})
+	}
+	return all
 }
 
 // atEachWrite gives each write of a phase a crash before it and after it, an error, a lost reply and a conflict.
