@@ -27,6 +27,7 @@ import (
 	"github.com/shakedown/shakedown/chaos"
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 	"github.com/shakedown/shakedown/report"
 )
@@ -114,6 +115,9 @@ func gateway(t *testing.T, args ...string) chaos.Experiment {
 func TestAProgramRunsUnchanged(t *testing.T) {
 	for name, args := range map[string][]string{"DefaultTransport": nil, "over a socket": {"-connections", "2"}} {
 		t.Run(name, func(t *testing.T) {
+			if args != nil {
+				thorough.Only(t)
+			}
 			t.Parallel()
 			r := chaos.Search(t, gateway(t, args...), props.Effort(0.4))
 			if bad := r.With(contract.Violated, contract.Inconclusive); len(bad) > 0 || r.Result("service.recovers").Verdict != contract.Held {

@@ -40,7 +40,7 @@ func TestScripts(t *testing.T) {
 			env.Values[startEnv{}] = env
 			return nil
 		},
-		// Each check links a test binary, so a script plays only its first part unless [thorough].
+		// Each check links a test binary, so a script plays its first part, if any, unless [thorough].
 		Condition: func(name string) (bool, error) {
 			if name != "thorough" {
 				return false, fmt.Errorf("unknown condition %q", name)

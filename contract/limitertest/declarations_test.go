@@ -13,6 +13,7 @@ import (
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/limitertest"
 	"github.com/shakedown/shakedown/corpus/bugs"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -97,7 +98,7 @@ func TestADeclarationClearsWhatIsMeantAndNoMore(t *testing.T) {
 			}
 		}}
 	})
-	for _, c := range []struct {
+	for i, c := range []struct {
 		line string
 		target
 		// faulty is the limiter that must still be caught. If nil, it has one token too many.
@@ -121,6 +122,9 @@ func TestADeclarationClearsWhatIsMeantAndNoMore(t *testing.T) {
 		{"Extremes: false,", bugs.Named("credulous-bucket").(target), nil},
 	} {
 		t.Run(c.line, func(t *testing.T) {
+			if i%4 != 0 {
+				thorough.Only(t)
+			}
 			t.Parallel()
 			c.Name = "declaring"
 			blamed := props.Search(t, withoutHint(t, c.target), props.Effort(0.05)).With(contract.Violated)
@@ -136,7 +140,7 @@ func TestADeclarationClearsWhatIsMeantAndNoMore(t *testing.T) {
 					t.Errorf("replayed with the declaration: %v", left)
 				}
 			}
-			for _, result := range props.Search(t, meant, effortForCorrect(0.05)).With(contract.Violated) {
+			for _, result := range props.Search(t, meant, props.Effort(thorough.Effort(0.05))).With(contract.Violated) {
 				t.Error(result)
 			}
 			meant.New = c.faulty

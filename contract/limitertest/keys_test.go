@@ -84,7 +84,7 @@ func TestCorrectKeyedLimitersPass(t *testing.T) {
 	} {
 		t.Run(target.Name, func(t *testing.T) {
 			t.Parallel()
-			r := props.Search(t, target, effortForCorrect(0.1))
+			r := props.Search(t, target, props.Effort(thorough.Effort(0.1)))
 			for _, result := range r.With(contract.Violated) {
 				t.Error(result)
 			}

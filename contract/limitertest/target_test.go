@@ -33,14 +33,6 @@ func retimed(build builder, by float64) builder {
 	}
 }
 
-// effortForCorrect is for a search that should find nothing, and so uses all of its effort.
-func effortForCorrect(full float64) props.Option {
-	if thorough.On() {
-		return props.Effort(full)
-	}
-	return props.Effort(full / 3)
-}
-
 func TestCorrectLimitersPass(t *testing.T) {
 	for _, target := range []limitertest.Target{
 		{Name: "float-bucket", New: floatBucket, StaleClock: true},
@@ -61,7 +53,7 @@ func TestCorrectLimitersPass(t *testing.T) {
 	} {
 		t.Run(target.Name, func(t *testing.T) {
 			t.Parallel()
-			r := props.Search(t, target, effortForCorrect(0.1))
+			r := props.Search(t, target, props.Effort(thorough.Effort(0.1)))
 			for _, result := range r.With(contract.Violated) {
 				t.Error(result)
 			}

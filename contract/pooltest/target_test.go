@@ -20,6 +20,7 @@ func TestASemaphoreHasNoInvariantsAboutResources(t *testing.T) {
 }
 
 func TestWhatIsMeantGetsItsLines(t *testing.T) {
+	thorough.Only(t)
 	strict := httpClient(exactly, 0)
 	strict.FreesBeforeClose = false
 	for want, target := range map[string]pooltest.Target{
@@ -27,9 +28,6 @@ func TestWhatIsMeantGetsItsLines(t *testing.T) {
 		"FreesBeforeClose: true,":                         strict,
 	} {
 		t.Run(target.Name, func(t *testing.T) {
-			if target.Connect != nil {
-				thorough.Only(t)
-			}
 			t.Parallel()
 			var lines []string
 			if hint := props.Search(t, target, props.Effort(0.2)).Targets[0].Hint; hint != nil {

@@ -24,6 +24,7 @@ import (
 
 	"github.com/shakedown/shakedown/chaos"
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -82,6 +83,7 @@ var numbering = chaos.Experiment{
 }
 
 func TestARaceBetweenWorkersIsShrunkAndReplayed(t *testing.T) {
+	thorough.Only(t)
 	const invariant = "service.no-crash"
 	found := chaos.Search(t, numbering, props.Until(invariant), props.Effort(5)).Result(invariant)
 	if found.Verdict != contract.Violated {

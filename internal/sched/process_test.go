@@ -123,7 +123,8 @@ func TestAProcessThatHasEndedCanHarmNothing(t *testing.T) {
 
 func spin() {
 	closed := make(chan struct{})
-	for close(closed); ; {
+	close(closed)
+	for {
 		<-closed
 	}
 }

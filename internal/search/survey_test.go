@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
 )
@@ -54,6 +55,7 @@ func TestASearchLearnsWhatIsRefused(t *testing.T) {
 
 // The survey is too small to meet the one width above 100 that the target takes.
 func TestWhatIsTakenAmongRefusalsIsSearchedInFull(t *testing.T) {
+	thorough.Only(t)
 	if sim.Slowdown > 1 {
 		t.Skip("under the race detector a search draws too few scenarios to meet so rare a value")
 	}

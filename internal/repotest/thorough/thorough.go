@@ -7,15 +7,16 @@ import (
 	"testing"
 )
 
-const env = "SHAKEDOWN_THOROUGH"
+// Env is the variable that asks for the slow proofs.
+const Env = "SHAKEDOWN_THOROUGH"
 
 // On reports whether the slow proofs are wanted.
-func On() bool { return os.Getenv(env) != "" }
+func On() bool { return os.Getenv(Env) != "" }
 
 // Only skips the test unless they are.
 func Only(t testing.TB) {
 	t.Helper()
 	if !On() {
-		t.Skip("slow: set " + env + "=1 to run it")
+		t.Skip("slow: set " + Env + "=1 to run it")
 	}
 }

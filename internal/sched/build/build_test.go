@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sched/build"
 )
 
@@ -126,6 +127,7 @@ func TestAPlainGoTestBuildsTheSameCodeWithTheScheduler(t *testing.T) {
 }
 
 func TestOtherCodeIsNotTakenForTheSame(t *testing.T) {
+	thorough.Only(t)
 	u := newUser(t)
 	u.run("go", "test", "-c", "-o", "user.test")
 	binary := filepath.Join(u.dir, "user.test")

@@ -49,8 +49,11 @@ func read(c net.Conn) error {
 	return err
 }
 
+// zeros is more than any system buffers.
+var zeros = make([]byte, 16<<20)
+
 func write(c net.Conn, n int) error {
-	_, err := c.Write(make([]byte, n))
+	_, err := c.Write(zeros[:n])
 	return err
 }
 
@@ -76,7 +79,7 @@ var behaviours = map[string]func(client, server *net.TCPConn) error{
 		return errors.Join(write(client, 1000), client.Close(), read(server))
 	},
 	"a full buffer blocks": func(client, _ *net.TCPConn) error {
-		return errors.Join(client.SetWriteDeadline(time.Now().Add(50*time.Millisecond)), want(write(client, 16<<20), os.ErrDeadlineExceeded))
+		return errors.Join(client.SetWriteDeadline(time.Now().Add(50*time.Millisecond)), want(write(client, len(zeros)), os.ErrDeadlineExceeded))
 	},
 	"a long write goes through": func(client, server *net.TCPConn) error {
 		go func() { _, _ = (&net.Buffers{make([]byte, 300<<10), {1}}).WriteTo(client); _ = client.Close() }()
