@@ -13,6 +13,7 @@ import (
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/search"
+	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/props"
 	"github.com/shakedown/shakedown/report"
 )
@@ -106,6 +107,9 @@ func TestWhatBrokeBeforeACrashOrAStallIsKept(t *testing.T) {
 }
 
 func TestAnAcceptedBugKeepsItsInvariant(t *testing.T) {
+	if os.Getenv(settings.Out) != "" {
+		t.Skip("its targets are toys, and no part of a report")
+	}
 	accept := func(t *testing.T, target *contract.Spec, steps ...corpus.Step) *report.Report {
 		corpusDir, out := t.TempDir(), t.TempDir()
 		for _, step := range steps {

@@ -18,7 +18,6 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sched/build"
 	"github.com/shakedown/shakedown/internal/settings"
 	"github.com/shakedown/shakedown/report"
@@ -144,7 +143,7 @@ func (s suite) search(binary string, seed int, into *ledger) error {
 	defer func() { _ = os.RemoveAll(dir) }()
 	cmd := exec.Command(binary, "-test.run="+s.tests, "-test.skip="+*skip)
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "GORACE=atexit_sleep_ms=0 halt_on_error=1", thorough.Env+"=1", settings.Out+"="+dir,
+	cmd.Env = append(cmd.Environ(), "GORACE=atexit_sleep_ms=0 halt_on_error=1", settings.Out+"="+dir,
 		fmt.Sprint(settings.Seed, "=", seed), fmt.Sprint(settings.Soak, "=", *effort))
 	output, _ := cmd.CombinedOutput()
 	files, err := filepath.Glob(filepath.Join(dir, "*.json"))
