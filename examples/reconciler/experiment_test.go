@@ -15,11 +15,9 @@ import (
 
 	"github.com/shakedown/shakedown/chaos"
 	"github.com/shakedown/shakedown/chaos/kube"
-	"github.com/shakedown/shakedown/props"
 )
 
-// With no Effort it would finish the sweep of single faults, which takes several times as long.
-func TestReconciler(t *testing.T) { chaos.Check(t, experiment, props.Effort(0.2)) }
+func TestReconciler(t *testing.T) { chaos.Check(t, experiment) }
 
 var experiment = chaos.Experiment{
 	Name: "reconciler",
