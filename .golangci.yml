@@ -35,4 +35,7 @@ issues:
   max-same-issues: 0
 
 run:
+  # With more, the linter reads one package's export data, which adds names to the scopes of its
+  # imports, while it analyses another that reads them. Now and then that ends it with a fatal error.
+  concurrency: 1
   allow-parallel-runners: true
