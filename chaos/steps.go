@@ -48,6 +48,9 @@ var (
 	// not a fault: work may fail, but the cap on pods still applies.
 	opSlowWork = step("slow-work", length.Field)
 
+	// opBeforeStart, as the first step, has the traps that follow it set before the service is first started.
+	opBeforeStart = step("before-start")
+
 	// opCreate deletes the namespace first, if it is there.
 	opCreate = faultStep("create-namespace", fresh.Field)
 	opDelete = faultStep("delete-namespace", fresh.Field)
@@ -104,6 +107,7 @@ var (
 		opPanicOnEntry, opPanicAtWrite, opPanicMidBody, opPanicInCall, opPanicAtPoint, opAPIError, opLoseReply, opDelayReply, opDuplicate,
 		opSlowPod, opStuckPod, opLeave, opKillPod, opQuota, opDropWatches, opLagWatches, opRestart, opSlowWork,
 		opDeleteObject, opRelabel, opRecreate, opDeleteChild, opEditChild, opOutage, opCrash, opConflict, opLagWatch, opMissDeletion, opStaleRestart,
+		opBeforeStart,
 	}
 
 	// These are not steps. Each is a trait that a service may lack, and that some invariant needs.
@@ -125,6 +129,7 @@ func (w *world) do(s *contract.Step) {
 	switch args := s.Args; s.Op {
 	case opWork:
 		w.work(w.namespace(where.In(args)))
+	case opBeforeStart:
 	case opSleep:
 		w.run.Sleep(length.In(args))
 	case opStartWork:

@@ -34,8 +34,25 @@ type survey struct {
 	busySites, busyResources []string
 }
 
-func phaseName(steps []contract.Step) string {
-	return fmt.Sprint(slices.DeleteFunc(slices.Clone(steps), func(s contract.Step) bool { return s.Op == opSleep }))
+// name returns the phase's steps, sleeps aside.
+func (ph phase) name() string {
+	var words []string
+	for _, s := range ph.with() {
+		if s.Op != opSleep {
+			words = append(words, s.String())
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// surveyFirstStart counts what the service does until end is called, unless a trap is set.
+func (w *world) surveyFirstStart() (end func()) {
+	w.locked(func() {
+		if w.steps == 0 {
+			w.phase, w.counts, w.swept = firstStart.name(), map[string]int{}, true
+		}
+	})
+	return func() { w.locked(func() { w.phase, w.swept = "", false }) }
 }
 
 // enterPhase is called for each step, and with nil after the last.
@@ -56,9 +73,14 @@ func (w *world) enterPhase(s *contract.Step) {
 	w.phase, w.counts = strings.TrimSpace(w.phase+" "+s.String()), map[string]int{}
 }
 
-func (w *world) sawWrite(at string)      { w.count(sawWrite, at, maxSwept, &w.busySites) }
-func (w *world) sawChange(plural string) { w.count(sawChange, plural, maxRewind, &w.busyResources) }
-func (w *world) sawCall(trap string)     { w.count(sawCall, trap, 1, new([]string)) }
+func (w *world) sawWrite(at string)  { w.count(sawWrite, at, maxSwept, &w.busySites) }
+func (w *world) sawCall(trap string) { w.count(sawCall, trap, 1, new([]string)) }
+
+func (w *world) sawChange(plural string) {
+	if w.is(func() bool { return w.steps > 0 }) { // no view is stale at the first start
+		w.count(sawChange, plural, maxRewind, &w.busyResources)
+	}
+}
 
 func (w *world) count(what, at string, most int, busy *[]string) {
 	var line string
@@ -68,7 +90,7 @@ func (w *world) count(what, at string, most int, busy *[]string) {
 		}
 		w.counts[what+at]++
 		if n := w.counts[what+at]; n <= most {
-			line = fmt.Sprint(what, " [", w.phase, "]|", at, "|", n)
+			line = fmt.Sprint(what, " ", w.phase, "|", at, "|", n)
 		} else if n == most+1 && w.swept {
 			*busy = append(*busy, at)
 		}
@@ -113,9 +135,10 @@ func (g generator) seen(word string) (rest []string) {
 }
 
 // counted calls f for each write or change that a phase has been seen to make, numbered from 1.
-func (g generator) counted(word string, phase []contract.Step, f func(at string, n int)) {
+func (g generator) counted(word string, ph phase, f func(at string, n int)) {
+	name := ph.name()
 	for _, line := range g.seen(word) {
-		if rest, ok := strings.CutPrefix(line, phaseName(phase)+"|"); ok {
+		if rest, ok := strings.CutPrefix(line, name+"|"); ok {
 			at, count, _ := strings.Cut(rest, "|")
 			var n int
 			_, _ = fmt.Sscan(count, &n) // count wrote it

@@ -24,7 +24,8 @@ func (p *plan) sweep(g *contract.Gen) (all []steps) {
 	for _, ph := range phases {
 		all = slices.Concat(all, d.atEachWrite(ph), d.staleViews(ph))
 	}
-	return append(all, d.trapsAtLaterSites(append(phases, phase{steps{opWork.With(), settle}, opRestart.With()}))...)
+	restart := phase{steps{opWork.With(), settle}, opRestart.With()}
+	return slices.Concat(all, d.atEachWrite(firstStart), d.trapsAtLaterSites(append(phases, restart, firstStart)))
 }
 
 // A phase is something that the service has to answer, and what comes before it.
@@ -32,6 +33,9 @@ type phase struct {
 	before steps
 	action contract.Step
 }
+
+// firstStart is what the service does in an empty cluster, before the work.
+var firstStart = phase{steps{opBeforeStart.With()}, opWork.With()}
 
 // with returns the phase, with a fault planned just ahead of its action.
 func (ph phase) with(faults ...contract.Step) steps {
@@ -136,7 +140,7 @@ func (g generator) trapsAtSites() []steps {
 func (g generator) trapsAtLaterSites(phases []phase) (all []steps) {
 	reached := map[string]bool{}
 	for i, ph := range phases {
-		g.counted(sawCall, append(slices.Clip(ph.before), ph.action), func(call string, _ int) {
+		g.counted(sawCall, ph, func(call string, _ int) {
 			name, at, _ := strings.Cut(call, " ")
 			op := traps[slices.IndexFunc(traps, func(op *contract.Op) bool { return op.Name == name })]
 			if i > 0 && !reached[call] {
@@ -153,7 +157,7 @@ func (g generator) trapsAtLaterSites(phases []phase) (all []steps) {
 
 // atEachWrite gives each write of a phase a crash before it and after it, an error, a lost reply and a conflict.
 func (g generator) atEachWrite(ph phase) (all []steps) {
-	g.counted(sawWrite, append(slices.Clip(ph.before), ph.action), func(at string, n int) {
+	g.counted(sawWrite, ph, func(at string, n int) {
 		trap := func(op *contract.Op, more ...contract.Arg) {
 			args := contract.Args{site.Is(at)}
 			if n > 1 {
@@ -179,7 +183,7 @@ func (g generator) staleViews(ph phase) []steps {
 		append(ph.with(opLagWatches.With(delay.Is(time.Minute))), opDropWatches.With(resume.Is("expired"))),
 	}
 	watched := g.seen(sawWatch)
-	g.counted(sawChange, append(slices.Clip(ph.before), ph.action), func(plural string, n int) {
+	g.counted(sawChange, ph, func(plural string, n int) {
 		if !slices.Contains(watched, plural) {
 			return
 		}

@@ -81,17 +81,7 @@ func (p *plan) play(run contract.Run) {
 	}
 	var end *ending
 	w := p.inWorld(&worldRun{Run: run}, 0, func(w *world) {
-		if w.begin() {
-			for step := range run.Steps() {
-				for _, part := range step.Parts() {
-					w.do(&part)
-				}
-				run.Settle()
-				w.checkBounds()
-				w.checkOwn(true)
-			}
-			end = w.recover()
-		}
+		end = w.follow()
 		w.declare()
 	})
 	if end != nil && !w.run.silent() {
@@ -103,6 +93,34 @@ func (p *plan) play(run contract.Run) {
 	if p.Main == nil && !slices.ContainsFunc(w.instances, func(in *instance) bool { return in.exited || in.process.Maimed }) {
 		run.Closed()
 	}
+}
+
+// follow starts the service and plays the scenario's steps. It returns what recover does.
+func (w *world) follow() *ending {
+	waiting := w.run.BeginsWith(opBeforeStart)
+	if !waiting && !w.begin() {
+		return nil
+	}
+	for step := range w.run.Steps() {
+		if waiting && (step.Op == opBeforeStart || slices.Contains(traps, step.Op)) {
+			w.do(step)
+			continue
+		}
+		if waiting && !w.begin() {
+			return nil
+		}
+		waiting = false
+		for _, part := range step.Parts() {
+			w.do(&part)
+		}
+		w.run.Settle()
+		w.checkBounds()
+		w.checkOwn(true)
+	}
+	if waiting && !w.begin() {
+		return nil
+	}
+	return w.recover()
 }
 
 // inWorld makes a world, calls f, and ends it. Worlds of different variants differ in all that a
@@ -205,14 +223,17 @@ func (w *world) begin() bool {
 	if ns == nil {
 		return false
 	}
+	defer w.surveyFirstStart()()
 	in := w.launch(0)
-	if !w.await(func() bool { return in.up || in.crashed }) {
+	// After a fault, recovery is what is judged.
+	faulted := func() bool { return w.fired > 0 }
+	if !w.await(func() bool { return w.instance.up || in.crashed && !faulted() }) && !w.is(faulted) {
 		w.run.Fail(steadyState, "Start has not returned after %v", w.Recovery)
 		return false
 	}
 	w.setUp(ns)
 	w.run.Sleep(startupTime)
-	return ns.ready && !w.run.stopped.Load()
+	return (ns.ready || w.is(faulted)) && !w.run.stopped.Load()
 }
 
 // prepare makes what is there before the service, and returns the namespace, or nil if that fails.

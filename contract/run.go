@@ -31,6 +31,8 @@ type Run interface {
 	// Steps yields the steps with repeats unrolled. A [Together] is yielded as
 	// one step: start each of its [Step.Parts] with Go, then Settle.
 	Steps() iter.Seq[*Step]
+	// BeginsWith reports whether the first step is one of op, before Steps has yielded it.
+	BeginsWith(op *Op) bool
 	// Round returns how often the body of the innermost repeat around the
 	// current step has been played before, and 0 outside a repeat.
 	Round() int64

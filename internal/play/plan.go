@@ -50,7 +50,7 @@ func NewPlan(target contract.Target) (*Plan, error) {
 		p.NoLeak = common("no-goroutine-leak", "Once it is shut down, none of its goroutines remain.", p.Shutdown)
 	}
 	if p.Sweep != nil {
-		p.Swept = common("swept", "Each single fault has been tried at each place that was seen.")
+		p.Swept = common("swept", "Each single fault has been tried at each place that a run with no faults reaches.")
 	}
 	if p.StepCost <= 0 {
 		p.StepCost = 100 * time.Nanosecond

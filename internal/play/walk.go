@@ -17,6 +17,10 @@ func (r *run) Steps() iter.Seq[*contract.Step] {
 	}
 }
 
+func (r *run) BeginsWith(op *contract.Op) bool {
+	return len(r.scenario.Steps) > 0 && r.scenario.Steps[0].Op == op
+}
+
 // walk yields steps so many times over, and reports whether it came to the end.
 // It numbers the rounds from first.
 func (r *run) walk(steps []contract.Step, times, first int64, yield func(*contract.Step) bool) bool {
