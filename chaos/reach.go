@@ -35,7 +35,7 @@ func (w *world) boundTested(ns *namespace, n int, bound steady.Bound) bool {
 	if limit := w.pods.Max; limit > 0 {
 		return n >= limit && ns.mostWork > w.room(limit)
 	}
-	return w.pods.Spare+ns.demand.Calls() > bound.Pods || n == bound.Pods
+	return bound.Tested(n)
 }
 
 // underWay counts the units of work in ns.

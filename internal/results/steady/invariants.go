@@ -37,6 +37,7 @@ var (
 	PodsWithinBounds = contract.Invariant{
 		Name:      "service.pods-within-bounds",
 		Guarantee: "Besides the spare ones, there are no more pods than the demand and the cap allow.",
+		Unmet:     "the pods never reached max: raise the workload's rate, or set reuse to hold them to the demand",
 	}
 	Drains = contract.Invariant{
 		Name:      "service.drains",

@@ -42,7 +42,13 @@ type Bound struct {
 	Pods  int
 	Known bool
 	why   string
+	// reached is how many pods it takes to put the bound to the test.
+	reached int
 }
+
+// Tested reports whether a check of so many pods could have failed: they have reached
+// the cap, or a pod for each call so far would be too many for the demand.
+func (b Bound) Tested(pods int) bool { return b.Known && pods >= b.reached }
 
 // Check returns how so many pods break [PodsWithinBounds], or nil.
 func (b Bound) Check(namespace string, pods int) error {
@@ -56,9 +62,13 @@ func (b Bound) Check(namespace string, pods int) error {
 // may have pods that the demand does not explain, so capOnly leaves the demand out.
 func (d *Demand) Bound(spare, limit int, capOnly bool) Bound {
 	if capOnly || limit > 0 && limit < d.peak {
-		return Bound{spare + limit, limit > 0, fmt.Sprintf("%d spare and a cap of %d", spare, limit)}
+		return Bound{spare + limit, limit > 0, fmt.Sprintf("%d spare and a cap of %d", spare, limit), limit}
 	}
-	return Bound{spare + d.peak, true, fmt.Sprintf("%d spare, and never more than %d call(s) at once", spare, d.peak)}
+	b := Bound{spare + d.peak, true, fmt.Sprintf("%d spare, and never more than %d call(s) at once", spare, d.peak), spare + d.peak}
+	if d.calls > d.peak {
+		b.reached = 0
+	}
+	return b
 }
 
 // A NotReusedError says how [ReusesPods] was broken.

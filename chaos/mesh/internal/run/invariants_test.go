@@ -93,6 +93,13 @@ func TestPods(t *testing.T) {
 		bound(g, spec.Pods{Spare: 1, IdleTimeout: time.Second})
 		g.expect(contract.Held, verdicts{"service.drains": "not-exercised: never more pods than the spare ones"})
 	})
+	for pods, want := range map[int]string{3: "not-exercised: never reached max", 4: "held", 5: "violated: a cap of 4"} {
+		scene(t, fmt.Sprint(pods, " pods under a cap"), func(g *rig) {
+			g.addPods("staging", pods)
+			bound(g, spec.Pods{Max: 4})
+			g.expect(contract.Held, verdicts{"service.pods-within-bounds": want})
+		})
+	}
 	scene(t, "a pod for each request", func(g *rig) {
 		g.serve(func(http.ResponseWriter, *http.Request) { g.addPods("staging", 1) })
 		bound(g, spec.Pods{Reuse: true, IdleTimeout: time.Second})

@@ -198,7 +198,7 @@ func (o *observer) samplePods(ctx context.Context, set podSet, decisive bool) {
 		r.log.doubt(steady.PodsWithinBounds, "no pod ever matched %s", p.Selector)
 	case judged && broken != nil:
 		r.log.fail(steady.PodsWithinBounds, "%v", broken)
-	case judged:
+	case judged && bound.Tested(n):
 		r.log.pass(steady.PodsWithinBounds, 1)
 	}
 	if limit := r.Abort.PodsAbove; limit > 0 && n > limit {
