@@ -36,7 +36,7 @@ func (t generated) specWithConfigs() (*contract.Spec, error) {
 		if err != nil {
 			return nil, err
 		}
-		spec = new(*pinned)
+		spec, convert = new(*pinned), playableIn(pinned, t.target)
 	}
 	// Like pinned configurations, the user's are taken as they are.
 	spec.Pinned, spec.Fit, spec.Declarations = nil, nil, plain.Declarations
@@ -98,6 +98,28 @@ func configOf(target contract.Target) converter {
 			return nil, fmt.Errorf("its type is %T, want contract.Args, as the target has no field Configs", value)
 		}
 		return args, nil
+	}
+}
+
+// playableIn is like configOf, and refuses a value with a setting that spec would leave out.
+func playableIn(spec *contract.Spec, target contract.Target) converter {
+	return func(value any) (contract.Args, error) {
+		own, err := pinning(target, value)
+		if err != nil {
+			return nil, err
+		}
+		config := own.Pinned[0]
+		if spec.Fit == nil {
+			return config, nil
+		}
+		played := spec.Fit(config)
+		for _, setting := range own.Fit(config) {
+			if played.Raw(setting.Field) != setting.Raw {
+				return nil, fmt.Errorf("the target does not say that it takes %s, and none of the first %d values set it: "+
+					"declare it, as a pool does in Takes", setting.Field.Name, samples)
+			}
+		}
+		return config, nil
 	}
 }
 

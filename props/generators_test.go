@@ -14,6 +14,8 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/limitertest"
+	"github.com/shakedown/shakedown/contract/pooltest"
+	"github.com/shakedown/shakedown/internal/reference"
 	"github.com/shakedown/shakedown/props"
 )
 
@@ -102,6 +104,28 @@ func TestConfigsAreOfTheContractsOwnType(t *testing.T) {
 	got := shrunk(t, generous, "limiter.within-rate", limiterConfigs(gen.IntRange(200, 900)))
 	if want := "rate 1/7s, burst 300: "; !strings.HasPrefix(got, want) {
 		t.Errorf("got %s, want it to begin %q", got, want)
+	}
+}
+
+func TestASettingThatIsSeldomDrawnIsNotLeftOut(t *testing.T) {
+	search := func(takes pooltest.Settings) (given bool, err error) {
+		draws := 0
+		seldom := gopter.Gen(func(*gopter.GenParameters) *gopter.GenResult {
+			draws++
+			return gopter.NewGenResult(pooltest.Config{Size: 2, MinIdle: min(1, draws/110)}, gopter.NoShrinker)
+		})
+		target := pooltest.Target{Name: "seldom", Takes: takes, New: func(c pooltest.Config, h pooltest.Hooks) (pooltest.Ops, error) {
+			given = given || c.MinIdle > 0
+			return reference.Pool("", 0).New(c, h)
+		}}
+		_, err = props.Run(target, props.Configs(seldom), brief)
+		return given, err
+	}
+	if _, err := search(pooltest.SizeOnly); err == nil || !strings.Contains(err.Error(), "min-idle") {
+		t.Errorf("got the error %v, want one that names the setting", err)
+	}
+	if given, err := search(pooltest.MinIdle); err != nil || !given {
+		t.Errorf("with the setting declared, got the error %v, and the pool was given it: %v", err, given)
 	}
 }
 
