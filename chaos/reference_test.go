@@ -20,15 +20,7 @@ var speed = flag.Int("speed", 0, "have TestReferenceSpeed time this many replays
 
 func TestReference(t *testing.T) {
 	t.Parallel()
-	chaos.Check(t, service.Experiment(), quickly(0.15)...)
-}
-
-// quickly cuts a search to a share of its usual work, unless the slow proofs are wanted.
-func quickly(effort float64) []props.Option {
-	if thorough.On() {
-		return nil
-	}
-	return []props.Option{props.Effort(effort)}
+	chaos.Check(t, service.Experiment(), props.Effort(thorough.Share(0.15)))
 }
 
 func TestTheReferencesOwnInvariantsPassOnlyAZero(t *testing.T) {

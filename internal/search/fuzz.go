@@ -31,7 +31,7 @@ import (
 // inputs for scenarios, so that a crash is survived, shrunk and saved.
 func Fuzz(f *testing.F, target contract.Target) {
 	f.Helper()
-	s := mustPrepare(f, target, []Option{func(o *Options) { o.Search, o.Strategy = "fuzz", byNumber }})
+	s := mustPrepare(f, target, []Option{func(o *Options) { o.Search, o.Strategy = "fuzz", drawPlainly }})
 	s.call = worker.Call{Test: f.Name(), Target: s.plan.Name}
 	s.InProcess = false
 	switch {

@@ -91,8 +91,8 @@ func (h *hinter) proves(trial *search, goals []*witness) bool {
 	return trial.cannotVouch(trial.report().Results) == "" || h.search.cannotVouch(h.search.report().Results) != ""
 }
 
-// byNumber is the strategy of the trials of a fuzz test, which has none of its own.
-func byNumber(p *play.Plan, d worker.Draw, try func(contract.Scenario) bool) error {
+// drawPlainly is the strategy of the trials of a fuzz test, which has none of its own.
+func drawPlainly(p *play.Plan, d worker.Draw, try func(contract.Scenario) bool) error {
 	for n := d.From; try(p.Draw(rand.New(rand.NewPCG(uint64(d.Seed), uint64(n))), n, d.Traits)); {
 		n++
 	}

@@ -24,14 +24,6 @@ func plan(t *testing.T, target contract.Target) *play.Plan {
 // quickSpecimens are the two bugs of Fission's that the service is modelled on, and three of the operator's.
 var quickSpecimens = []string{"release-key", "late-lister", "hasty-operator", "clinging-operator", "fidgeting-operator"}
 
-// quickly cuts a search to a share of its usual work, unless the slow proofs are wanted.
-func quickly(effort float64) []props.Option {
-	if thorough.On() {
-		return nil
-	}
-	return []props.Option{props.Effort(effort)}
-}
-
 func TestEverySpecimenIsCaught(t *testing.T) {
 	for _, s := range All() {
 		p := plan(t, s.Target)
@@ -65,7 +57,7 @@ func TestEverySpecimenIsCaught(t *testing.T) {
 // What a specimen breaks is down to its own flaw only if the code that they share holds.
 func TestTheServiceHoldsWithNoFlaw(t *testing.T) {
 	t.Parallel()
-	for _, result := range chaos.Search(t, experiment("flawless", 0), quickly(0.15)...).Results {
+	for _, result := range chaos.Search(t, experiment("flawless", 0), props.Effort(thorough.Share(0.15))).Results {
 		if result.Verdict != contract.Held && (thorough.On() || result.Verdict != contract.NotExercised) {
 			t.Error(result)
 		}
@@ -75,7 +67,7 @@ func TestTheServiceHoldsWithNoFlaw(t *testing.T) {
 // Its passwords, times and labels differ in every run, and that has to be learnt.
 func TestTheOperatorHoldsWithNoFlaw(t *testing.T) {
 	t.Parallel()
-	r := chaos.Search(t, operatorExperiment("flawless", 0), quickly(0.2)...)
+	r := chaos.Search(t, operatorExperiment("flawless", 0), props.Effort(thorough.Share(0.2)))
 	held := []string{"converges", "spares-the-living", "deletions-finish", "comes-to-rest"}
 	if thorough.On() {
 		held = append(held, "swept")

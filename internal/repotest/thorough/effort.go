@@ -10,3 +10,12 @@ func Effort(full float64) float64 {
 	}
 	return full / 3
 }
+
+// Share returns the effort for a search that is costly at the default: 1 when the slow proofs
+// are wanted, and otherwise the share given.
+func Share(quick float64) float64 {
+	if On() {
+		return 1
+	}
+	return quick
+}
