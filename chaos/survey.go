@@ -15,6 +15,8 @@ const (
 	sawWrite, sawChange = "write", "change"
 	// sawCall goes on with a phase, a trap and its site, and 1.
 	sawCall = "call"
+	// sawReach goes on with a trap and its site, which the scenario came to before its recovery.
+	sawReach = "reach"
 	// These go on with a resource: one that the service watches, or that it or the workload has made.
 	sawWatch, sawChild, sawInput = "watch", "child", "input"
 )
@@ -30,6 +32,8 @@ type survey struct {
 	counts map[string]int
 	// swept says that the sweep puts faults in this phase.
 	swept bool
+	// recovering says that the steps are over, and no trap can fire.
+	recovering bool
 	// busySites and busyResources have had more writes or changes in such a phase than the sweep reaches.
 	busySites, busyResources []string
 }
@@ -64,7 +68,7 @@ func (w *world) enterPhase(s *contract.Step) {
 	defer w.mu.Unlock()
 	w.resetChurn()
 	clear(w.refusals)
-	w.steps++
+	w.steps, w.recovering = w.steps+1, s == nil
 	if s == nil || w.steps > 2 || w.steps > 1 && w.phase == "" || slices.Contains(traps, s.Op) {
 		w.phase = ""
 		return
@@ -73,8 +77,14 @@ func (w *world) enterPhase(s *contract.Step) {
 	w.phase, w.counts = strings.TrimSpace(w.phase+" "+s.String()), map[string]int{}
 }
 
-func (w *world) sawWrite(at string)  { w.count(sawWrite, at, maxSwept, &w.busySites) }
-func (w *world) sawCall(trap string) { w.count(sawCall, trap, 1, new([]string)) }
+func (w *world) sawWrite(at string) { w.count(sawWrite, at, maxSwept, &w.busySites) }
+
+func (w *world) sawCall(trap string) {
+	w.count(sawCall, trap, 1, new([]string))
+	if w.is(func() bool { return w.steps > 0 && !w.recovering && w.fired == 0 }) {
+		w.run.Saw(sawReach + " " + trap)
+	}
+}
 
 func (w *world) sawChange(plural string) {
 	if w.is(func() bool { return w.steps > 0 }) { // no view is stale at the first start
@@ -125,8 +135,10 @@ func (w *world) sayWhatIsNotSwept() {
 }
 
 // seen returns what follows a word in the lines that begin with it.
-func (g generator) seen(word string) (rest []string) {
-	for _, line := range g.Seen {
+func (g generator) seen(word string) []string { return following(word, g.Seen) }
+
+func following(word string, lines []string) (rest []string) {
+	for _, line := range lines {
 		if after, ok := strings.CutPrefix(line, word+" "); ok {
 			rest = append(rest, after)
 		}

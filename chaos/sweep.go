@@ -77,6 +77,7 @@ func (g generator) loads() []steps {
 		{opStorm.With(many.Is(4))},
 		{opCycle.With()},
 		{start, sleep(50 * time.Millisecond), opLeave.With(), work},
+		{work, rest, work, sleep(min(g.pods.IdleTimeout+g.Recovery, time.Hour))}, // for what it does by the clock
 	}, g.crowds()...)
 }
 
@@ -136,21 +137,32 @@ func (g generator) trapsAtSites() []steps {
 }
 
 // trapsAtLaterSites is for the sites that plain work does not reach. It puts each trap in the
-// first phase that does, of which the first is that work.
+// first phase that does, of which the first is that work, or else ahead of the first load that does.
 func (g generator) trapsAtLaterSites(phases []phase) (all []steps) {
 	reached := map[string]bool{}
-	for i, ph := range phases {
-		g.counted(sawCall, ph, func(call string, _ int) {
-			name, at, _ := strings.Cut(call, " ")
-			op := traps[slices.IndexFunc(traps, func(op *contract.Op) bool { return op.Name == name })]
-			if i > 0 && !reached[call] {
-				all = append(all, ph.with(op.With(site.Is(at))))
-				if op == opPanicInCall {
-					all = append(all, ph.with(op.With(site.Is(at), when.Is("after"))))
-				}
-			}
-			reached[call] = true
-		})
+	g.counted(sawCall, phases[0], func(call string, _ int) { reached[call] = true })
+	place := func(call string, with func(faults ...contract.Step) steps) {
+		if reached[call] {
+			return
+		}
+		reached[call] = true
+		name, at, _ := strings.Cut(call, " ")
+		op := traps[slices.IndexFunc(traps, func(op *contract.Op) bool { return op.Name == name })]
+		all = append(all, with(op.With(site.Is(at))))
+		if slices.Contains(op.Fields, when.Field) {
+			all = append(all, with(op.With(site.Is(at), when.Is("after"))))
+		}
+	}
+	for _, ph := range phases[1:] {
+		g.counted(sawCall, ph, func(call string, _ int) { place(call, ph.with) })
+	}
+	for _, load := range g.loads() {
+		if load[0].Op == opCycle { // it does nothing while a trap is set
+			continue
+		}
+		for _, call := range following(sawReach, g.SeenBy(load)) {
+			place(call, func(faults ...contract.Step) steps { return slices.Concat(faults, load) })
+		}
 	}
 	return all
 }

@@ -22,6 +22,9 @@ type Gen struct {
 	Lacking []string
 	// Seen holds what [Run.Saw] was told in scenarios with no steps and in the sweep, sorted.
 	Seen []string
+	// SeenBy, for Spec.Sweep alone, returns what it was told in the sweep's scenario with
+	// these steps. That is nothing until the scenario has been played.
+	SeenBy func([]Step) []string
 }
 
 // Offers reports whether the target offers op.

@@ -22,6 +22,8 @@ type sweep struct {
 	took         time.Duration
 	// gap is the first thing that a scenario has had to leave out.
 	gap string
+	// seen has each scenario that has been listed, by its steps, with the sites that it has shown.
+	seen map[string][]string
 }
 
 const (
@@ -36,11 +38,11 @@ func (s *search) sweeps(yield func(*draw) bool) {
 	if s.plan.Sweep == nil {
 		return
 	}
-	s.sweep.begun = true
-	rng, listed := rand.New(rand.NewPCG(uint64(s.Seed), 1)), map[string]bool{}
+	s.sweep.begun, s.sweep.seen = true, map[string][]string{}
+	rng := rand.New(rand.NewPCG(uint64(s.Seed), 1))
 	config := s.sweepConfig(rng)
 	began, before, shrinking := time.Now(), s.tally.Work, s.shrinking
-	for round := s.nextRound(rng, config, listed); len(round) > 0; round = s.nextRound(rng, config, listed) {
+	for round := s.nextRound(rng, config); len(round) > 0; round = s.nextRound(rng, config) {
 		s.sweep.left += len(round)
 		for _, scenario := range round {
 			if s.decided() || s.budgeted() && s.remaining() <= 0 || !s.budgeted() && time.Since(began) > longestSweep {
@@ -49,7 +51,7 @@ func (s *search) sweeps(yield func(*draw) bool) {
 			d := s.single(scenario)
 			d.opts.Sweeping, d.opts.Allowance = true, sweepAllowance
 			yield(d)
-			s.countSwept(d.outcome)
+			s.countSwept(scenario, d.outcome)
 			s.sweep.took = time.Since(began) - (s.shrinking - shrinking)
 			s.publishProgress()
 		}
@@ -77,11 +79,13 @@ func (s *search) usersConfig() bool {
 }
 
 // nextRound returns the scenarios that no earlier round has had.
-func (s *search) nextRound(rng *rand.Rand, config contract.Args, listed map[string]bool) (round []contract.Scenario) {
+func (s *search) nextRound(rng *rand.Rand, config contract.Args) (round []contract.Scenario) {
 	traits := s.traits()
-	for _, steps := range s.plan.Sweep(&contract.Gen{Rand: rng, Config: config, Lacking: traits.Lacking, Seen: traits.Seen}) {
-		if key := fmt.Sprint(steps); !listed[key] {
-			listed[key] = true
+	seenBy := func(steps []contract.Step) []string { return s.sweep.seen[fmt.Sprint(steps)] }
+	for _, steps := range s.plan.Sweep(&contract.Gen{Rand: rng, Config: config, Lacking: traits.Lacking, Seen: traits.Seen, SeenBy: seenBy}) {
+		key := fmt.Sprint(steps)
+		if _, listed := s.sweep.seen[key]; !listed {
+			s.sweep.seen[key] = nil
 			round = append(round, contract.Scenario{Config: config, Steps: steps, Schedule: play.DrawSchedule(rng)})
 		}
 	}
@@ -91,7 +95,8 @@ func (s *search) nextRound(rng *rand.Rand, config contract.Args, listed map[stri
 	return round
 }
 
-func (s *search) countSwept(out *play.Outcome) {
+func (s *search) countSwept(scenario contract.Scenario, out *play.Outcome) {
+	s.sweep.seen[fmt.Sprint(scenario.Steps)] = out.Seen
 	s.seen = slices.Compact(slices.Sorted(slices.Values(append(s.seen, out.Seen...))))
 	s.sweep.gap = cmp.Or(s.sweep.gap, out.Unswept)
 	if out.Stall == nil && out.Refusal == "" && !out.Cut {
