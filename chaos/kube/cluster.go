@@ -21,7 +21,7 @@ type Options struct {
 	// StartDelay is asked once for each new pod; nil means 1s. Negative means not
 	// until StartPods.
 	StartDelay func(*corev1.Pod) time.Duration
-	// Observe, if set, is told of each write once it has been made.
+	// Observe, if set, is told of each write once it has been made, on the goroutine that made it.
 	Observe func(Change)
 	// Unsupported, if set, is told of each request that a real cluster would serve, and
 	// this one refuses because it does not simulate that.

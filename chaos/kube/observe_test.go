@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -26,8 +27,13 @@ func populate(t testing.TB, c *kube.Cluster) {
 }
 
 func TestOnlyWhatAClientCreatesIsRequested(t *testing.T) {
+	var mu sync.Mutex
 	var changes []kube.Change
-	opts := kube.Options{CRDs: load(t, suiteCRDs), Observe: func(change kube.Change) { changes = append(changes, change) }}
+	opts := kube.Options{CRDs: load(t, suiteCRDs), Observe: func(change kube.Change) {
+		mu.Lock()
+		defer mu.Unlock()
+		changes = append(changes, change)
+	}}
 	inCluster(t, opts, func(t *testing.T, c *kube.Cluster, _ kubernetes.Interface) {
 		populate(t, c)
 		succeed(t, c, "GET", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", "")
@@ -47,6 +53,8 @@ func TestOnlyWhatAClientCreatesIsRequested(t *testing.T) {
 
 		succeed(t, c, "DELETE", apps+"deployments/web", "")
 		time.Sleep(time.Minute)
+		mu.Lock()
+		defer mu.Unlock()
 		var byClients []string
 		latest := map[types.UID]string{}
 		for _, change := range changes {
