@@ -21,6 +21,8 @@ const (
 	slowScenario = 100 * time.Millisecond
 	// roundTrip is the estimated CPU time of asking a worker anything.
 	roundTrip = 100 * time.Microsecond
+	// processStart is that of starting a worker, and freshTries how many may be started to confirm a failure.
+	processStart, freshTries = 20 * time.Millisecond, 50
 	// maxUnconfirmed is how many failures of one invariant may come to nothing.
 	maxUnconfirmed = 3
 )
@@ -45,6 +47,8 @@ type failure struct {
 	traced play.Outcome
 	// lastTry numbers the retry under which it last failed.
 	lastTry int64
+	// needsEarlierPlay says that it has failed only after a play that passed, in the same process.
+	needsEarlierPlay bool
 }
 
 func (s *search) failure(scenario contract.Scenario, out *play.Outcome, f play.Finding) *failure {
@@ -167,28 +171,45 @@ func (c *failure) confirm() bool {
 	if c.once {
 		return true
 	}
+	traced := play.Options{Trace: true}
 	c.search.worker.Stop()
-	out := c.try(c.scenario, worker.Retries{Same: true, Tries: 10 * replays, Work: replayWork}, play.Options{Trace: true})
+	out := c.try(c.scenario, worker.Retries{Same: true, Tries: 10 * replays, Work: replayWork}, traced)
+	if out != nil && c.lastTry > 0 && !c.search.InProcess { // it may owe that to the plays before it
+		out = nil
+		for tries := 0; tries < freshTries && out == nil; tries++ {
+			out = c.tryAfresh(traced)
+		}
+		c.needsEarlierPlay = out == nil
+	}
 	if out != nil {
 		c.finding, c.traced = *out.Finding(c.finding.Invariant), *out
 	}
 	return out != nil
 }
 
-// measure replays the scenario within so much work.
+func (c *failure) tryAfresh(opts play.Options) *play.Outcome {
+	c.search.worker.Stop()
+	c.spent += processStart
+	return c.try(c.scenario, worker.Retries{}, opts)
+}
+
+// measure replays a confirmed scenario within so much work. If a replay passes, an earlier
+// one may be the cause, so it begins again with a process for each.
 func (c *failure) measure(work time.Duration) (reproduced, played int) {
-	c.spent = 0
-	for ; played < replays && c.spent < work && (played == 0 || c.cost < slowScenario) && !c.once; played++ {
-		opts := c.quick()
-		opts.Trace = c.traced.Findings == nil
-		out := c.try(c.scenario, worker.Retries{}, opts)
-		if out == nil {
-			continue
+	if c.once {
+		return 0, 0
+	}
+	count := func(try func(play.Options) *play.Outcome) {
+		c.spent, reproduced = 0, 0
+		for played = 0; played < replays && c.spent < work && (played == 0 || c.cost < slowScenario); played++ {
+			if try(c.quick()) != nil {
+				reproduced++
+			}
 		}
-		reproduced++
-		if opts.Trace {
-			c.finding, c.traced = *out.Finding(c.finding.Invariant), *out
-		}
+	}
+	count(func(opts play.Options) *play.Outcome { return c.try(c.scenario, worker.Retries{}, opts) })
+	if reproduced < played && !c.search.InProcess {
+		count(c.tryAfresh)
 	}
 	return reproduced, played
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
+	"github.com/shakedown/shakedown/report"
 )
 
 //go:linkname nanotime runtime.nanotime
@@ -168,5 +169,23 @@ func TestWhatAFreshProcessCannotRepeatIsInconclusive(t *testing.T) {
 	r := props.Search(t, onePoke(func(r contract.Run) { r.Check(first, pokes.Add(1) != 500, "it wore out") }), props.Effort(0.1))
 	if result := r.Result("toy.first"); result.Verdict != contract.Inconclusive || !strings.Contains(result.Reason, "it wore out") {
 		t.Errorf("got %v, want it inconclusive, with what was seen", result)
+	}
+}
+
+func TestStateThatOutlivesAScenarioIsNotTakenForChance(t *testing.T) {
+	brokenIn := func(wanted func(plays int) bool) *report.Result {
+		plays := 0
+		target := toy(nil)
+		target.Play = func(r contract.Run) {
+			plays++
+			r.Check(first, !wanted(plays), "it broke")
+		}
+		return props.Search(t, target, props.Effort(0.01)).Result(first.Name)
+	}
+	if got := brokenIn(func(plays int) bool { return plays > 1 }); got.Verdict != contract.Inconclusive || !strings.Contains(got.Reason, "outlive") {
+		t.Errorf("broken in every play but the first: got %v, want it inconclusive, with the cause", got)
+	}
+	if got := brokenIn(func(plays int) bool { return plays == 1 }); got.Violation == nil || got.Violation.Reproduced != got.Violation.Replays {
+		t.Errorf("broken in the first play alone: got %v, want a violation that always replays", got)
 	}
 }

@@ -157,8 +157,8 @@ func (s *search) replay(invariant string, scenario contract.Scenario) (bugs []*b
 			continue
 		}
 		began := time.Now()
-		if reproduced, played := c.measure(replayWork); reproduced > 0 || c.confirm() {
-			bugs = append(bugs, c.bug(reproduced, played))
+		if c.confirm() {
+			bugs = append(bugs, c.bug(c.measure(replayWork)))
 		} else {
 			s.doubtFailure(c)
 		}

@@ -35,8 +35,11 @@ type unjudged struct {
 
 // doubtFailure notes a failure that did not happen again in a fresh process.
 func (s *search) doubtFailure(c *failure) {
-	s.unconfirmed[c.finding.Invariant] = append(s.unconfirmed[c.finding.Invariant],
-		fmt.Sprintf("it was seen to break, but not again in a fresh process: %s\nwith %v", c.finding.Message, c.scenario))
+	why := fmt.Sprintf("it was seen to break, but not again in a fresh process: %s\nwith %v", c.finding.Message, c.scenario)
+	if c.needsEarlierPlay {
+		why += "\nit breaks when it is played again in one process, so some state may outlive a scenario: reset that as the target is built"
+	}
+	s.unconfirmed[c.finding.Invariant] = append(s.unconfirmed[c.finding.Invariant], why)
 }
 
 // stallCost is the real time lost, so that a target which keeps stalling is soon given up.
