@@ -42,6 +42,9 @@ func (t Target) declarations() (all []contract.Declaration) {
 		offer(t.JitterMode != mode, fmt.Sprintf("JitterMode: backofftest.%v,", mode),
 			"With jitter, a delay d may be anything "+within+".", func(t *Target) { t.JitterMode = mode })
 	}
+	offer(!t.JitterCompounds, "JitterCompounds: true,", "Jitter adds up, so later delays may stray far from their nominal values.",
+		func(t *Target) { t.JitterCompounds = true })
+	offer(!t.OwnTimer, "OwnTimer: true,", "After slow attempts, others may follow with no delay.", func(t *Target) { t.OwnTimer = true })
 	for _, factor := range []float64{2, 1, 1.5, 1.6, 3} {
 		offer(t.FixedFactor != factor, fmt.Sprintf("FixedFactor: %v,", factor),
 			fmt.Sprintf("No Factor but %v is tried.", factor), func(t *Target) { t.FixedFactor = factor })

@@ -3,6 +3,7 @@ package backofftest_test
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -30,6 +31,36 @@ func deaf(c config) (backofftest.Ops, error) {
 	return backofftest.Ops{Retry: func(_ context.Context, op func() error) error { return ops.Retry(context.Background(), op) }}, err
 }
 
+// drifting multiplies each delay as it was jittered.
+func drifting(c config) (backofftest.Ops, error) {
+	plain := float64(c.Base)
+	return backofftest.Ops{Next: func() (time.Duration, bool) {
+		delay := min(plain*(1+c.Jitter*(2*rand.Float64()-1)), float64(c.Max))
+		plain = min(max(delay*c.Factor, float64(c.Base)), float64(c.Max))
+		return time.Duration(delay), true
+	}}, nil
+}
+
+// ticking makes each attempt when its time has come, counted from the first.
+func ticking(c config) (backofftest.Ops, error) {
+	return backofftest.Ops{Retry: func(ctx context.Context, op func() error) error {
+		delays, _ := usual.build(c) // it refuses nothing
+		for due := time.Now(); ; {
+			err := op()
+			if err == nil || ctx.Err() != nil {
+				return err
+			}
+			delay, _ := delays.Next() // it has no budget
+			due = due.Add(delay)
+			select {
+			case <-time.After(time.Until(due)):
+			case <-ctx.Done():
+				return err
+			}
+		}
+	}}, nil
+}
+
 func TestADeclarationClearsWhatItIsFor(t *testing.T) {
 	in := func(mode backofftest.JitterMode) target { return target{New: style{capLast: true, mode: mode}.build} }
 	with := func(alter func(*config)) target { return target{New: altered(usual, alter)} }
@@ -45,6 +76,8 @@ func TestADeclarationClearsWhatItIsFor(t *testing.T) {
 		{"JitterMode: backofftest.AboveBase,", "jitter-in-range", in(backofftest.AboveBase)},
 		{"JitterMode: backofftest.Decorrelated,", "jitter-in-range", in(backofftest.Decorrelated)},
 		{"JitterDuration: 100 * time.Millisecond,", "grows", target{New: altered(style{capLast: true, by: 100 * time.Millisecond}, func(c *config) { c.Jitter = 1 })}},
+		{"JitterCompounds: true,", "jitter-in-range", target{New: drifting, NoBudget: true}},
+		{"OwnTimer: true,", "grows", target{New: ticking, NoBudget: true}},
 		{"FixedFactor: 1.5,", "grows", with(func(c *config) { c.Factor = 1.5 })},
 		{"FixedJitter: 0.2,", "grows", with(func(c *config) { c.Jitter = 0.2 })},
 		{"NoJitter: true,", "jitter-spreads", with(func(c *config) { c.Jitter = 0 })},

@@ -67,3 +67,10 @@ func (o *oracle) growFrom(last float64) {
 	top := min(o.uncapped, float64(o.Max))
 	o.plain = span{top, top}
 }
+
+// compound sets the range of the next delay, before its own jitter. It may be raised to Base.
+func (o *oracle) compound(last span) {
+	grown := span{last.low * o.Factor, last.high * o.Factor}.widened(duration(float64(o.Slack)*o.Factor), coarse)
+	o.uncapped = grown.low
+	o.plain = span{min(grown.low, float64(o.Max)), min(max(grown.high, float64(o.Base)), float64(o.Max))}
+}

@@ -41,11 +41,15 @@ func (o *oracle) beginAfterReset() {
 	o.began, o.spent, o.tick, o.beforeReset = o.run.Now(), 0, 0, o.correctInARow
 }
 
-// advance moves on to the next attempt. last is the upper bound of the delay just made.
-func (o *oracle) advance(last float64) {
+// advance moves on to the next attempt. last bounds the delay just made.
+func (o *oracle) advance(last span) {
 	o.attempt++
 	if o.decorrelated() {
-		o.growFrom(last)
+		o.growFrom(max(last.high, float64(o.Base)))
+		return
+	}
+	if o.JitterCompounds && o.Jitter > 0 {
+		o.compound(last)
 		return
 	}
 	precision := coarse
@@ -104,11 +108,11 @@ func (o *oracle) checkDelay(at, delay, overlap time.Duration) (tick time.Duratio
 		tick = o.Slack + time.Millisecond
 	}
 	o.tick = tick
-	last := float64(delay) + float64(overlap)
-	if o.reaches(o.began, at, delay+overlap) { // it may have been cut short
-		last = want.high
+	last := span{float64(delay), float64(delay) + float64(overlap)}
+	if o.reaches(o.began, at, duration(last.high)) { // it may have been cut short
+		last.high = want.high
 	}
-	o.advance(max(last, float64(o.Base)))
+	o.advance(last)
 	return tick
 }
 

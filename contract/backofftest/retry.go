@@ -126,7 +126,7 @@ func (l *loop) beginAttempt() time.Duration {
 	case l.cancelled:
 		l.checkPromptness("it made another attempt")
 	case l.attempts > 0:
-		tick = l.checkDelay(l.idleSince, gap, l.work)
+		tick = l.checkDelay(l.idleSince, gap, l.overlap())
 	}
 	l.attempts++
 	l.working = true
@@ -135,6 +135,14 @@ func (l *loop) beginAttempt() time.Duration {
 	}
 	l.events++
 	return l.work + tick
+}
+
+// overlap returns how much of a delay may have passed while attempts were running.
+func (l *loop) overlap() time.Duration {
+	if l.OwnTimer {
+		return duration(float64(l.work) * float64(l.attempts))
+	}
+	return l.work
 }
 
 func (l *loop) endAttempt() error {

@@ -26,6 +26,9 @@ type Target struct {
 	MaxAttempts int
 	// NoContext says that Retry takes no notice of its context, which then never ends.
 	NoContext bool
+	// OwnTimer says that the delays pass whatever the attempts do, as a ticker's would.
+	// After slow attempts Retry may then catch up, with no delay at all.
+	OwnTimer bool
 
 	// NoJitter, NoBudget and NoMax say that the code has no such setting. New is then
 	// given no Jitter, no Budget, or the longest Duration as Max.
@@ -39,6 +42,8 @@ type Target struct {
 	// this long in place of a share of it. JitterMode gives the direction. New is given
 	// a Jitter of 1.
 	JitterDuration time.Duration
+	// JitterCompounds says that each delay grows from the last one as it was jittered.
+	JitterCompounds bool
 	// CapBeforeJitter says that jitter is applied to the capped delay, and so may
 	// take it past Max. Otherwise nothing passes Max, and delays at the cap need
 	// not be spread.
