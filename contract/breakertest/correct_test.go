@@ -3,6 +3,7 @@ package breakertest_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -64,6 +65,42 @@ func pacing(c breakertest.Config) (breakertest.Ops, error) {
 		}
 		if failures == c.Threshold {
 			last = time.Now()
+		}
+		return err
+	}}, nil
+}
+
+// rated looks at the last ten seconds as a call arrives, and lets one through each cooldown while it is open.
+func rated(c breakertest.Config) (breakertest.Ops, error) {
+	var mu sync.Mutex
+	var open bool
+	var last, lastSuccess time.Time
+	var failures []time.Time
+	admit := func() bool {
+		mu.Lock()
+		defer mu.Unlock()
+		const window = 10 * time.Second
+		failures = slices.DeleteFunc(failures, func(at time.Time) bool { return time.Since(at) > window })
+		if !open && len(failures) >= c.Threshold && time.Since(lastSuccess) > window {
+			open, last = true, time.Now()
+		}
+		if open && time.Since(last) > c.Cooldown {
+			last = time.Now()
+			return true
+		}
+		return !open
+	}
+	return breakertest.Ops{Call: func(service func() error) error {
+		if !admit() {
+			return errOpen
+		}
+		err := protect(service)
+		mu.Lock()
+		defer mu.Unlock()
+		if err == nil {
+			open, failures, lastSuccess = false, nil, time.Now()
+		} else {
+			failures = append(failures, time.Now())
 		}
 		return err
 	}}, nil

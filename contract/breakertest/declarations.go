@@ -45,6 +45,9 @@ func (t *Target) declarations() (all []contract.Declaration) {
 	offer(t.LateResults != MayClose, "LateResults: breakertest.MayClose,",
 		"A slow call that succeeds while it is open may close it before the cooldown is over.",
 		func(t *Target) { t.LateResults = MayClose })
+	offer(!t.ByRate, "ByRate: true,",
+		"It may open at any time after Threshold failures, and must only if it has seen nothing else.",
+		func(t *Target) { t.ByRate = true })
 	offer(t.TrialLimit != NoLimit, "TrialLimit: breakertest.NoLimit,",
 		"Any number of calls may reach the service while it is half-open.",
 		func(t *Target) { t.TrialLimit = NoLimit })

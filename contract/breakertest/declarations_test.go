@@ -50,6 +50,7 @@ func TestADeclarationExcusesItsBehaviourAndNoOther(t *testing.T) {
 		{"PacesTrials: true,", "limits-trials", breakertest.Target{New: pacing, OneSuccess: true, LateResults: breakertest.MayClose}},
 		{"KeepsFailures: true,", "stays-closed", breakertest.Target{New: design{keepsFailures: true}.build}},
 		{"ForgetsFailures: true,", "shields", breakertest.Target{New: design{window: time.Second}.build}},
+		{"ByRate: true,", "shields", breakertest.Target{New: rated, OneSuccess: true, PacesTrials: true, LateResults: breakertest.MayClose}},
 		{"Slack: time.Millisecond,", "retries", breakertest.Target{New: design{late: time.Millisecond}.build}},
 		{"NoPanics: true,", "survives-panic", breakertest.Target{New: design{fragile: true}.build}},
 	} {

@@ -16,5 +16,6 @@
 //   - The service's error is wrapped, and the service runs on any goroutine.
 //
 // Turn off any timeout on calls, and any growth or jitter of the cooldown. Set a breaker
-// that goes by a rate of failures to open at 100% of the last Threshold calls.
+// that goes by a rate of failures to open at 100% of the last Threshold calls. If its window is
+// one of time, make Threshold the fewest calls in it, and declare [Target.ByRate].
 package breakertest

@@ -118,6 +118,8 @@ func (d *driver) checkExplained(moves []move) {
 // invariantFor returns the invariant that has a breaker in s let a call through, or turn it away.
 func (s state) invariantFor(admit bool) *contract.Invariant {
 	switch {
+	case s.due:
+		return shields
 	case s.phase == closed && s.tried:
 		return closes
 	case s.phase == closed:
@@ -135,7 +137,7 @@ func (s state) invariantFor(admit bool) *contract.Invariant {
 // atBound reports whether a breaker that was off by a little would answer otherwise in s.
 func (d *driver) atBound(s state) bool {
 	switch {
-	case s.phase != closed:
+	case s.phase != closed || s.due:
 		return true
 	case s.tried:
 		return s.most > 0 || s.current.count() >= d.config.Trials

@@ -23,11 +23,18 @@ func newModel(t *Target, c Config, run contract.Run) *model {
 
 // age lets a breaker that forgets failures forget them, once time has passed.
 func (m *model) age() {
-	if !m.ForgetsFailures {
+	if !m.ForgetsFailures && !m.ByRate {
 		return
 	}
 	for i := range m.states {
-		m.states[i].fewest = 0
+		m.states[i].fewest, m.states[i].due = 0, false
+	}
+}
+
+// settle lets a breaker that goes by a rate catch up with the results, once all has come to rest.
+func (m *model) settle() {
+	for i, s := range m.states {
+		m.states[i].due = m.ByRate && s.phase == closed && !s.diluted && s.fewest >= m.config.Threshold
 	}
 }
 
@@ -78,6 +85,7 @@ func (m *model) follow(moves []move) (furthest mismatch, refuted []*contract.Inv
 	if len(stages) > 0 {
 		m.states = stages[0].states
 	}
+	m.settle()
 	return furthest, refuted
 }
 

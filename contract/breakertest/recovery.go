@@ -15,6 +15,11 @@ func (d *driver) recover() {
 		for _, c := range d.running {
 			c.release()
 		}
+		if d.ops.Close != nil { // it may reset what the next scenario would find
+			d.run.Settle()
+			d.run.Go(d.ops.Close)
+			d.run.Settle()
+		}
 		return
 	}
 	if d.ops.Close != nil {

@@ -44,6 +44,9 @@ type stateRange struct {
 
 	// While it is closed, it has counted from fewest to most failures.
 	fewest, most int
+	// For a closed breaker that goes by a rate, diluted says that its window may hold
+	// a success, and due that it has had the time to see that it must open.
+	diluted, due bool
 	// While it is open, lateSuccess says that a late success may have done the work of the trials.
 	lateSuccess bool
 	// While it is half-open, begun counts its trials, spare the places that late results
@@ -59,6 +62,7 @@ func (l *stateRange) cover(other stateRange) {
 	}
 	l.earliest, l.latest = min(l.earliest, other.earliest), max(l.latest, other.latest)
 	l.fewest, l.most = min(l.fewest, other.fewest), max(l.most, other.most)
+	l.diluted, l.due = l.diluted || other.diluted, l.due && other.due
 	l.lateSuccess = l.lateSuccess || other.lateSuccess
 	l.begun, l.spare, l.lost = max(l.begun, other.begun), max(l.spare, other.spare), max(l.lost, other.lost)
 }
@@ -72,7 +76,7 @@ func (l stateRange) covers(other stateRange) bool {
 // enter returns s as it begins a phase.
 func (m *model) enter(s state, p phase) state {
 	now := m.run.Now()
-	return state{stateKey{phase: p, flaw: s.flaw}, stateRange{tried: s.phase == halfOpen, trials: s.trials, earliest: now, latest: now}}
+	return state{stateKey{phase: p, flaw: s.flaw}, stateRange{tried: s.phase == halfOpen, diluted: m.ByRate, trials: s.trials, earliest: now, latest: now}}
 }
 
 // mayLast and mayBeOver are about the cooldown. At its very end both are true.
@@ -83,10 +87,13 @@ func (m *model) mayBeOver(s state) bool { return m.run.Now() >= s.earliest+m.con
 
 // Each method below appends to its argument next the states that may follow s.
 
-// tick lets the cooldown end, if it may.
+// tick lets the cooldown end, or a rate be worked out, if it may.
 func (m *model) tick(next []state, s state) []state {
 	if s.phase != open || m.mayLast(s) {
 		next = append(next, s)
+	}
+	if m.ByRate && s.phase == closed && s.most >= m.config.Threshold {
+		next = append(next, m.enter(s, open))
 	}
 	if s.phase == open && m.mayBeOver(s) {
 		next = append(next, m.enter(s, halfOpen))
@@ -107,7 +114,7 @@ func (m *model) closeLate(s state) state {
 // answers reports whether a breaker in s may let a call through, and whether it may turn one away.
 func (m *model) answers(s state) (admit, refuse bool) {
 	if s.phase != halfOpen {
-		return s.phase == closed, s.phase == open
+		return s.phase == closed && !s.due, s.phase == open
 	}
 	running, placed := s.current.count(), s.trials.count()+s.lost
 	admit = running < m.config.Trials+s.spare
@@ -161,6 +168,8 @@ func (m *model) end(next []state, s state, c *call) []state {
 
 func (m *model) succeed(next []state, s state) []state {
 	switch {
+	case s.phase == closed && m.ByRate:
+		s.diluted, s.due = true, false
 	case s.phase == closed && m.KeepsFailures:
 		s.fewest = 0
 	case s.phase == closed:
@@ -183,6 +192,10 @@ func (m *model) fail(next []state, s state) []state {
 	}
 	if s.most+1 >= m.config.Threshold {
 		next = append(next, opened)
+	}
+	if m.ByRate {
+		s.fewest, s.most = min(s.fewest+1, m.config.Threshold), min(s.most+1, m.config.Threshold)
+		return append(next, s)
 	}
 	if s.fewest+1 < m.config.Threshold {
 		s.fewest, s.most = s.fewest+1, min(s.most+1, m.config.Threshold-1)

@@ -30,7 +30,11 @@ type Target struct {
 	KeepsFailures bool
 	// ForgetsFailures says that time may clear the count of failures.
 	ForgetsFailures bool
-	LateResults     LateResults
+	// ByRate says that it goes by the share of failures in a window of time, and may work that
+	// out late. It may open at any time after Threshold failures. It must only if its
+	// first Threshold calls all fail at one instant, and another comes then.
+	ByRate      bool
+	LateResults LateResults
 	// NoPanics says that the service must not panic.
 	NoPanics bool
 	// Slack is how early or late the cooldown may end, for a breaker with a coarse clock.

@@ -94,3 +94,15 @@ func TestBadTargets(t *testing.T) {
 		}
 	}
 }
+
+func TestCloseIsCalledAfterAViolation(t *testing.T) {
+	open := 0
+	never := breakertest.Target{Name: "never-opens", New: func(breakertest.Config) (breakertest.Ops, error) {
+		open++
+		return breakertest.Ops{Call: func(service func() error) error { return service() }, Close: func() { open-- }}, nil
+	}, NoPanics: true}
+	const name = "breaker.shields"
+	if got := props.Search(t, never, props.Until(name), props.InProcess()).Result(name); got.Verdict != contract.Violated || open != 0 {
+		t.Errorf("got %v with %d breakers left open, want a violation and none", got, open)
+	}
+}
