@@ -89,6 +89,9 @@ type Run interface {
 	// Doubt says that the target needs what the contract cannot give it. Nothing that fails
 	// from now on is a violation, and the search ends with an inconclusive verdict.
 	Doubt(format string, args ...any)
+	// Excuse says that the target has been let down in a way that it may not mind. The scenario
+	// goes on, and its next failure is taken as a Doubt with this text.
+	Excuse(format string, args ...any)
 	// Unconfirmed says that inv looks broken, and that the scenario cannot prove it. Unless
 	// another does, its verdict is inconclusive.
 	Unconfirmed(inv *Invariant, format string, args ...any)

@@ -26,6 +26,9 @@ type connections struct {
 	requests map[caller]*call
 	// sendsNonRequests says that the pool has sent something other than a request.
 	sendsNonRequests bool
+	// untagged holds the connections on which it did so at untaggedAt, to a server that will not answer.
+	untagged   []*wire
+	untaggedAt time.Duration
 	// finished says that the scenario is over, and the server gone.
 	finished bool
 }
@@ -39,6 +42,9 @@ type wire struct {
 	// dead says that the server's end has gone, and abandoned that a caller has left
 	// before its reply came.
 	dead, abandoned bool
+	// onlyTags says that the server answers nothing but requests, and untagged is what else it was last sent.
+	onlyTags bool
+	untagged string
 	// stall, if set, holds back the reply to something that is no request.
 	stall *trap
 }
@@ -112,6 +118,9 @@ func (d *driver) wrote(r *Resource, data []byte) {
 		d.lend(r, c)
 	case r.holders == 0 && (w.request == nil || w.request.returned):
 		d.sendsNonRequests = true
+		if w.onlyTags {
+			w.untagged, d.untagged, d.untaggedAt = string(data), append(d.untagged, w), d.run.Now()
+		}
 		d.stallIfArmed(r)
 	}
 }
@@ -137,7 +146,7 @@ func (d *driver) lend(r *Resource, c *call) {
 	if w.abandoned && w.Unread() > 0 {
 		d.run.Fail(handsOutSound, "it gave %s %v, on which the reply to %s was still unread", c.by, r, w.request.by)
 	}
-	w.request, w.abandoned = c, false
+	w.request, w.abandoned, w.untagged = c, false, ""
 	w.Stall(true)
 	d.calls = remove(d.calls, c)
 	d.granted(c, Lease{Resource: r, Release: func() { w.Stall(false) }})
@@ -170,6 +179,7 @@ func (d *driver) lose(l *lease) {
 func (d *driver) closed(r *Resource) {
 	d.lock()
 	w, finished := r.wire, d.finished
+	w.untagged = "" // it was a goodbye
 	if c := w.request; c != nil && c.lease != nil && c.lease.Resource == r {
 		if !w.TimedOut() && (d.closer == nil || !d.CloseEndsLeases) {
 			c.cutOff = r // whether a timer of the caller's did it shows when Do returns

@@ -1,10 +1,14 @@
 package pooltest_test
 
 import (
+	"bufio"
 	"context"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -110,5 +114,50 @@ func TestAServerOfAnotherProtocolIsNamed(t *testing.T) {
 	r := props.Search(t, target)
 	if bugs := r.Bugs(); len(bugs) != 1 || !strings.Contains(bugs[0].String(), "Serve must speak") || len(r.With(contract.Held)) > 0 {
 		t.Errorf("got %v, want only pool.connects broken, and nothing held", r.Results)
+	}
+}
+
+// pinging has one connection, which it pings before each request but the first.
+func pinging(serve func(net.Conn)) pooltest.Target {
+	return pooltest.Target{
+		Name: "pinging", Configs: []pooltest.Config{{Size: 1}}, Takes: pooltest.SizeOnly, Serve: serve, IgnoresContext: true,
+		Connect: func(_ pooltest.Config, addr string) (pooltest.Client, error) {
+			var mu sync.Mutex
+			var conn net.Conn
+			ask := func(line string) error {
+				_, _ = fmt.Fprintln(conn, line) // the read fails too
+				_, err := conn.Read(make([]byte, 1))
+				if err != nil {
+					_ = conn.Close()
+					conn = nil
+				}
+				return err
+			}
+			return pooltest.Client{Do: func(_ context.Context, tag string) (err error) {
+				mu.Lock()
+				defer mu.Unlock()
+				if conn == nil || ask("PING") != nil {
+					if conn, err = net.Dial("tcp", addr); err != nil {
+						return err
+					}
+				}
+				return ask(tag)
+			}}, nil
+		},
+	}
+}
+
+func TestAClientIsNotBlamedForAPingThatReplyLeavesUnanswered(t *testing.T) {
+	r := props.Search(t, pinging(pooltest.Reply("+")), props.Effort(0.05))
+	if doubted := r.With(contract.Inconclusive); len(r.With(contract.Violated)) > 0 || len(doubted) == 0 || !strings.Contains(doubted[0].Reason, `"PING\n"`) {
+		t.Errorf("got %v, want no violation, and the ping named as the cause of doubt", r.Results)
+	}
+	everyLine := func(conn net.Conn) {
+		for lines := bufio.NewScanner(conn); lines.Scan(); {
+			_, _ = io.WriteString(conn, "+") // the next read fails too
+		}
+	}
+	for _, result := range props.Search(t, pinging(everyLine), props.Effort(0.05)).With(contract.Violated, contract.Inconclusive) {
+		t.Errorf("with a server that answers it, got %v", result)
 	}
 }

@@ -229,6 +229,9 @@ func (d *driver) lock() {
 	if d.LeaseTTL > 0 {
 		d.lapse()
 	}
+	if d.untagged != nil {
+		d.excuseUnanswered()
+	}
 }
 
 // note and check pass on a copy of their arguments, which therefore cost no

@@ -226,7 +226,11 @@ func (d *driver) checkGrant(c *call, l *lease) {
 		return
 	}
 	if r.holders > d.config.PerResource {
-		d.run.Fail(withinHolders, "it gave %s %v, which then had %d holders, want at most %d", c.by, r, r.holders, d.config.PerResource)
+		var limit string
+		if d.Connect != nil {
+			limit = " (a client that is meant to pipeline its requests cannot be checked with Connect)"
+		}
+		d.run.Fail(withinHolders, "it gave %s %v, which then had %d holders, want at most %d%s", c.by, r, r.holders, d.config.PerResource, limit)
 	}
 	if d.Drains {
 		d.checkDrains(l)

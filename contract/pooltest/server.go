@@ -22,10 +22,13 @@ var tagPattern = regexp.MustCompile(tagStart + `([0-9]+)` + tagEnd)
 
 func (c caller) tag() string { return tagStart + strconv.Itoa(int(c)) + tagEnd }
 
-// Reply returns a Target.Serve that answers each request with the same text. That is
-// enough for a protocol with no handshake.
+// Reply returns a Target.Serve that answers each tagged request with the same text, and
+// nothing else. That is enough for a client that sends no handshake and no ping.
 func Reply(text string) func(net.Conn) {
 	return func(conn net.Conn) {
+		if end, ok := conn.(serverEnd); ok {
+			end.answersOnlyTags()
+		}
 		requests := bufio.NewScanner(conn)
 		requests.Split(afterTag)
 		for requests.Scan() {
@@ -84,18 +87,55 @@ func (d *driver) connect() (Ops, error) {
 	return ops, err
 }
 
+// A serverEnd is the connection that Target.Serve is given.
+type serverEnd struct {
+	net.Conn
+	driver *driver
+}
+
+// resource needs the lock, and returns nil if the pool has closed the connection.
+func (e serverEnd) resource() *Resource {
+	from, all := e.RemoteAddr().String(), e.driver.resources
+	if i := slices.IndexFunc(all, func(r *Resource) bool { return r.wire != nil && r.wire.client == from }); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// answersOnlyTags takes the lock.
+func (e serverEnd) answersOnlyTags() {
+	e.driver.lock()
+	defer e.driver.mu.Unlock()
+	if r := e.resource(); r != nil {
+		r.wire.onlyTags = true
+	}
+}
+
+// excuseUnanswered is for a pool that may be waiting for an answer which [Reply] will never give.
+// Bytes that a tag follows at the same instant were only the start of a request.
+func (d *driver) excuseUnanswered() {
+	if d.run.Now() == d.untaggedAt {
+		return
+	}
+	if i := slices.IndexFunc(d.untagged, func(w *wire) bool { return w.untagged != "" }); i >= 0 {
+		d.run.Excuse("the client sent %.40q, which is no tagged request, and the server answers only those: "+
+			"set Serve to a function that answers it, or turn the client's pings off", d.untagged[i].untagged)
+	}
+	d.untagged = nil
+}
+
 // serve takes the lock once the server has had enough of the connection, which the pool
 // then has no reason to keep.
 func (d *driver) serve(conn net.Conn) {
+	end := serverEnd{conn, d}
 	if d.Serve == nil {
-		serveHTTP(conn)
+		serveHTTP(end)
 	} else {
-		d.Serve(conn)
+		d.Serve(end)
 	}
 	d.lock()
-	from := conn.RemoteAddr().String()
-	if i := slices.IndexFunc(d.resources, func(r *Resource) bool { return r.wire != nil && r.wire.client == from }); i >= 0 {
-		d.resources[i].mayBeDropped, d.resources[i].wire.dead = true, true
+	if r := end.resource(); r != nil {
+		r.mayBeDropped, r.wire.dead = true, true
 	}
 	d.mu.Unlock()
 	_ = conn.Close() // a fault may have done so

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/shakedown/shakedown/contract"
@@ -22,6 +23,9 @@ type Plan struct {
 	NoLeak *contract.Invariant
 	// Swept is nil for a contract with no Sweep.
 	Swept *contract.Invariant
+
+	// provedLeaks has the Site of each leak that needs no second play in this process.
+	provedLeaks sync.Map
 }
 
 // A fuzzer's input names an op or a field within one byte.

@@ -43,6 +43,7 @@ type run struct {
 	findings []Finding
 	refusal  string
 	doubt    string
+	excuse   string
 	lacking  []*contract.Op // written by the driver alone, which reads it freely
 	overdue  func() (string, time.Duration)
 	timeline timeline
@@ -135,6 +136,10 @@ func (r *run) record(inv *contract.Invariant, trouble sim.Trouble, at time.Durat
 	r.Pass(inv)
 	f := Finding{inv.Name, trouble.Message, trouble.Stacks, at, r.World.Steps(), trouble.Site}
 	r.mu.Lock()
+	if r.excuse != "" && r.doubt == "" && !r.broken(inv) {
+		r.doubt = r.excuse + "\nthen " + inv.Name + " was broken: " + trouble.Message
+		r.done.Store(true)
+	}
 	known := r.broken(inv) || r.doubt != ""
 	if !known {
 		r.findings = append(r.findings, f)
@@ -180,6 +185,12 @@ func (r *run) Doubt(format string, args ...any) {
 	defer r.mu.Unlock()
 	r.doubt = cmp.Or(r.doubt, fmt.Sprintf(format, args...))
 	r.done.Store(true)
+}
+
+func (r *run) Excuse(format string, args ...any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.excuse = cmp.Or(r.excuse, fmt.Sprintf(format, args...))
 }
 
 func (r *run) Unconfirmed(inv *contract.Invariant, format string, args ...any) {

@@ -69,14 +69,32 @@ func (p *Plan) RunSeries(t *testing.T, series Series, opts Options) Played {
 	// A goroutine that is started once for the whole process is left by one play only.
 	// And on the stock runtime, a timer from an earlier scenario is not this one's fault.
 	last := &played.Last
-	leaks := p.NoLeak != nil && last.Finding(p.NoLeak.Name) != nil && !series.again
-	if leaks || !sched.On() && r.index > 0 && !still && len(last.Findings) > 0 && stall == nil && !last.Spinning {
+	leak := p.newLeak(last)
+	if leak != nil && !series.again || !sched.On() && r.index > 0 && !still && len(last.Findings) > 0 && stall == nil && !last.Spinning {
 		opts.Allowance = r.allowance
 		again := p.RunSeries(t, Series{Scenarios: []contract.Scenario{r.scenario}, again: true}, opts).Last
 		again.Leftovers += last.Leftovers
 		*last = again
+		if twice := p.newLeak(last); leak != nil && twice != nil && twice.Site == leak.Site {
+			p.provedLeaks.Store(leak.Site, true)
+		}
 	}
 	return played
+}
+
+// newLeak returns the outcome's leak, unless the same lines have leaked in two plays in a row before.
+func (p *Plan) newLeak(out *Outcome) *Finding {
+	if p.NoLeak == nil {
+		return nil
+	}
+	leak := out.Finding(p.NoLeak.Name)
+	if leak == nil {
+		return nil
+	}
+	if _, proved := p.provedLeaks.Load(leak.Site); proved {
+		return nil
+	}
+	return leak
 }
 
 // begin readies the run for the scenario at r.index.
@@ -125,7 +143,7 @@ func (r *run) advance(still *bool) bool {
 		}
 	}
 	r.allowanceSpent, r.refusal, r.lacking, r.faults, r.overdue = false, "", r.lacking[:0], nil, nil
-	r.covered = nil
+	r.covered, r.excuse = nil, ""
 	r.index++
 	r.begin()
 	r.Rewind()
