@@ -107,6 +107,9 @@ func (c *Comparison) Diff() (text, gist string) {
 			}
 		}
 	}
+	for _, pair := range c.partedCopies() {
+		add(pair[1].Name, "different", fmt.Sprintf("%v differs from %v, of which it should be a copy", pair[1], pair[0]))
+	}
 	const most = 6
 	if len(found) > most {
 		found = append(found[:most], fmt.Sprintf("and %d more", len(found)-most))
@@ -118,7 +121,7 @@ func (c *Comparison) Diff() (text, gist string) {
 func (c *Comparison) differing(kind string, a, b map[string]string) (before, after map[string]string) {
 	before, after = maps.Clone(a), maps.Clone(b)
 	for path := range union(a, b) {
-		if a[path] == b[path] || c.variesField[kind+"."+path] {
+		if a[path] == b[path] || c.variesField[kind+"."+path] || c.dealtOtherwise(kind, path) {
 			delete(before, path)
 			delete(after, path)
 		}

@@ -48,6 +48,26 @@ func TestDiff(t *testing.T) {
 		"a difference beside random data": {
 			got: state(`A a {"x": 3, "y": 1}`), want: states{state(`A a {"x": 1}`), state(`A a {"x": 2}`)}, gist: "A different",
 		},
+		"copies of a random secret": {
+			got:  state(`Secret a {"data": {"k": "r3"}}`, `B b {"k": "r3"}`),
+			want: states{state(`Secret a {"data": {"k": "r1"}}`, `B b {"k": "r1"}`), state(`Secret a {"data": {"k": "r2"}}`, `B b {"k": "r2"}`)},
+		},
+		"copies of a random secret that have parted": {
+			got:  state(`Secret a {"data": {"k": "r3"}}`, `B b {"k": "r4"}`),
+			want: states{state(`Secret a {"data": {"k": "r1"}}`, `B b {"k": "r1"}`), state(`Secret a {"data": {"k": "r2"}}`, `B b {"k": "r2"}`)},
+			gist: "B different",
+		},
+		"other random values that were equal": {
+			got:  state(`A a {"by": "r3"}`, `B b {"by": "r4"}`),
+			want: states{state(`A a {"by": "r1"}`, `B b {"by": "r1"}`), state(`A a {"by": "r2"}`, `B b {"by": "r2"}`)},
+		},
+		"ports in another order": {got: state(`A a {"x": 81}`, `A b {"x": 80}`), want: states{state(`A a {"x": 80}`, `A b {"x": 81}`)}},
+		"a port given twice": {
+			got: state(`A a {"x": 80}`, `A b {"x": 80}`), want: states{state(`A a {"x": 80}`, `A b {"x": 81}`)}, gist: "A different",
+		},
+		"swapped data": {
+			got: state(`A a {"x": "his"}`, `A b {"x": "hers"}`), want: states{state(`A a {"x": "hers"}`, `A b {"x": "his"}`)}, gist: "A different",
+		},
 		"a time":   {got: state(`A a {"x": "at 2000-01-01T00:00:10Z"}`), want: states{state(`A a {"x": "at 2000-01-02T03:04:05.6Z"}`)}},
 		"an order": {got: state(`A a {"x": [1, 2]}`), want: states{state(`A a {"x": [2, 1]}`)}},
 		"a reference to a generated name": {
