@@ -103,10 +103,17 @@ func (l apiLink) forward(req *http.Request, route apiroute.Route) (*http.Respons
 		body := resp.Body
 		context.AfterFunc(l.instance.life, func() { discard(body) })
 	}
-	if err == nil && resp.StatusCode >= http.StatusBadRequest && l.run.Tracing() && (route.Verb != "get" || resp.StatusCode != http.StatusNotFound) {
+	if err == nil && l.run.Tracing() && worthTelling(route.Verb, resp.StatusCode) {
 		l.noteRefusal(route, resp)
 	}
 	return resp, err
+}
+
+// worthTelling leaves out a look for what is not there, and the refusal with which a stale
+// API server makes a client list in place of streaming.
+func worthTelling(verb string, status int) bool {
+	expected := verb == "get" && status == http.StatusNotFound || verb == "watch" && status == http.StatusUnprocessableEntity
+	return status >= http.StatusBadRequest && !expected
 }
 
 func (l apiLink) noteRefusal(route apiroute.Route, resp *http.Response) {

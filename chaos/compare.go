@@ -25,8 +25,10 @@ const (
 type ending struct {
 	endstate.State
 	// inputs says what the workload wrote. Two endings can be compared only if that is the same.
-	inputs    string
-	workload  []contract.Step
+	inputs   string
+	workload []contract.Step
+	// times holds when each step of the workload began, and then when the world came to rest.
+	times     []time.Duration
 	deletions []deletion
 	// protected holds the objects that the service would have been blamed for deleting.
 	protected []endstate.Name
@@ -40,7 +42,7 @@ func (w *world) record(s contract.Step) {
 			w.incomparable = "its workload is too long"
 		}
 		if w.incomparable == "" {
-			w.workload = append(w.workload, s)
+			w.workload, w.times = append(w.workload, s), append(w.times, w.run.Now()-w.began)
 		}
 	})
 }
@@ -50,6 +52,7 @@ func (w *world) ending() *ending {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	end := &ending{State: endstate.State{Given: slices.Clone(w.given)}, workload: slices.Clone(w.workload), deletions: slices.Clone(w.deletions)}
+	end.times = append(slices.Clone(w.times), w.run.Now()-w.began)
 	inputs := slices.Clone(w.inputs)
 	for _, ns := range w.namespaces {
 		inputs = append(inputs, fmt.Sprint(ns.name, ns.live))
@@ -149,64 +152,46 @@ func (p *plan) differ(run contract.Run, got *ending) (d difference, whole bool) 
 		p.references = map[string][]*ending{}
 	}
 	var want []endstate.State
-	for variant := range variants {
-		if variant == len(p.references[key]) {
-			end, whole := p.reference(run, got.workload, variant)
-			if !whole {
-				return d, false
-			}
-			p.references[key] = append(p.references[key], end)
-		}
-		end := p.references[key][variant]
-		if end == nil || end.inputs != got.inputs {
-			if variant > 0 && want == nil { // the faults have changed what the workload did
-				break
-			}
-			continue
-		}
+	matches := func(end *ending) bool {
 		want = append(want, end.State)
 		c := endstate.Compare(got.State, want, p.Ignore)
 		d.runs, d.couldLose = len(want), slices.ContainsFunc(got.protected, c.Lives)
 		d.diff, d.flaw = c.Diff()
 		d.lost = slices.DeleteFunc(slices.Clone(got.deletions), func(gone deletion) bool { return !c.Lives(gone.Name) })
-		if d.diff == "" && len(d.lost) == 0 {
-			break
+		return d.diff == "" && len(d.lost) == 0
+	}
+	for variant := range variants {
+		if variant == len(p.references[key]) {
+			end, whole := p.reference(run, variant, func(w *world) bool { return w.takeSteps(got.workload, variant) })
+			if !whole {
+				return d, false
+			}
+			p.references[key] = append(p.references[key], end)
+		}
+		switch end := p.references[key][variant]; {
+		case end != nil && end.inputs == got.inputs:
+			if matches(end) {
+				return d, true
+			}
+		case variant > 0 && want == nil: // the faults have changed what the workload did
+			return d, true
 		}
 	}
-	return d, true
+	// What a controller does by the clock, as when it expires an object, needs a run of the same age.
+	end, whole := p.reference(run, variants, func(w *world) bool { return w.keepTimes(got) })
+	if whole && end != nil && end.inputs == got.inputs {
+		matches(end)
+	}
+	return d, whole
 }
 
-// reference plays a workload with no faults, and reports whether there was time to. The ending
-// is nil if anything went wrong. Each variant has times of its own, and every other one takes
-// the steps with no pause.
-func (p *plan) reference(run contract.Run, workload []contract.Step, variant int) (end *ending, whole bool) {
+// reference has play bring a world to rest with no faults, and reports whether there was
+// time to. The ending is nil if anything went wrong.
+func (p *plan) reference(run contract.Run, variant int, play func(*world) bool) (end *ending, whole bool) {
 	hidden := &worldRun{Run: run, hidden: true}
-	// A controller that is slow to start sees only what is last asked of it, and that is right too.
-	late := variant == variants-1 && slices.ContainsFunc(workload, func(s contract.Step) bool { return slices.Contains(changes, s.Op) })
 	run.Sleep(time.Duration(variant) * (7*time.Minute + 13*time.Second))
 	p.inWorld(hidden, variant, func(w *world) {
-		if late {
-			ns := w.prepare()
-			if ns == nil {
-				return
-			}
-			w.locked(func() { w.countFault(untilHealed) })
-			w.setUp(ns)
-		} else if !w.begin() {
-			return
-		}
-		for _, s := range workload {
-			w.do(&s)
-			if variant%2 == 0 {
-				run.Sleep(startupTime)
-			}
-		}
-		if late {
-			w.launch(0)
-		}
-		w.await(func() bool { return len(w.units) == 0 })
-		run.Sleep(p.Recovery + time.Duration(variant)*p.Recovery*10/27)
-		if w.checkDeletions() {
+		if play(w) && w.checkDeletions() {
 			end = w.ending()
 		}
 	})
@@ -214,6 +199,48 @@ func (p *plan) reference(run contract.Run, workload []contract.Step, variant int
 		end = nil
 	}
 	return end, hasWorkLeft(run)
+}
+
+// takeSteps plays a workload at the variant's own times. Every other variant makes no pause.
+func (w *world) takeSteps(workload []contract.Step, variant int) bool {
+	// A controller that is slow to start sees only what is last asked of it, and that is right too.
+	late := variant == variants-1 && slices.ContainsFunc(workload, func(s contract.Step) bool { return slices.Contains(changes, s.Op) })
+	if late {
+		ns := w.prepare()
+		if ns == nil {
+			return false
+		}
+		w.locked(func() { w.countFault(untilHealed) })
+		w.setUp(ns)
+	} else if !w.begin() {
+		return false
+	}
+	for _, s := range workload {
+		w.do(&s)
+		if variant%2 == 0 {
+			w.run.Sleep(startupTime)
+		}
+	}
+	if late {
+		w.launch(0)
+	}
+	w.await(func() bool { return len(w.units) == 0 })
+	w.run.Sleep(w.Recovery + time.Duration(variant)*w.Recovery*10/27)
+	return true
+}
+
+// keepTimes plays the workload of another world at the times that it had there.
+func (w *world) keepTimes(of *ending) bool {
+	if !w.begin() {
+		return false
+	}
+	for i, at := range of.times {
+		w.run.Sleep(max(0, w.began+at-w.run.Now()))
+		if i < len(of.workload) {
+			w.do(&of.workload[i])
+		}
+	}
+	return w.await(func() bool { return len(w.units) == 0 })
 }
 
 // hasWorkLeft relies on the fact that a run which is out of work sleeps no more.

@@ -30,6 +30,8 @@ type ledger struct {
 	origins map[types.UID]*origin
 	// workload holds the steps that a run with no faults would have had.
 	workload []contract.Step
+	// times holds when each of them began, counted from the world's own beginning.
+	times []time.Duration
 	// inputs describes each write of the workload, with no name. given names what it has created.
 	inputs []string
 	given  []endstate.Name
@@ -41,6 +43,8 @@ type ledger struct {
 	// incomparable, if set, says why no run with no faults need end as this one does.
 	incomparable string
 	tampered     []tampering
+	// meddled says that one of those was no pod's death, but a step that only a controller is given.
+	meddled bool
 	// hasInert says that there has been a CronJob or an autoscaler, on which nothing acts.
 	hasInert bool
 	// watched holds the resources that the service has asked to watch.

@@ -203,7 +203,7 @@ func (w *world) editChild(s *contract.Step) {
 
 func (w *world) tamper(t tampering) {
 	w.excuseAll()
-	w.locked(func() { w.tampered = append(w.tampered, t) })
+	w.locked(func() { w.tampered, w.meddled = append(w.tampered, t), true })
 }
 
 // missDeletion has the service's watch of a resource expire, and an object go meanwhile.

@@ -16,8 +16,9 @@ import (
 	"github.com/shakedown/shakedown/internal/sched/simnet"
 )
 
-// restartDelay is how long a kubelet waits to start a container again.
-const restartDelay = 10 * time.Second
+// restartDelay is how long a kubelet waits to start a container again, and crashDelay how long
+// the service is down after a crash at a write.
+const restartDelay, crashDelay = 10 * time.Second, time.Second
 
 // An instance is the service from one start to its end. Under the scheduler it is a process too, and its
 // exported methods stand in for that process's operating system.
@@ -176,10 +177,9 @@ func (w *world) reboot() {
 
 // crashNow is for a fault on one of the service's own goroutines.
 func (in *instance) crashNow(when, at string) {
-	const delay = time.Second
-	in.world.fire(opCrash, delay+startupTime, "the service crashes %s %s, and is started again", when, at)
+	in.world.fire(opCrash, crashDelay+startupTime, "the service crashes %s %s, and is started again", when, at)
 	in.crash()
-	in.world.launch(delay)
+	in.world.launch(crashDelay)
 }
 
 // Exit is os.Exit. The deferred calls that it runs can reach nothing.

@@ -12,7 +12,7 @@ import (
 func (w *world) recover() (end *ending) {
 	w.enterPhase(nil)
 	w.heal()
-	if w.is(func() bool { return len(w.tampered) > 0 && !w.Repairs && w.declarative() }) {
+	if w.is(func() bool { return !w.Repairs && (w.meddled || len(w.tampered) > 0 && w.declarative()) }) {
 		w.run.Note("service", "is started again, as for a resync")
 		w.reboot()
 	}

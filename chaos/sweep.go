@@ -25,7 +25,7 @@ func (p *plan) sweep(g *contract.Gen) (all []steps) {
 		all = slices.Concat(all, d.atEachWrite(ph), d.staleViews(ph))
 	}
 	restart := phase{steps{opWork.With(), settle}, opRestart.With()}
-	return slices.Concat(all, d.atEachWrite(firstStart), d.trapsAtLaterSites(append(phases, restart, firstStart)))
+	return slices.Concat(all, d.atEachWrite(firstStart), d.changesMidway(phases[0]), d.trapsAtLaterSites(append(phases, restart, firstStart)))
 }
 
 // A phase is something that the service has to answer, and what comes before it.
@@ -170,13 +170,7 @@ func (g generator) trapsAtLaterSites(phases []phase) (all []steps) {
 // atEachWrite gives each write of a phase a crash before it and after it, an error, a lost reply and a conflict.
 func (g generator) atEachWrite(ph phase) (all []steps) {
 	g.counted(sawWrite, ph, func(at string, n int) {
-		trap := func(op *contract.Op, more ...contract.Arg) {
-			args := contract.Args{site.Is(at)}
-			if n > 1 {
-				args = append(args, skip.Is(n-1))
-			}
-			all = append(all, ph.with(op.With(append(args, more...)...)))
-		}
+		trap := func(op *contract.Op, more ...contract.Arg) { all = append(all, ph.with(atWrite(op, at, n, more...))) }
 		trap(opCrash)
 		trap(opCrash, when.Is("after"))
 		trap(opAPIError)
@@ -186,6 +180,36 @@ func (g generator) atEachWrite(ph phase) (all []steps) {
 		}
 	})
 	return all
+}
+
+// changesMidway has the workload change its mind while a controller is down, with its work half done,
+// and twice before the controller can see it.
+func (g generator) changesMidway(ph phase) (all []steps) {
+	if !g.Offers(reconciles) {
+		return nil
+	}
+	var actions steps
+	for _, plural := range g.seen(sawInput) {
+		actions = append(actions, opDeleteObject.With(site.Is(plural)))
+	}
+	if update := opUpdate.With(); g.Offers(opUpdate) {
+		actions, all = append(actions, update), append(all, steps{ph.action, settle, opLagWatches.With(), update, update, settle})
+	}
+	g.counted(sawWrite, ph, func(at string, n int) {
+		for _, action := range actions {
+			all = append(all, steps{atWrite(opCrash, at, n, when.Is("after")), opStartWork.With(), sleep(crashDelay / 2), action, settle})
+		}
+	})
+	return all
+}
+
+// atWrite returns a trap for the nth write at a site.
+func atWrite(op *contract.Op, at string, n int, more ...contract.Arg) contract.Step {
+	args := contract.Args{site.Is(at)}
+	if n > 1 {
+		args = append(args, skip.Is(n-1))
+	}
+	return op.With(append(args, more...)...)
 }
 
 // staleViews has the service see the events of a phase late, not at all, or twice.
@@ -203,7 +227,7 @@ func (g generator) staleViews(ph phase) []steps {
 			all = append(all, ph.with(opLagWatch.With(site.Is(plural))))
 		}
 		if g.Offers(opStaleRestart) {
-			all = append(all, append(ph.with(), opStaleRestart.With(site.Is(plural), back.Is(n))))
+			all = append(all, append(ph.with(), opStaleRestart.With(site.Is(plural), back.Is(n)), settle))
 		}
 	})
 	return all

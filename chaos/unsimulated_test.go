@@ -83,7 +83,13 @@ func replay(t *testing.T, e chaos.Experiment, steps ...string) *report.Report {
 	t.Helper()
 	var scenario corpus.Scenario
 	for _, step := range steps {
-		scenario.Steps = append(scenario.Steps, corpus.Step{Do: step})
+		words := strings.Fields(step)
+		next := corpus.Step{Do: words[0], Args: corpus.Values{}}
+		for _, arg := range words[1:] {
+			name, value, _ := strings.Cut(arg, "=")
+			next.Args[name] = value
+		}
+		scenario.Steps = append(scenario.Steps, next)
 	}
 	return chaos.Replay(t, e, scenario, props.InProcess())
 }

@@ -38,6 +38,8 @@ type world struct {
 	client, owner *Env
 	// ctx ends with the world.
 	ctx context.Context
+	// began is when it was made.
+	began time.Duration
 	// latency is how long a write takes to be answered.
 	latency time.Duration
 
@@ -129,7 +131,7 @@ func (p *plan) inWorld(run *worldRun, variant int, f func(*world)) *world {
 	ctx, cancel := context.WithCancel(context.Background())
 	w := &world{
 		plan: p, run: run, network: kube.NewNetwork(), served: map[types.UID]*servedPod{}, podIPs: map[string]bool{},
-		ledger: newLedger(), latency: time.Duration(1+variant) * time.Millisecond,
+		ledger: newLedger(), began: run.Now(), latency: time.Duration(1+variant) * time.Millisecond,
 	}
 	w.ctx = context.WithValue(ctx, worldKey{}, w)
 	w.cluster = kube.NewCluster(kube.Options{
