@@ -175,7 +175,7 @@ func (c *failure) confirm() bool {
 	c.search.worker.Stop()
 	out := c.try(c.scenario, worker.Retries{Same: true, Tries: 10 * replays, Work: replayWork}, traced)
 	if out != nil && c.lastTry > 0 && !c.search.InProcess { // it may owe that to the plays before it
-		out = nil
+		out = c.tryAsRace(traced)
 		for tries := 0; tries < freshTries && out == nil; tries++ {
 			out = c.tryAfresh(traced)
 		}
@@ -185,6 +185,21 @@ func (c *failure) confirm() bool {
 		c.finding, c.traced = *out.Finding(c.finding.Invariant), *out
 	}
 	return out != nil
+}
+
+// tryAsRace is for a schedule that fits only once the process has done its one-time set-up. The
+// schedule is the cause if the steps pass without it twice, and then fail with it.
+func (c *failure) tryAsRace(opts play.Options) *play.Outcome {
+	if s := c.scenario.Schedule; s.Strategy == "" && len(s.Pauses) == 0 {
+		return nil
+	}
+	c.search.worker.Stop()
+	for range 2 {
+		if c.failsUnforced(c.scenario) {
+			return nil
+		}
+	}
+	return c.try(c.scenario, worker.Retries{}, opts)
 }
 
 func (c *failure) tryAfresh(opts play.Options) *play.Outcome {

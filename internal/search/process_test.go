@@ -2,6 +2,7 @@ package search_test
 
 import (
 	"crypto/sha256"
+	"errors"
 	"runtime"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	_ "unsafe" // for go:linkname
 
 	"github.com/shakedown/shakedown/contract"
+	"github.com/shakedown/shakedown/contract/racetest"
 	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/internal/sim"
 	"github.com/shakedown/shakedown/props"
@@ -187,5 +189,26 @@ func TestStateThatOutlivesAScenarioIsNotTakenForChance(t *testing.T) {
 	}
 	if got := brokenIn(func(plays int) bool { return plays == 1 }); got.Violation == nil || got.Violation.Reproduced != got.Violation.Replays {
 		t.Errorf("broken in the first play alone: got %v, want a violation that always replays", got)
+	}
+}
+
+func TestARaceThatOnlyALaterPlayHasIsStillAViolation(t *testing.T) {
+	plays := 0
+	target := racetest.Target{Name: "warm", Run: func() error {
+		plays++
+		var count atomic.Int64
+		var wg sync.WaitGroup
+		for range min(plays, 2) {
+			wg.Go(func() { count.Store(count.Load() + 1) })
+		}
+		wg.Wait()
+		if count.Load() < int64(min(plays, 2)) {
+			return errors.New("an update was lost")
+		}
+		return nil
+	}}
+	const name = "race.returns-nil"
+	if got := props.Search(t, target, props.Until(name)).Result(name); got.Violation == nil || got.Violation.Reproduced == 0 {
+		t.Errorf("got %v, want a violation that replays", got)
 	}
 }
