@@ -219,6 +219,8 @@ func (w *world) takeSteps(workload []contract.Step, variant int) bool {
 		w.do(&s)
 		if variant%2 == 0 {
 			w.run.Sleep(startupTime)
+		} else if s.Op == opStartWork { // its writes must come before the next step's
+			w.run.Sleep(firstNap)
 		}
 	}
 	if late {
@@ -238,6 +240,7 @@ func (w *world) keepTimes(of *ending) bool {
 		w.run.Sleep(max(0, w.began+at-w.run.Now()))
 		if i < len(of.workload) {
 			w.do(&of.workload[i])
+			w.run.Settle()
 		}
 	}
 	return w.await(func() bool { return len(w.units) == 0 })

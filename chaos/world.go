@@ -184,11 +184,13 @@ func (w *world) is(condition func() bool) bool {
 	return condition()
 }
 
+const firstNap = 100 * time.Millisecond
+
 // await sleeps until done, which is called with the lock, or for Recovery.
 func (w *world) await(done func() bool) bool {
 	w.run.Settle()
 	for slept := time.Duration(0); !w.is(done) && slept <= w.Recovery; {
-		nap := max(100*time.Millisecond, (slept / 2).Truncate(100*time.Millisecond))
+		nap := max(firstNap, (slept / 2).Truncate(firstNap))
 		w.run.Sleep(nap)
 		slept += nap
 	}
