@@ -25,7 +25,7 @@ type Plan struct {
 	Swept *contract.Invariant
 
 	// provedLeaks has the Site of each leak that needs no second play in this process.
-	provedLeaks sync.Map
+	provedLeaks *sync.Map
 }
 
 // A fuzzer's input names an op or a field within one byte.
@@ -40,7 +40,7 @@ func NewPlan(target contract.Target) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Spec: *spec}
+	p := &Plan{Spec: *spec, provedLeaks: new(sync.Map)}
 	p.Invariants = slices.Clone(p.Invariants)
 	common := func(name, guarantee string, needs ...*contract.Op) *contract.Invariant {
 		inv := &contract.Invariant{Name: p.Contract + "." + name, Guarantee: guarantee, Needs: needs}
