@@ -29,7 +29,7 @@ func (t *Target) declarations() []contract.Declaration {
 	m := menu{target: *t}
 	m.offer(!t.ReadsClock, "ReadsClock: true,", "Steady traffic is kept up for a fifth as many periods.",
 		func(t *Target) { t.ReadsClock = true })
-	m.offer(t.Extremes, "Extremes: false,", "Absurd rates are not tried.",
+	m.offer(t.Extremes, "Extremes: false,", "Absurd rates and requests are not tried.",
 		func(t *Target) { t.Extremes = false })
 	m.offer(t.StaleClock, "StaleClock: false,", "Timestamps are not given out of order.",
 		func(t *Target) { t.StaleClock = false })

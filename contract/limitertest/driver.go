@@ -127,6 +127,11 @@ func (d *driver) ask(req request) {
 	if d.ops.AllowKey != nil {
 		d.arrive(d.account)
 	}
+	d.judge(d.answered(req), req.n)
+}
+
+// answered returns the request with the limiter's answer.
+func (d *driver) answered(req request) request {
 	req.admitted = d.call(req, &d.ops, d.start)
 	// It may have slept, or waited for a lock that a Wait held.
 	if d.run.Now() != d.now {
@@ -137,7 +142,7 @@ func (d *driver) ask(req request) {
 	if d.tracing {
 		d.noteAnswer("", d.key, req)
 	}
-	d.judge(req, req.n)
+	return req
 }
 
 // judge checks an answer, given while this many tokens were being asked for in all.

@@ -42,6 +42,8 @@ func (t *Target) drawSteps(gen *contract.Gen) []contract.Step {
 		return g.overflow()
 	case t.Policy != TokenBucket && t.Policy != Pacer && g.Chance(0.01):
 		return g.slightlyTooFast()
+	case t.Policy == SteppedBucket && g.config.Burst > 2 && g.Chance(0.3):
+		return g.againstRefills()
 	case g.Offers(opAllowKey) && g.Chance(0.5):
 		return g.keyed()
 	case p < 0.2:
@@ -93,7 +95,11 @@ func (g *generator) wholeBurst(rested bool) (steps []contract.Step) {
 		steps = append(steps, ask, opSleep.With(length.Is(g.timeFor(2.5*float64(g.config.Burst+2)))))
 	}
 	steps = append(steps, g.drain(g.config.Burst)...)
-	return append(steps, ask, ask, opStartWait.With(), opCancel.With(), opWait.With(), ask, opSleepUntil.With(), ask)
+	steps = append(steps, ask, ask, opStartWait.With(), opCancel.With(), opWait.With(), ask, opSleepUntil.With(), ask)
+	if g.Offers(opHuge) {
+		steps = append(steps, g.step(opHuge))
+	}
+	return steps
 }
 
 // steady is the same demand, period after period, a little under the rate.
@@ -216,6 +222,17 @@ func (g *generator) contention() (steps []contract.Step) {
 	return append(steps, contract.Together(racers...), ask.With(), ask.With())
 }
 
+// againstRefills has a caller race tick after tick, and then asks for more than can be left. The
+// bucket is kept low but not empty, so that each lost update adds a token and has room to stay.
+func (g *generator) againstRefills() []contract.Step {
+	ask, size := g.askers[0].With(), g.config.Burst
+	if ask.Op == opWait {
+		ask = opStartWait.With()
+	}
+	race := contract.Together(ask, opTick.With(every.Is(g.timeFor(1))))
+	return append(g.drain(size-1), contract.Repeat(g.Magnitude(4, 20), race), contract.Repeat(int64(min(size, 4)), ask))
+}
+
 // variety is how many steps of a scenario are drawn afresh. The rest are picked
 // from among those, which costs a fifth as much.
 const variety = 20
@@ -277,6 +294,8 @@ func (g *generator) step(op *contract.Op) contract.Step {
 		return g.with(op, every.Is(g.tick()))
 	case opCancel:
 		return g.with(op, g.Arg(which.Field))
+	case opHuge:
+		return g.with(op, g.Arg(wraps.Field))
 	case opSetRate:
 		r := g.config.Rate
 		if !g.Pinned && g.Chance(0.5) {

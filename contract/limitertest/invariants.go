@@ -70,6 +70,11 @@ var (
 		Name:      "limiter.extreme-rates",
 		Guarantee: "An absurd rate is refused or kept to; a NaN or negative one earns nothing.",
 	}
+	extremeRequests = &contract.Invariant{
+		Name:      "limiter.extreme-requests",
+		Guarantee: "A request for an absurd number of tokens is refused.",
+		Needs:     []*contract.Op{opHuge},
+	}
 )
 
 func (t *Target) invariants() []*contract.Invariant {
@@ -84,7 +89,7 @@ func (t *Target) invariants() []*contract.Invariant {
 	add(t.cancels(), waitHonoursContext)
 	add(true, keysIndependent)
 	add(t.StaleClock, staleClock)
-	add(t.Extremes, extremeRates)
+	add(t.Extremes, extremeRates, extremeRequests)
 	return list
 }
 

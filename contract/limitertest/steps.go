@@ -17,6 +17,7 @@ var (
 	key     = contract.Int("key", 1, 1, maxClients)
 	guests  = contract.Int("keys", 1, 1, maxCrowd)
 	every   = contract.Duration("every", time.Second, 1, contract.Horizon)
+	wraps   = contract.Choice("overflows", "sum", "duration", "32-bits")
 )
 
 var (
@@ -41,8 +42,10 @@ var (
 	// opTick sleeps to the next multiple of a period. The other steps of a together
 	// start at that instant, and so race the limiter's own timers.
 	opTick = &contract.Op{Name: "next-tick", Fields: []*contract.Field{every.Field}, Races: true}
+	// opHuge calls AllowN for so many tokens that careless arithmetic overflows.
+	opHuge = &contract.Op{Name: "allow-huge", Fields: []*contract.Field{wraps.Field}}
 
-	allOps = []*contract.Op{opAllowN, opAllow, opStale, opSleep, opSleepUntil, opWait, opStartWait, opCancel, opSetRate, opAllowKey, opCrowd, opTick}
+	allOps = []*contract.Op{opAllowN, opAllow, opStale, opSleep, opSleepUntil, opWait, opStartWait, opCancel, opSetRate, opAllowKey, opCrowd, opTick, opHuge}
 
 	// opClose is not a step: it ends every scenario.
 	opClose = &contract.Op{Name: "close"}
@@ -60,6 +63,7 @@ func (d *driver) declare() {
 	d.run.Offer(opAllowKey, d.ops.AllowKey != nil)
 	d.run.Offer(opCrowd, d.ops.AllowKey != nil)
 	d.run.Offer(opTick, d.ops.AllowKey != nil || d.Policy == SteppedBucket)
+	d.run.Offer(opHuge, d.ops.AllowN != nil && d.Extremes)
 	d.run.Offer(opClose, d.ops.Close != nil)
 }
 
@@ -96,6 +100,8 @@ func (d *driver) do(step *contract.Step) {
 	case opTick:
 		d.calls, d.askedSinceSleep = 0, 0
 		d.sleepUntil(d.nextTick(step))
+	case opHuge:
+		d.askHuge(wraps.In(step.Args))
 	default:
 		d.race(step.Steps)
 	}

@@ -55,7 +55,8 @@ type Target struct {
 	// get a new burst, once that many others have asked since it was last admitted.
 	MaxKeys int
 	// Extremes also tries rates that are NaN, infinite, negative, over 1e9 a
-	// second, or whose interval is just past what a time.Duration holds.
+	// second, or whose interval is just past what a time.Duration holds. And it
+	// asks AllowN for numbers of tokens that overflow, as a cost from a client may.
 	Extremes bool
 }
 

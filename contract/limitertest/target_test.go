@@ -8,6 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/limitertest"
+	"github.com/shakedown/shakedown/corpus/bugs"
 	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
@@ -97,6 +98,17 @@ func TestWrongLimitersFail(t *testing.T) {
 				t.Errorf("got %v\nwant it violated, saying %q", result, c.saying)
 			}
 		})
+	}
+}
+
+// It takes two lost updates in one scenario, so a generator that does not aim at them finds it only by luck.
+func TestARaceWithTheRefillIsFoundByEverySeed(t *testing.T) {
+	thorough.Only(t)
+	const breaks = "limiter.within-rate"
+	for seed := range int64(5) {
+		if result := props.Search(t, bugs.Named("racing-ticker"), props.Seed(seed+2), props.Until(breaks)).Result(breaks); result.Verdict != contract.Violated {
+			t.Errorf("with seed %d: got %v, want it violated", seed+2, result)
+		}
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 func policyLimiters() []Specimen {
 	specimen := func(name string, policy limitertest.Policy, build func(limitertest.Config) limitertest.Ops, breaks, description string) Specimen {
 		return Specimen{Flaw: description, Breaks: "limiter." + breaks, Target: limitertest.Target{
-			Name: name, Policy: policy,
+			Name: name, Policy: policy, Extremes: breaks == "extreme-requests",
 			New: func(c limitertest.Config) (limitertest.Ops, error) { return build(c), nil },
 		}}
 	}
@@ -26,6 +26,8 @@ func policyLimiters() []Specimen {
 			"After a long rest, the last window that was used still counts as the one before."),
 		specimen("unweighted-window", limitertest.SlidingWindow, slidingWindow(dividesIntegers), "within-rate",
 			"It works out the weight of the window before in integers, so that is nearly always 0."),
+		specimen("wrapping-window", limitertest.SlidingWindow, slidingWindow(addsUnchecked), "extreme-requests",
+			"It adds a request to its count before it compares, so a huge one wraps round and is admitted."),
 	}
 }
 
@@ -106,6 +108,7 @@ type windowFlaw int
 const (
 	keepsOldWindow windowFlaw = iota
 	dividesIntegers
+	addsUnchecked
 )
 
 // slidingWindow is a correct sliding window counter, but for its flaw.
@@ -127,7 +130,7 @@ func slidingWindow(flaw windowFlaw) func(limitertest.Config) limitertest.Ops {
 			if flaw == dividesIntegers {
 				weight = float64((length - now.Sub(began)) / length)
 			}
-			if float64(before)*weight+float64(current+n) > float64(c.Burst) {
+			if n > c.Burst && flaw != addsUnchecked || float64(before)*weight+float64(current+n) > float64(c.Burst) {
 				return false
 			}
 			current += n
