@@ -97,6 +97,10 @@ func (o *oracle) checkDelay(at, delay, overlap time.Duration) (tick time.Duratio
 	cutShort := delay >= 0 && float64(delay) < max(want.low, bounds.low) && o.reaches(o.began, at, delay)
 	o.countContinuing(cutShort)
 	if !cutShort {
+		// A delay that passes only because part of it may have gone unseen is not known to be right.
+		if want.has(delay) && o.attempt == o.correctInARow+1 {
+			o.correctInARow++
+		}
 		bounds.low, want.low = max(0, bounds.low-float64(overlap)), max(0, want.low-float64(overlap))
 		if o.checkLength(delay, bounds, want) && overlap == 0 && !o.reaches(o.began, at, o.longest()) {
 			o.checkSpread(delay)
@@ -134,9 +138,6 @@ func (o *oracle) checkLength(delay time.Duration, bounds, want span) bool {
 		o.run.Pass(inv)
 		if again && o.resetShows() {
 			o.run.Pass(resets)
-		}
-		if o.attempt == o.correctInARow+1 {
-			o.correctInARow++
 		}
 		return true
 	case again && (o.Jitter == 0 || float64(delay) > 2*want.high): // too far for stray jitter

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shakedown/shakedown/contract"
 	"github.com/shakedown/shakedown/contract/backofftest"
+	"github.com/shakedown/shakedown/corpus"
 	"github.com/shakedown/shakedown/internal/repotest/thorough"
 	"github.com/shakedown/shakedown/props"
 )
@@ -137,5 +138,23 @@ func TestAFixedSeedWithFewAttemptsIsNotBlamed(t *testing.T) {
 	target := backofftest.Target{Name: "loop-of-three", New: style{capLast: true, loops: true, attempts: 3}.build, MaxAttempts: 3}
 	if got := props.Search(t, target, props.Effort(0.05)).Result("backoff.jitter-spreads"); got.Verdict != contract.NotExercised {
 		t.Errorf("got %v, want it not exercised", got)
+	}
+}
+
+// Its delays never grow. Slow attempts hide that before the Reset, which is not to blame for it.
+func TestResetIsBlamedOnlyForADelayThatWasSeenRight(t *testing.T) {
+	flat := backofftest.Target{Name: "flat", New: func(c config) (backofftest.Ops, error) {
+		c.Factor = 1
+		ops, _ := usual.build(c) // neither refuses anything
+		loop, _ := style{capLast: true, loops: true}.build(c)
+		ops.Retry = loop.Retry
+		return ops, nil
+	}}
+	r := props.Replay(t, flat, corpus.Scenario{
+		Config: corpus.Values{"base": "1s", "max": "1h", "factor": "1.5"},
+		Steps:  []corpus.Step{{Do: "retry", Args: corpus.Values{"failures": "2", "work": "1s"}}, {Do: "retry", Args: corpus.Values{"failures": "2"}}},
+	})
+	if broken := r.With(contract.Violated); len(broken) != 1 || broken[0].Invariant != "backoff.grows" {
+		t.Errorf("got %v, want only backoff.grows violated", broken)
 	}
 }
