@@ -51,6 +51,8 @@ type call struct {
 	outgrown bool
 	// waited says that it was seen waiting, with no room for it and no hook running.
 	waited bool
+	// grace is set while it has no reason to wait, and the pool is given time to serve it.
+	grace *grace
 
 	// For a request: lease is the one that it has, and cutOff a connection that was closed under it.
 	lease  *lease
@@ -185,6 +187,7 @@ func (d *driver) describe(req Request, cancelled bool) (text string) {
 func (d *driver) failed(c *call) {
 	d.note(c.by, "fails: %v", c.err)
 	d.checkRefusal(c)
+	d.checkGivingUp(c)
 	d.countFailure(c)
 	c.cancel()
 	d.failedWeight, d.lastActivity = d.failedWeight+c.Weight, d.run.Now()
