@@ -37,6 +37,8 @@ func (t *Target) declarations() []contract.Declaration {
 		func(t *Target) { t.TakesInterval = true })
 	m.offer(!t.StartsEmpty, "StartsEmpty: true,", "A new limiter need not admit anything until it has earned it.",
 		func(t *Target) { t.StartsEmpty = true })
+	m.offer(!t.AdmitsOversize, "AdmitsOversize: true,", "No request is for more than the burst.",
+		func(t *Target) { t.AdmitsOversize = true })
 	m.offer(t.cancels() && t.Policy == Pacer, "PacerCancels: false,", "Wait need not return when its context ends.",
 		func(t *Target) { t.PacerCancels = false })
 	m.offer(t.cancels() && t.Policy != Pacer, "IgnoresContext: true,", "Wait need not return when its context ends.",

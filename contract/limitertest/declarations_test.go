@@ -85,6 +85,11 @@ func TestADeclarationClearsWhatIsMeantAndNoMore(t *testing.T) {
 		c.Burst = 1
 		return floatBucket(c)
 	}
+	// It takes a whole burst for a request that is larger.
+	lending := func(c limitertest.Config) (limitertest.Ops, error) {
+		ops, err := floatBucket(c)
+		return limitertest.Ops{AllowN: func(now time.Time, n int) bool { return ops.AllowN(now, min(n, c.Burst)) }}, err
+	}
 	// It admits whoever comes while another call is under way.
 	unsafe := altered(floatBucket, func(ops *limitertest.Ops) {
 		allowN, callers := ops.AllowN, make(chan struct{}, 1)
@@ -114,6 +119,7 @@ func TestADeclarationClearsWhatIsMeantAndNoMore(t *testing.T) {
 		{"Slack: time.Millisecond,", target{New: stamped(func(now time.Time) time.Time { return now.Truncate(time.Millisecond) })}, nil},
 		{"Tolerance: 0.01,", target{New: scaled(1.005)}, scaled(1.05)},
 		{"StartsEmpty: true,", target{New: emptied}, nil},
+		{"AdmitsOversize: true,", target{New: lending}, nil},
 		{"IgnoresContext: true,", target{New: deaf, Configs: []limitertest.Config{{Rate: 1, Burst: 2}}}, nil},
 		{"PacerCancels: false,", target{New: lockedPacer, Policy: limitertest.Pacer, PacerCancels: true}, retimed(lockedPacer, 0.9)},
 		{"SingleCaller: true,", target{New: unsafe}, nil},

@@ -32,7 +32,7 @@ func (d *driver) race(steps []contract.Step) {
 			d.launchWait(ctx.In(step.Args) == "cancelled", timeout.In(step.Args))
 			continue
 		case opAllowN:
-			req.n = tokens.In(step.Args)
+			req.n = d.tokensIn(&step)
 		case opAllowKey:
 			a = d.accountOf(key.In(step.Args))
 		}

@@ -63,24 +63,24 @@ func (d *driver) declare() {
 	d.run.Offer(opAllowKey, d.ops.AllowKey != nil)
 	d.run.Offer(opCrowd, d.ops.AllowKey != nil)
 	d.run.Offer(opTick, d.ops.AllowKey != nil || d.Policy == SteppedBucket)
-	d.run.Offer(opHuge, d.ops.AllowN != nil && d.Extremes)
+	d.run.Offer(opHuge, d.ops.AllowN != nil && d.Extremes && !d.AdmitsOversize)
 	d.run.Offer(opClose, d.ops.Close != nil)
 }
 
 func (d *driver) do(step *contract.Step) {
 	switch step.Op {
 	case opAllowN:
-		d.ask(request{at: d.now, n: tokens.In(step.Args)})
+		d.ask(request{at: d.now, n: d.tokensIn(step)})
 	case opAllow:
 		d.ask(request{at: d.now, n: 1, ownClock: true})
 	case opStale:
-		d.ask(request{at: d.now - ago.In(step.Args), n: tokens.In(step.Args)})
+		d.ask(request{at: d.now - ago.In(step.Args), n: d.tokensIn(step)})
 	case opSleep:
 		d.calls, d.askedSinceSleep = 0, 0
 		d.sleep(length.In(step.Args))
 	case opSleepUntil:
 		d.calls, d.askedSinceSleep = 0, 0
-		if n := tokens.In(step.Args); edge.In(step.Args) == "owed" {
+		if n := d.tokensIn(step); edge.In(step.Args) == "owed" {
 			d.sleepUntil(d.floor.when(n))
 		} else {
 			d.sleepUntil(d.ceiling.when(n) - 1)
@@ -105,4 +105,12 @@ func (d *driver) do(step *contract.Step) {
 	default:
 		d.race(step.Steps)
 	}
+}
+
+func (d *driver) tokensIn(step *contract.Step) int {
+	n := tokens.In(step.Args)
+	if d.AdmitsOversize {
+		return min(n, d.config.Burst)
+	}
+	return n
 }

@@ -40,6 +40,9 @@ type Target struct {
 	Slack time.Duration
 	// StartsEmpty says that a new limiter has no tokens yet.
 	StartsEmpty bool
+	// AdmitsOversize says that AllowN may admit a request for more than Burst, as a
+	// bucket does that goes into debt for it. No such request is then made.
+	AdmitsOversize bool
 	// IgnoresContext says that Wait cannot be cancelled.
 	IgnoresContext bool
 	// PacerCancels says that a Pacer's Wait honours its context. Under the other
