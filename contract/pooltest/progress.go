@@ -51,7 +51,7 @@ type grace struct {
 // waiter to outlast the grace, then a pool that has forgotten one looks like a pool that is slow.
 func (d *driver) checkGivingUp(c *call) {
 	g, now := c.grace, d.run.Now()
-	if g == nil || c.kind != acquiring || c.over(now) || now-c.began > g.length {
+	if g == nil || c.kind != acquiring || c.over(now) || now-c.began > g.length || d.RemembersFailure && d.remembers() {
 		return
 	}
 	if d.setbacks == g.setbacks && d.made == g.made && d.hooksIdle() && d.closer == nil && d.fits(c.Request) {
