@@ -30,11 +30,11 @@ func (d *driver) waitToBeServed(c *call) bool {
 	for range most {
 		patience := d.patience()
 		d.lock()
-		g := &grace{patience, d.setbacks, d.made}
+		g := &grace{patience, d.activity()}
 		c.grace = g
 		d.mu.Unlock()
 		d.sleep(patience)
-		if d.is(func() bool { c.grace = nil; return d.setbacks == g.setbacks || c.returned }) {
+		if d.is(func() bool { c.grace = nil; return d.setbacks == g.before.setbacks || c.returned }) {
 			return true
 		}
 	}
@@ -43,9 +43,14 @@ func (d *driver) waitToBeServed(c *call) bool {
 
 // A grace is the time that a pool is given to serve a waiter who fits, and how things stood at its start.
 type grace struct {
-	length         time.Duration
-	setbacks, made int
+	length time.Duration
+	before activity
 }
+
+// An activity changes whenever the pool makes or destroys a resource, or meets a fault.
+type activity struct{ setbacks, made, existing int }
+
+func (d *driver) activity() activity { return activity{d.setbacks, d.made, len(d.resources)} }
 
 // checkGivingUp is for a waiter whom the pool has failed. If its own timeout is too short for any
 // waiter to outlast the grace, then a pool that has forgotten one looks like a pool that is slow.
@@ -54,7 +59,7 @@ func (d *driver) checkGivingUp(c *call) {
 	if g == nil || c.kind != acquiring || c.over(now) || now-c.began > g.length || d.RemembersFailure && d.remembers() {
 		return
 	}
-	if d.setbacks == g.setbacks && d.made == g.made && d.hooksIdle() && d.closer == nil && d.fits(c.Request) {
+	if d.activity() == g.before && d.hooksIdle() && d.closer == nil && d.fits(c.Request) {
 		d.run.Unconfirmed(noStrandedWaiter, "it failed %s with %q after %s, with room for it and no attempt to serve it. "+
 			"A pool may be %s late there, so to tell whether it has forgotten a waiter, set its own timeout to over %s",
 			c.by, c.err, human.Duration(now-c.began), human.Duration(g.length), human.Duration(backOff))
