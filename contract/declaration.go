@@ -13,6 +13,9 @@ type Declaration struct {
 	// own Spec lists the further declarations, or fails if the line does not go with the rest.
 	// A saved scenario must pass on it too, so it must refuse or replace a setting that it gives up.
 	Target Target
+	// Disproof is for a line that says the target lacks a setting. If it has steps, and the target
+	// passes it as it is, then the setting is there. The line would only hide a bug, and is not tried.
+	Disproof Scenario
 }
 
 // Declare returns the declaration that set makes to a copy of t.

@@ -45,10 +45,7 @@ func (t Target) declarations() (all []contract.Declaration) {
 	offer(!t.JitterCompounds, "JitterCompounds: true,", "Jitter adds up, so later delays may stray far from their nominal values.",
 		func(t *Target) { t.JitterCompounds = true })
 	offer(!t.OwnTimer, "OwnTimer: true,", "After slow attempts, others may follow with no delay.", func(t *Target) { t.OwnTimer = true })
-	for _, factor := range []float64{2, 1, 1.5, 1.6, 3} {
-		offer(t.FixedFactor != factor, fmt.Sprintf("FixedFactor: %v,", factor),
-			fmt.Sprintf("No Factor but %v is tried.", factor), func(t *Target) { t.FixedFactor = factor })
-	}
+	all = append(all, t.fixedFactors()...)
 	for _, amount := range []float64{0.1, 0.2, 0.25, 0.5, 1} {
 		offer(t.FixedJitter != amount, fmt.Sprintf("FixedJitter: %v,", amount),
 			fmt.Sprintf("No Jitter but %v is tried, so no delay is checked exactly.", amount), func(t *Target) { t.FixedJitter = amount })
@@ -69,6 +66,23 @@ func (t Target) declarations() (all []contract.Declaration) {
 	for _, d := range []namedDuration{{time.Microsecond, "time.Microsecond"}, {time.Millisecond, "time.Millisecond"}, {time.Second, "time.Second"}} {
 		offer(t.Slack < d.value, "Slack: "+d.text+",",
 			fmt.Sprintf("Each delay may be off by %v, which may compound.", d.value), func(t *Target) { t.Slack = d.value })
+	}
+	return all
+}
+
+func (t Target) fixedFactors() (all []contract.Declaration) {
+	for _, fixed := range []float64{2, 1, 1.5, 1.6, 3} {
+		if t.FixedFactor == fixed {
+			continue
+		}
+		d := contract.Declare(t, fmt.Sprintf("FixedFactor: %v,", fixed), fmt.Sprintf("No Factor but %v is tried.", fixed),
+			func(t *Target) { t.FixedFactor = fixed })
+		// It takes two exact delays to show that it grows by a factor which is none of those.
+		c := t.withBuiltIns(Config{Base: time.Minute, Max: time.Hour, Factor: 4})
+		if c.Factor == 4 && c.Jitter == 0 && (t.MaxAttempts == 0 || t.MaxAttempts > 2) {
+			d.Disproof = contract.Scenario{Config: c.args(), Steps: []contract.Step{contract.Repeat(2, opNext.With()), opRetry.With(failures.Is(2))}}
+		}
+		all = append(all, d)
 	}
 	return all
 }

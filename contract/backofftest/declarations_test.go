@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -155,5 +156,23 @@ func TestALineThatContradictsThePinnedSettingsCannotBeDeclared(t *testing.T) {
 		if _, err := play.Undeclared(plan).With(play.Lines{}.With(line)); (err == nil) != valid {
 			t.Errorf("declaring %s gave the error %v", line, err)
 		}
+	}
+}
+
+func TestAFixedFactorIsHintedOnlyToABackoffThatHasOne(t *testing.T) {
+	for name, c := range map[string]struct {
+		alter  func(*config)
+		hinted bool
+	}{
+		"built in":  {func(c *config) { c.Factor = 1.5 }, true},
+		"truncated": {func(c *config) { c.Factor = math.Floor(c.Factor) }, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := props.Search(t, target{Name: "factor", New: altered(usual, c.alter), NoJitter: true, NoBudget: true}, props.Effort(0.05))
+			hint := r.Targets[0].Hint
+			if hinted := hint != nil && strings.Contains(hint.Text("factor"), "FixedFactor"); hinted != c.hinted || len(r.Bugs()) == 0 {
+				t.Errorf("got %d bugs and the hint %v, want a bug, and FixedFactor hinted to be %t", len(r.Bugs()), hint, c.hinted)
+			}
+		})
 	}
 }

@@ -44,13 +44,27 @@ func (t *Target) declarations() []contract.Declaration {
 	m.offer(t.cancels() && t.Policy != Pacer, "IgnoresContext: true,", "Wait need not return when its context ends.",
 		func(t *Target) { t.IgnoresContext = true })
 	m.keyLimits()
+	m.noBurst()
 	m.policies()
-	m.offer(!t.NoBurst, "NoBurst: true,", "No burst above 1 is tried.",
-		func(t *Target) { t.NoBurst = true })
 	m.offer(!t.SingleCaller, "SingleCaller: true,", "No two requests are made at once, unless they are Waits.",
 		func(t *Target) { t.SingleCaller = true })
 	m.margins()
 	return m.list
+}
+
+// noBurst is disproved by a limiter that admits a burst, in whichever way it can be asked. A pacer need not.
+func (m *menu) noBurst() {
+	const size = 3
+	before := len(m.list)
+	m.offer(!m.target.NoBurst, "NoBurst: true,", "No burst above 1 is tried.", func(t *Target) { t.NoBurst = true })
+	if len(m.list) == before || m.target.Policy == Pacer {
+		return
+	}
+	proof := &m.list[before].Disproof
+	proof.Config = Config{Rate: 0.1, Burst: size}.args()
+	for _, ask := range []*contract.Op{opAllowN, opAllow, opWait} {
+		proof.Steps = append(proof.Steps, opSleep.With(length.Is(10*time.Minute)), contract.Repeat(size, ask.With()))
+	}
 }
 
 // keyLimits offers the sizes that tables have. Any that is no larger than the real one works.

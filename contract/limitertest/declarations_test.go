@@ -187,3 +187,26 @@ func TestEveryPolicyFieldIsDeclaredByALineThatSetsItAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestNoBurstIsHintedOnlyToALimiterThatHasNone(t *testing.T) {
+	for name, c := range map[string]struct {
+		burst  func(int) int
+		hinted bool
+	}{
+		"ignored": {func(int) int { return 1 }, true},
+		"squared": {func(n int) int { return n * n }, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			build := func(config limitertest.Config) (limitertest.Ops, error) {
+				config.Burst = c.burst(config.Burst)
+				ops, err := floatBucket(config)
+				return limitertest.Ops{AllowN: ops.AllowN}, err
+			}
+			r := props.Search(t, limitertest.Target{Name: "burst", New: build}, props.Effort(0.05))
+			hint := r.Targets[0].Hint
+			if hinted := hint != nil && strings.Contains(hint.Text("burst"), "NoBurst"); hinted != c.hinted || len(r.Bugs()) == 0 {
+				t.Errorf("got %d bugs and the hint %v, want a bug, and NoBurst hinted to be %t", len(r.Bugs()), hint, c.hinted)
+			}
+		})
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shakedown/shakedown/internal/play"
+	"github.com/shakedown/shakedown/internal/worker"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -19,6 +20,8 @@ type hinter struct {
 	stays []string
 	// ruledOut holds the keys of lines with which a search can vouch for nothing.
 	ruledOut map[string]bool
+	// disproved holds the lines that are untrue of the target.
+	disproved []string
 	// spent is the work done so far. Replays stop when it reaches pause, and everything at limit.
 	spent, pause, limit time.Duration
 }
@@ -51,6 +54,7 @@ func (s *search) findHint() {
 	}
 	// A scenario that breaks several invariants may show several things, so it goes last.
 	slices.SortStableFunc(h.witnesses, func(a, b *witness) int { return len(a.findings) - len(b.findings) })
+	h.disprove()
 	s.hint = h.find()
 	s.shrinking += time.Since(began)
 }
@@ -60,6 +64,22 @@ func (s *search) printHint(t testing.TB) {
 	s.findHint()
 	if s.hint != nil {
 		t.Logf("\n%s", s.hint.Text(s.plan.Name))
+	}
+}
+
+// disprove finds the lines that deny a setting which the target is seen to honour.
+func (h *hinter) disprove() {
+	for _, d := range h.search.target.Further() {
+		if len(d.Disproof.Steps) == 0 {
+			continue
+		}
+		trial := h.trial(nil)
+		out := trial.retry(d.Disproof, worker.Retries{Tries: 1}, play.Options{Allowance: worker.MaxAllowance}).Outcome
+		h.spent += trial.replayed
+		h.chargeStall(out)
+		if out != nil && out.Stall == nil && out.Refusal == "" && !out.Cut && len(out.Findings) == 0 {
+			h.disproved = append(h.disproved, d.Line)
+		}
 	}
 }
 

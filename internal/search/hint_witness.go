@@ -148,7 +148,7 @@ func (h *hinter) further(lines play.Lines) (more []string) {
 	}
 	for _, f := range d.Further() {
 		// Going back to a line that has been replaced is no progress.
-		if old := lines.For(f.Line); old.Text != f.Line && !slices.Contains(old.Replaced, f.Line) {
+		if old := lines.For(f.Line); old.Text != f.Line && !slices.Contains(old.Replaced, f.Line) && !slices.Contains(h.disproved, f.Line) {
 			more = append(more, f.Line)
 		}
 	}
