@@ -181,4 +181,5 @@ type shared struct {
 	lingering func() int
 	enter     func(*Process) *Process
 	process   func() *Process
+	mapLoops  func() (begun, resumed uint32)
 }

@@ -147,6 +147,18 @@ func Abandon() { link.abandon() }
 //go:norace
 func Lingering() int { return link.lingering() }
 
+// MapLoops is for any goroutine of a player, outside a run. Its loops over maps are numbered from 1.
+// It returns the latest, and an earlier one that has come to another entry since the goroutine
+// last asked, or 0. On the stock runtime both are 0.
+//
+//go:norace
+func MapLoops() (begun, resumed uint32) {
+	if !On() {
+		return 0, 0
+	}
+	return link.mapLoops()
+}
+
 // Enter makes the calling goroutine part of p, or with nil of no process. It returns the
 // one that it was part of. On the stock runtime there are none.
 //

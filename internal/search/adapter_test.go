@@ -62,6 +62,10 @@ func TestChild(t *testing.T) {
 		props.Check(t, twoBugs(true), brief, props.Corpus(dir))
 	case "hint":
 		props.Check(t, lenient{judge: hintCases["a behaviour hides a bug"].judge}, props.Effort(0.01), props.Corpus(os.Getenv(corpusEnv)))
+	case "one name in a map":
+		for _, do := range map[string]func(){"good": func() {}, "bad": func() { panic("boom") }} {
+			props.Search(t, third(do), brief)
+		}
 	case "inputs":
 		check(t, third(func() {
 			_, _ = os.ReadFile("testdata/only-the-worker-reads-this")
@@ -85,14 +89,15 @@ func TestGoTestFailsUnlessItCanVouch(t *testing.T) {
 		passes, goesOn bool
 		once           []string
 	}{
-		"error":           {false, true, []string{"my own words", scenario}},
-		"parent":          {false, true, []string{"my own words", scenario}},
-		"fatal":           {false, false, []string{"my own words", scenario}},
-		"skip":            {true, false, []string{"my own words", scenario, "--- SKIP: TestChild "}},
-		"log":             {true, true, []string{"held: toy.first"}},
-		"stall":           {false, true, []string{"inconclusive: toy.first, ", "waits at adapter_test.go:"}},
-		"waived stall":    {true, true, []string{"inconclusive: toy.first (toy)"}},
-		"nothing checked": {false, true, []string{"none of the contract's own invariants"}},
+		"error":             {false, true, []string{"my own words", scenario}},
+		"parent":            {false, true, []string{"my own words", scenario}},
+		"fatal":             {false, false, []string{"my own words", scenario}},
+		"skip":              {true, false, []string{"my own words", scenario, "--- SKIP: TestChild "}},
+		"log":               {true, true, []string{"held: toy.first"}},
+		"stall":             {false, true, []string{"inconclusive: toy.first, ", "waits at adapter_test.go:"}},
+		"waived stall":      {true, true, []string{"inconclusive: toy.first (toy)"}},
+		"nothing checked":   {false, true, []string{"none of the contract's own invariants"}},
+		"one name in a map": {false, false, []string{`several targets named "toy" in a loop over a map`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/shakedown/shakedown/internal/sched"
 	"github.com/shakedown/shakedown/report"
 )
 
@@ -53,4 +54,16 @@ func recall(c Call) *report.Report {
 		return r
 	}
 	return &report.Report{Schema: report.Schema}
+}
+
+// loopsBegun holds, for each call that a worker has come to, the latest loop over a map by then.
+var loopsBegun = map[Call]uint32{}
+
+// inMapOrder reports whether a worker has come to c by another turn of a loop over a map than to the
+// call before it. The test's own process took that map in an order of its own, so Nth is no guide.
+func inMapOrder(c Call) bool {
+	begun, resumed := sched.MapLoops()
+	loopsBegun[c] = begun
+	c.Nth--
+	return resumed != 0 && resumed <= loopsBegun[c]
 }

@@ -86,6 +86,10 @@ func send[T Call | Response](message T) bool {
 func Serve(c Call, l *Local) *report.Report {
 	serving.Lock()
 	defer serving.Unlock()
+	if inMapOrder(c) {
+		l.T.Fatalf("the test has several targets named %q in a loop over a map, whose order differs between processes: "+
+			"give each a subtest of its own", c.Target)
+	}
 	var g greeting
 	if !send(c) || !receive(&g) {
 		l.T.SkipNow()

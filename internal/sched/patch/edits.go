@@ -64,6 +64,7 @@ var edits = map[string]map[string][]edit{
 			within("exitsyscall(", "\tGosched()", "\t"+ownYield),
 			first("internal_sync_runtime_canSpin(", "if batonOwns(getg().bubble) { return false };"),
 		},
+		"map.go":  {within("mapIterNext(", "it.Next()", "@; batonRangeMoved(it)")},
 		"mgc.go":  {all("Gosched()", ownYield)},
 		"coro.go": {within("newcoro(", "gp.coroarg = c", "batonCoroutine(gp); @")},
 		"synctest.go": {
@@ -129,6 +130,7 @@ var edits = map[string]map[string][]edit{
 	},
 	"internal/runtime/maps": {
 		"map.go":             {all("uintptr(rand())", fixedSeed), pauseInMapWrite},
+		"table.go":           {within("(it *Iter) Init(", "it.dirOffset = rand()", "@; it.batonNumber()")},
 		"runtime_alg.go":     {all("bootstrapRand()", fixedKey)},
 		"runtime.go":         {pauseInMapWrite},
 		"runtime_fast32.go":  {pauseInMapWrite},

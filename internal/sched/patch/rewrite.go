@@ -20,7 +20,7 @@ var added = map[string][]string{
 	"runtime":               {"abi.go", "ops.go", "baton_*.go"},
 	"sync":                  {"ops.go", "point.go", "sync.go"},
 	"sync/atomic":           {"ops.go", "point.go"},
-	"internal/runtime/maps": {"ops.go", "point.go"},
+	"internal/runtime/maps": {"ops.go", "point.go", "maps.go"},
 	"internal/poll":         {"poll.go"},
 	"net":                   {"net.go"},
 	"os":                    {"host.go", "os.go"},

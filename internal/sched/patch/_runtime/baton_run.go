@@ -62,6 +62,7 @@ type batonG struct {
 	name        string
 	since, mark int64
 	process     *Process
+	ranges      batonRanges
 }
 
 func init() {
@@ -69,7 +70,7 @@ func init() {
 	s.now, batonBubble.id = &batonBubble.now, 1<<62
 	s.run, s.restart, s.alone, s.wait, s.name = batonRun, batonRestart, batonAlone, batonWaitUntil, batonName
 	s.list, s.pulse, s.abandon, s.lingering = batonList, batonPulse, batonAbandon, batonLingering
-	s.enter, s.process = batonEnter, batonCurrent
+	s.enter, s.process, s.mapLoops = batonEnter, batonCurrent, batonMapLoops
 }
 
 func batonOwns(bubble *synctestBubble) bool { return bubble == &batonBubble }
