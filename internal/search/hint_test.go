@@ -297,9 +297,11 @@ func TestAReplaySpendsNoTimeOnAHint(t *testing.T) {
 	c := hintCases["the first line passes the replay and not a search"]
 	twice := corpus.Encode(contract.Scenario{Steps: []contract.Step{contract.Repeat(2, opPoke.With())}})
 	for name, opt := range map[string]props.Option{"worker": props.Seed(2), "in process": props.InProcess()} {
-		if r := props.Replay(t, lenient{judge: c.judge}, twice, opt); len(r.Bugs()) == 0 || r.Targets[0].Hint != nil {
-			t.Errorf("%s: got %v and the hint %v, want a violation alone", name, r.Bugs(), r.Targets[0].Hint)
-		}
+		t.Run(name, func(t *testing.T) {
+			if r := props.Replay(t, lenient{judge: c.judge}, twice, opt); len(r.Bugs()) == 0 || r.Targets[0].Hint != nil {
+				t.Errorf("got %v and the hint %v, want a violation alone", r.Bugs(), r.Targets[0].Hint)
+			}
+		})
 	}
 }
 
